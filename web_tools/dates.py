@@ -1,0 +1,47 @@
+"""Dates as services and pages write them."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
+_UNIT_DAYS = {"second": 1 / 86400, "min": 1 / 1440, "minute": 1 / 1440, **DAYS_IN}
+_RELATIVE = re.compile(rf"(\d{{1,4}}|an?) ({'|'.join(_UNIT_DAYS)})s? ago", re.IGNORECASE)
+_LONGEST_DATE = 64
+
+
+def parse_date(value: object) -> datetime | None:
+    """Read ISO 8601, an HTTP date, English prose, `3 days ago` or Unix seconds; else None.
+
+    A time with no zone is taken as UTC, so that any two dates can be compared.
+    """
+    try:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return datetime.fromtimestamp(value, UTC) if value > 0 else None
+        if not isinstance(value, str) or len(value) > _LONGEST_DATE:
+            return None
+        moment = _parse_text(value.strip())
+        # utcoffset() raises for an impossible zone, which would otherwise fail on first use.
+        return moment.replace(tzinfo=UTC) if moment and moment.utcoffset() is None else moment
+    except (ValueError, ArithmeticError, OSError):
+        return None
+
+
+def _parse_text(text: str) -> datetime | None:
+    if match := _RELATIVE.fullmatch(text):
+        count = int(match[1]) if match[1].isdigit() else 1
+        return datetime.now(UTC) - timedelta(days=count * _UNIT_DAYS[match[2].lower()])
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _parse_prose(text)
+
+
+def _parse_prose(text: str) -> datetime | None:
+    from dateutil.parser import parse
+
+    # dateutil fills missing parts from `default`; two defaults show whether any was invented.
+    first, second = (
+        parse(text, default=default, tzinfos=lambda _name, offset: offset or 0)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+    )
+    return first if first == second else None

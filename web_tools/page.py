@@ -1,0 +1,56 @@
+"""A page that has been read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from web_tools.trail import Attempt
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Page:
+    """A page as Markdown, with what is known about it. What is not known is None.
+
+    Attributes:
+        url: The final URL, after redirects.
+        markdown: The page's content; whole unless `truncated`.
+        status: The HTTP status. None from `extract`, or where a remote fetcher reports none.
+        content_type: The media type that the body was read as, such as `text/html`.
+        canonical_url: The address that the page names as its own.
+        outlinks: Every http(s) link on the page, menus included. Filled in by crawls.
+        html: The HTML, when a remote fetcher was asked for it.
+        provider: The fetcher that answered.
+        attempts: The trail: each fetcher that was asked, and how it went.
+    """
+
+    url: str
+    markdown: str
+    status: int | None = None
+    title: str | None = None
+    author: str | None = None
+    published: datetime | None = None
+    language: str | None = None
+    description: str | None = None
+    content_type: str | None = None
+    canonical_url: str | None = None
+    outlinks: tuple[str, ...] = ()
+    html: str | None = None
+    truncated: bool = False
+    provider: str | None = None
+    attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """Whether the status is 2xx, or none was reported."""
+        return self.status is None or 200 <= self.status < 300
+
+    def cut(self, max_chars: int | None) -> Page:
+        """This page with at most `max_chars` of Markdown, marked `truncated` if any was lost."""
+        if max_chars is None or len(self.markdown) <= max_chars:
+            return self
+        return replace(self, markdown=self.markdown[:max_chars], truncated=True)
+
+    def __repr__(self) -> str:
+        title = self.title and self.title[:60]
+        return f"<Page {self.status} {self.url[:100]!r} {title!r}, {len(self.markdown):,} chars>"
