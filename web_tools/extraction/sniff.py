@@ -1,0 +1,133 @@
+"""Which format a body is in. Content outranks the header, which servers often get wrong."""
+
+import codecs
+import re
+from enum import StrEnum
+
+from web_tools.errors import UnsupportedTypeError
+
+HEAD_LENGTH = 4096
+# Compressed data has about a tenth; real text has the odd stray one.
+_MOST_CONTROL_CHARACTERS = 0.02
+
+
+class Format(StrEnum):
+    """The formats that can be read, by their usual media types."""
+
+    HTML = "text/html"
+    PDF = "application/pdf"
+    FEED = "application/rss+xml"
+    XML = "application/xml"
+    JSON = "application/json"
+    CSV = "text/csv"
+    MARKDOWN = "text/markdown"
+    TEXT = "text/plain"
+
+
+# Matched against the media type, in order.
+_DECLARED = {
+    Format.HTML: re.compile(r"[/+]x?html"),
+    Format.MARKDOWN: re.compile(r"/(x-)?(markdown|mdx?)$"),
+    Format.CSV: re.compile(r"/(x-)?([ct]sv|\w+-separated-values|vnd\.ms-excel)$"),
+    Format.JSON: re.compile(r"[/+](x-)?(nd)?jsonl?$"),
+    Format.XML: re.compile(r"[/+]xml$"),
+}
+_BY_SUFFIX = {
+    "md": Format.MARKDOWN,
+    "mdx": Format.MARKDOWN,
+    "markdown": Format.MARKDOWN,
+    "csv": Format.CSV,
+    "tsv": Format.CSV,
+}
+_SAYS_NOTHING = re.compile(r"|.*(octet-stream|download|unknown|pdf)|\*/\*")
+_NOT_TEXT_TYPE = re.compile(r"(image|audio|video|font|model)/|.*/(rtf|postscript)$")
+_NOT_TEXT_START = re.compile(r"\{\\rtf|%!PS|GIF8[79]a|PK\x03\x04|\x1f\x8b|\x89PNG|\xff\xd8\xff")
+_CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
+
+# Readers accept junk before the signature; its binary comment then tells a file from a mention.
+_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
+_CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.I | re.A)
+_ROOT = re.compile(
+    r"(?>\s+|<\?.*?>|<!--.*?-->|<!doctype\s(?!html)(?:[^>\[]*\[.*?\])?[^>]*>)*+"
+    r"<(?:!doctype\s+)?(?:[\w.-]+:)?([\w.-]+)",
+    re.I | re.S,
+)
+_HTML_TAG = re.compile(
+    r"<(html|head|body|meta|script|style|div|span|p|h[1-6]|br|a|b|i|em|strong|img|ul|ol|pre|code"
+    r"|table|article|main|section|blockquote|iframe)(\s[^<>]*)?/?>",
+    re.I,
+)
+_XML_DECLARATION = re.compile(r"\s*<\?xml\s")
+_JSON_START = re.compile(r"""\s*(\[\s*)*(\{\s*("[^"\n]*"\s*:|\})|(?<=\[)["\d][^\]]*,)""")
+_MARKDOWN_START = re.compile(r"\s*(#{1,6} \S|---\r?\n[\w-]+:)")
+
+
+def is_pdf(head: bytes) -> bool:
+    """Whether a body that starts with `head` is a PDF file, whatever its header says."""
+    return _PDF.match(head) is not None
+
+
+def split_content_type(header: str | None) -> tuple[str, str | None]:
+    """The media type and the charset of a Content-Type header."""
+    charset = _CHARSET.search(header or "")
+    return re.split("[;,]", header or "")[0].strip().lower(), charset[1] if charset else None
+
+
+def recognise(content: str | bytes, *, media_type: str, charset: str | None, url: str) -> Format:
+    """The format of `content`: by its start, then by its media type, then by its URL."""
+    if isinstance(content, bytes) and is_pdf(content):
+        return Format.PDF
+    head = _head(content, charset)
+    root = match[1].lower() if (match := _ROOT.match(head)) else None
+    if root == "html":
+        return Format.HTML
+    if root in ("rss", "feed", "rdf"):
+        return Format.FEED
+    declared = next((kind for kind, names in _DECLARED.items() if names.search(media_type)), None)
+    if _is_binary(head) or (root == "svg" and declared is not Format.HTML):
+        raise _unsupported(media_type)
+    if _JSON_START.match(head) and not (declared is Format.HTML and head.lstrip()[0] == "["):
+        return Format.JSON
+    if declared is Format.HTML:
+        return (
+            Format.XML if _XML_DECLARATION.match(head) and not _HTML_TAG.search(head) else declared
+        )
+    if _XML_DECLARATION.match(head):
+        return Format.XML
+    if _NOT_TEXT_TYPE.match(media_type):
+        raise _unsupported(media_type)
+    suffix = re.split("[?#]", url)[0].rpartition(".")[2].lower()
+    if named := declared or _BY_SUFFIX.get(suffix):
+        return named
+    if not _SAYS_NOTHING.fullmatch(media_type):
+        return Format.TEXT
+    if _MARKDOWN_START.match(head):
+        return Format.MARKDOWN
+    if _HTML_TAG.search(head) or head.lstrip().startswith("<!--"):
+        return Format.HTML
+    return Format.XML if root else Format.TEXT
+
+
+def _head(content: str | bytes, charset: str | None) -> str:
+    """The start of the body, read just well enough to see its ASCII."""
+    head = content[:HEAD_LENGTH]
+    if isinstance(head, str):
+        return head.removeprefix("\ufeff")
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return head.decode("utf-16", "replace")
+    if charset and charset.lower() in ("utf-16", "utf-16le", "utf-16be"):
+        return head.decode(charset, "replace")
+    return head.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+
+
+def _is_binary(head: str) -> bool:
+    controls = len(_CONTROL.findall(head))
+    return bool(_NOT_TEXT_START.match(head)) or controls > 1 + _MOST_CONTROL_CHARACTERS * len(head)
+
+
+def _unsupported(media_type: str) -> UnsupportedTypeError:
+    label = f" (sent as {media_type[:80]!r})" if media_type else ""
+    return UnsupportedTypeError(
+        f"The body{label} is not HTML, PDF, a feed, XML, JSON, CSV or text, so it cannot be read. "
+        "Look for a version in one of those formats."
+    )
