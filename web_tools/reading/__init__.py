@@ -1,0 +1,19 @@
+"""Markdown to sections, passages and chunks. No I/O; NumPy is imported by the first query."""
+
+from web_tools.reading.document import Document, Passage, Window, rank
+from web_tools.reading.links import link_targets, without_images, without_links
+from web_tools.reading.reranking import Reranker
+from web_tools.reading.sections import Chunk, Heading
+
+__all__ = [
+    "Chunk",
+    "Document",
+    "Heading",
+    "Passage",
+    "Reranker",
+    "Window",
+    "link_targets",
+    "rank",
+    "without_images",
+    "without_links",
+]

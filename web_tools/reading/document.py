@@ -1,0 +1,233 @@
+"""A Markdown text, read by offset, by query or in chunks."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from operator import index as as_integer
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from web_tools.errors import InvalidRequestError
+from web_tools.reading.cutting import Cutter
+from web_tools.reading.excerpt import Excerpt
+from web_tools.reading.layout import Layout
+from web_tools.reading.reranking import Reranker, rerank
+from web_tools.reading.sections import Chunk, Heading, Sections, split_into_chunks
+
+if TYPE_CHECKING:
+    from web_tools.reading.index import Index, Scores
+
+T = TypeVar("T")
+
+NO_MATCH = "[Nothing on this page matches the query. This is its start.]\n\n"
+# Pieces that score under this share of the best are not worth their tokens.
+_WEAKEST_SHARE = 0.1
+_RERANKED_PASSAGES = 50
+_CHARS_PER_CANDIDATE = 250
+_LONGEST_HEADER = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The source from `start` to `end`, as `text` with any split fence or table made whole."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A paragraph or so that bears on a query.
+
+    Attributes:
+        text: Markdown that is valid on its own.
+        headings: The headings that it stands under, outermost first.
+        score: How well it matches, from 0 to 1.
+        start: Its offset in the page's Markdown.
+    """
+
+    text: str
+    headings: tuple[str, ...]
+    score: float
+    start: int
+
+
+class Document:
+    """Markdown that is parsed and indexed once, on first need. Threads may share it."""
+
+    def __init__(self, markdown: str) -> None:
+        self.markdown = markdown
+        self._lock = threading.RLock()
+        self._parts: dict[str, Any] = {}
+
+    def __reduce__(self) -> tuple[type[Document], tuple[str]]:
+        return Document, (self.markdown,)
+
+    @property
+    def outline(self) -> Sequence[Heading]:
+        """The headings, in order."""
+        return self._sections.outline
+
+    def window(self, offset: int = 0, max_chars: int = 12_000) -> Window:
+        """At most `max_chars` from `offset`, cut between blocks. Go on from the result's `end`.
+
+        An offset outside the text is taken as its nearer end.
+        """
+        size = len(self.markdown)
+        start = min(max(offset, 0), size)
+        if size - start <= _positive("max_chars", max_chars) and start in (0, size):
+            return Window(self.markdown[start:], start, size)
+        text, end = Cutter(self._layout, max_chars).take(start, size)
+        return Window(text, start, end)
+
+    def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
+        """The parts that best answer `query`, in page order under their headings, gaps marked.
+
+        A page that fits in `max_chars` comes whole. If nothing matches, the text says so and
+        gives the page's start.
+        """
+        _check_query(query)
+        if len(self.markdown) <= _positive("max_chars", max_chars):
+            return self.markdown
+        best_first = self._best_pieces(query, max_chars, reranker)
+        if not best_first:
+            room = max_chars - len(NO_MATCH)
+            return NO_MATCH + self.window(0, room).text if room > 0 else NO_MATCH[:max_chars]
+        excerpt = Excerpt(self._layout, self._index.pieces, max_chars).write(best_first)
+        return excerpt or self._part_of_piece(best_first[0], query, max_chars)
+
+    def passages(
+        self, query: str, limit: int = 5, reranker: Reranker | None = None
+    ) -> list[Passage]:
+        """Up to `limit` passages that bear on `query`, best first; none if nothing matches."""
+        return [passage for _, passage in rank(query, [self], limit, reranker)]
+
+    def chunks(self, max_chars: int = 1500, length: Callable[[str], int] = len) -> list[Chunk]:
+        """The whole text, split at headings and then between blocks.
+
+        Args:
+            max_chars: The largest chunk, as measured by `length`.
+            length: Measures a text. To size chunks in tokens, pass a function that counts them.
+        """
+        if not callable(length) or not hasattr(length("a"), "__index__"):
+            raise InvalidRequestError(
+                "length must be a function from a text to its size as an int, such as "
+                "`lambda text: len(tokenizer.encode(text))`."
+            )
+        limit = _positive("max_chars", max_chars)
+        return split_into_chunks(self._layout, self._sections, limit, length)
+
+    @property
+    def _layout(self) -> Layout:
+        return self._once("layout", lambda: Layout(self.markdown))
+
+    @property
+    def _sections(self) -> Sections:
+        return self._once("sections", lambda: Sections(self._layout))
+
+    @property
+    def _index(self) -> Index:
+        from web_tools.reading.index import Index
+
+        return self._once("index", lambda: Index(self._layout))
+
+    def _once(self, name: str, build: Callable[[], T]) -> T:
+        if name not in self._parts:
+            with self._lock:
+                if name not in self._parts:
+                    self._parts[name] = build()
+        part: T = self._parts[name]
+        return part
+
+    def _best_pieces(self, query: str, most: int, reranker: Reranker | None) -> list[int]:
+        if self.markdown.isspace():
+            return []
+        [scores] = _score([self], query)
+        if reranker is None:
+            return _best_first(scores, most, above=scores.max() * _WEAKEST_SHARE)
+        passages = max(_RERANKED_PASSAGES, most // _CHARS_PER_CANDIDATE)
+        return [
+            piece
+            for _, passage, _ in _best_passages(query, [self], [scores], passages, reranker)
+            for piece in sorted(self._index.pieces.passage_range(passage), key=lambda p: -scores[p])
+        ]
+
+    def _part_of_piece(self, piece: int, query: str, max_chars: int) -> str:
+        """For a budget too small for the best piece and its headings: its best part alone."""
+        start, stop = self._index.pieces.edges[piece : piece + 2]
+        cutter = Cutter(self._layout, max_chars)
+        parts = []
+        while start < stop:
+            text, start = cutter.take(start, stop)
+            parts.append(text.strip())
+        best = rank(query, [Document(part) for part in parts[:_RERANKED_PASSAGES]], 1)
+        return parts[best[0][0] if best else 0]
+
+    def _passage(self, passage: int, score: float) -> Passage:
+        pieces = self._index.pieces.passage_range(passage)
+        start, end = (self._index.pieces.edges[edge] for edge in (pieces.start, pieces.stop))
+        text = Cutter(self._layout, _LONGEST_HEADER).render(start, end).rstrip()
+        return Passage(text, self._sections.path_at(end - 1), score, start)
+
+
+def rank(
+    query: str, documents: Sequence[Document], limit: int = 5, reranker: Reranker | None = None
+) -> list[tuple[int, Passage]]:
+    """The best passages of several documents, each with its document's index, on one scale."""
+    _check_query(query)
+    limit = _positive("limit", limit)
+    numbers = [number for number, document in enumerate(documents) if document.markdown.strip()]
+    if not numbers:
+        return []
+    readable = [documents[number] for number in numbers]
+    best = _best_passages(query, readable, _score(readable, query), limit, reranker)
+    return [(numbers[at], readable[at]._passage(passage, score)) for at, passage, score in best]
+
+
+def _score(documents: Sequence[Document], query: str) -> list[Scores]:
+    from web_tools.reading.index import score_pages
+
+    return score_pages([document._index for document in documents], query)
+
+
+def _best_passages(
+    query: str,
+    documents: Sequence[Document],
+    piece_scores: Sequence[Scores],
+    limit: int,
+    reranker: Reranker | None,
+) -> list[tuple[int, int, float]]:
+    """Up to `limit` of (document, passage, score), best first."""
+    # A reranker also sees passages that share no word with the query: it may know synonyms.
+    most, above = (max(limit, _RERANKED_PASSAGES), -1) if reranker else (limit, 0)
+    found: list[tuple[int, int, float]] = []
+    for at, (document, scores) in enumerate(zip(documents, piece_scores, strict=True)):
+        best = document._index.best_in_passages(scores)
+        found += [(at, passage, float(best[passage])) for passage in _best_first(best, most, above)]
+    found = sorted(found, key=lambda item: (-item[2], item[1]))[:most]
+    if reranker:
+        passages = [documents[at]._passage(passage, score) for at, passage, score in found]
+        texts = [f"{' > '.join(each.headings)}\n\n{each.text}".lstrip() for each in passages]
+        judged = zip(found, rerank(reranker, query, texts), strict=True)
+        found = [(at, passage, score) for (at, passage, _), score in judged if score > 0]
+        found.sort(key=lambda item: -item[2])
+    return found[:limit]
+
+
+def _best_first(scores: Scores, most: int, above: float) -> list[int]:
+    order = (-scores).argsort(kind="stable")[:most]
+    best: list[int] = order[scores[order] > above].tolist()
+    return best
+
+
+def _check_query(query: object) -> None:
+    if not isinstance(query, str):
+        raise InvalidRequestError(f"query must be a str, not {type(query).__name__}.")
+
+
+def _positive(name: str, value: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < 1:
+        raise InvalidRequestError(f"{name} must be a positive int, not {value!r}.")
+    return as_integer(value)

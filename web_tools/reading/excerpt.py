@@ -1,0 +1,87 @@
+"""The best pieces of a page as one text: in page order, under their headings, with gaps marked."""
+
+from collections.abc import Iterable, Iterator
+
+from web_tools.reading.cutting import Cutter
+from web_tools.reading.layout import Kind, Layout
+from web_tools.reading.pieces import Pieces
+
+GAP = "[…]"
+_BETWEEN = f"\n\n{GAP}\n\n"
+_SKIPPED_ROWS = f"\n| {GAP} |\n"
+# After this many pieces in a row that do not fit, the text is as full as it will get.
+_MOST_MISSES = 8
+
+
+class Excerpt:
+    """Chooses pieces within `limit` characters, and writes them out."""
+
+    def __init__(self, layout: Layout, pieces: Pieces, limit: int) -> None:
+        self._layout = layout
+        self._pieces = pieces
+        self._limit = limit
+        self._cutter = Cutter(layout, limit)
+
+    def write(self, best_first: Iterable[int]) -> str:
+        """As many of the pieces as fit. Empty if the best one does not."""
+        groups = self._choose(best_first)
+        while len(text := self._render(groups)) > self._limit:
+            groups.pop()
+        return text
+
+    def _choose(self, best_first: Iterable[int]) -> list[list[int]]:
+        chosen: set[int] = set()
+        groups: list[list[int]] = []
+        room, misses = self._limit - len(GAP), 0
+        for piece in best_first:
+            group = [part for part in self._pieces.with_context(piece) if part not in chosen]
+            cost = 0
+            for part in group:
+                cost += self._cost(part, chosen)
+                chosen.add(part)
+            if cost <= room:
+                room, misses = room - cost, 0
+                groups.append(group)
+                continue
+            chosen.difference_update(group)
+            misses += 1
+            if not groups or misses == _MOST_MISSES:
+                break
+        return groups
+
+    def _cost(self, piece: int, chosen: set[int]) -> int:
+        """The characters that a piece adds: its own, and those of the gaps it opens or closes."""
+        start, end = self._pieces.edges[piece : piece + 2]
+        cost = end - start
+        for neighbour, edge in ((piece - 1, start), (piece + 1, end)):
+            block = self._layout.block_around(edge)
+            frame = len(block.opening) + len(block.closing) if block and block.closing else 0
+            half_gap = (len(_BETWEEN) + frame + 1) // 2
+            cost += -half_gap if neighbour in chosen else half_gap
+        return cost
+
+    def _render(self, groups: list[list[int]]) -> str:
+        parts: list[str] = []
+        previous = self._pieces.edges[0]
+        for start, end in self._ranges(sorted(piece for group in groups for piece in group)):
+            block = self._layout.block_around(start)
+            in_table = block and block.kind is Kind.TABLE and previous > block.start
+            if in_table and self._layout.text[start - 1] == "\n":
+                parts += [_SKIPPED_ROWS, self._layout.text[start:end].rstrip()]
+                if (last := self._layout.block_around(end)) and last.closing:
+                    parts.append(f"\n{last.closing}")
+            else:
+                gap = _BETWEEN if start > previous else ""
+                parts += [gap, self._cutter.render(start, end).rstrip()]
+            previous = end
+        if parts and previous < len(self._layout.text):
+            parts.append(_BETWEEN)
+        return "".join(parts).strip("\n")
+
+    def _ranges(self, pieces: list[int]) -> Iterator[tuple[int, int]]:
+        edges = self._pieces.edges
+        first = 0
+        for index, piece in enumerate(pieces):
+            if index + 1 == len(pieces) or pieces[index + 1] != piece + 1:
+                yield edges[pieces[first]], edges[piece + 1]
+                first = index + 1
