@@ -1,0 +1,85 @@
+"""Escapes what Markdown would misread, and nothing else: `snake_case` and TeX stay as written."""
+
+import re
+
+from web_tools.text import visible
+
+_TEX = r"""
+    \$\$[^$]+\$\$
+  | \\\( (?:[^\\]|\\[^()])++ \\\)
+  | \\\[ (?:[^\\]|\\[^\[\]])++ \\\]
+  | \$(?=[^$\s])(?=[^$]*[\\^_{])[^$]{1,200}(?<!\s)\$(?!\d)
+"""
+_SPECIAL = re.compile(
+    rf"""(?=[$\\<&\]*_~`])(?:(?P<tex>{_TEX})
+  | \\(?=[!-/:-@\[-`{{-~]|$) | <(?=[A-Za-z/!?]|$) | &(?=\#?\w{{1,32}};) | \](?=\()
+  | (?P<paired>`+ | (?<!\s)[*~]+ | [*~]++(?!\s) | (?<!\w)_++ | (?<!_)_++(?![^\W_])))""",
+    re.VERBOSE,
+)
+_MAY_BE_SPECIAL = re.compile(r"[\\<&\]*_~`]")
+# Each of these is markup only where a later one could close it.
+_CLOSERS = {
+    "*": re.compile(r"[^\s*]\*"),
+    "~": re.compile(r"[^\s~]~"),
+    "_": re.compile(r"[^\s_]_++(?![^\W_])"),
+    "`": re.compile(r"[^`]`"),
+}
+_BLOCK_OPENER = re.compile(
+    r"""\#{1,6}(?:\ |$) | > | [-+*](?:\ |$) | ``` (?!.*`) | ~~~ | \[[^\]]+\]:
+    | [-=*_][-=*_\ ]*$ | [|:][|:\ ]*-[-|:\ ]*$ | -[-:\ ]*\|[-|:\ ]*$
+    | (?P<number>\d{1,9})[.)](?:\ |$)""",
+    re.VERBOSE,
+)
+_MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
+
+
+def printable(text: str) -> str:
+    """`text` without the characters that no reader sees, soft hyphens among them."""
+    if text.isprintable():
+        return text
+    return visible(text.replace("\f", " ")).replace("\xad", "").replace("\u200b", "")
+
+
+def pairable(paragraph: str) -> str:
+    """Those of `*`, `~`, `_` and the backtick that could pair up within `paragraph`."""
+    if not _MAY_BE_SPECIAL.search(paragraph):
+        return ""
+    return "".join(
+        mark
+        for mark, closer in _CLOSERS.items()
+        if (first := paragraph.find(mark)) >= 0 and closer.search(paragraph, first)
+    )
+
+
+def escape(text: str, live: str) -> str:
+    """`text` as inline Markdown; of the paired marks, only those in `live` are escaped."""
+
+    def replace(match: re.Match[str]) -> str:
+        if match["tex"]:
+            return defuse_tex(match[0])
+        if match["paired"] and match[0][0] not in live:
+            return match[0]
+        return "\\" + "\\".join(match[0])
+
+    text = printable(text)
+    return _SPECIAL.sub(replace, text) if _MAY_BE_SPECIAL.search(text) else text
+
+
+def defuse_tex(tex: str) -> str:
+    """TeX ignores spaces, so one is enough to keep it from opening a tag or a link."""
+    return _MARKUP_IN_TEX.sub(r"\g<0> ", printable(tex))
+
+
+def escape_line_start(line: str) -> str:
+    """Keep a line of text from opening a heading, a list, a quote or a fence."""
+    opener = _BLOCK_OPENER.match(line)
+    if not opener:
+        return line
+    at = max(opener.end("number"), 0)
+    return f"{line[:at]}\\{line[at:]}"
+
+
+def backticks_around(code: str, fewest: int) -> str:
+    """A run of backticks longer than any in `code`."""
+    longest = max(map(len, re.findall("`+", code))) if "`" in code else 0
+    return "`" * max(fewest, longest + 1)

@@ -1,0 +1,71 @@
+"""Rewrites each formula, however it was typeset, as one `math` element that holds its TeX."""
+
+from turbohtml import Element, Text
+
+_TYPESET = ".katex, .mwe-math-element, mjx-container"
+_SOURCES = 'math, script[type^="math/tex"], img.latex, img.tex'
+# MathJax 2 leaves its drawings beside the script that holds the source.
+_DRAWINGS = (
+    ".MathJax_Preview, .MathJax, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML, .MJXc-display"
+)
+_TEMPLATES = {
+    "mfrac": r"\frac{%s}{%s}",
+    "mroot": r"{%s}^{1/%s}",
+    "msup": "%s^{%s}",
+    "mover": "%s^{%s}",
+    "msub": "%s_{%s}",
+    "munder": "%s_{%s}",
+    "msubsup": "%s_{%s}^{%s}",
+    "munderover": "%s_{%s}^{%s}",
+}
+_WRAPPED = {
+    "msqrt": (r"\sqrt{", "", "}"),
+    "mfenced": ("(", ",", ")"),
+    "mtable": (r"\begin{matrix}", r" \\ ", r"\end{matrix}"),
+    "mtr": ("", " & ", ""),
+}
+_SYMBOLS = str.maketrans({"−": "-", "{": r"\{", "}": r"\}", "\u2061": " ", "\u2062": None})
+_DEEPEST_FORMULA = 50
+
+
+def normalise_maths(body: Element) -> None:
+    """Replace KaTeX, MathJax, MathML and formula images with TeX between dollars, in place."""
+    sources = body.select(_SOURCES)
+    if any(source.tag == "script" for source in sources):
+        sources = body.remove(_DRAWINGS).select(_SOURCES)
+    for source in sources:
+        tex = " ".join(_tex(source).split())
+        is_display = source.attr("display") == "block" or "display" in (source.attr("type") or "")
+        dollars = "$$" if is_display else "$"
+        formula = Element("math", children=[Text(dollars + tex + dollars)] if tex else [])
+        outer = source.closest(_TYPESET) or source
+        if outer.parent is not None:
+            outer.replace_with(formula)
+
+
+def _tex(source: Element) -> str:
+    if source.tag == "script":
+        return source.text
+    if annotation := source.select_one('annotation[encoding*="tex" i]'):
+        return annotation.text
+    given = source.attr("alttext") or source.attr("data-latex") or source.attr("alt")
+    return given or _from_mathml(source, 0)
+
+
+def _from_mathml(element: Element, depth: int) -> str:
+    children = [child for child in element if isinstance(child, Element)]
+    if not children or depth > _DEEPEST_FORMULA:
+        text = element.text.strip().translate(_SYMBOLS)
+        return rf"\text{{{text}}}" if element.tag == "mtext" and text else text
+    parts = [
+        _from_mathml(child, depth + 1)
+        for child in children
+        if not child.tag.startswith("annotation")
+    ]
+    template = _TEMPLATES.get(element.tag, "")
+    if template and template.count("%s") == len(parts):
+        if template.startswith("%s") and children[0].tag not in ("mi", "mn", "mo"):
+            parts[0] = f"{{{parts[0]}}}"
+        return template % tuple(parts)
+    opener, separator, closer = _WRAPPED.get(element.tag, ("", "", ""))
+    return opener + separator.join(parts) + closer

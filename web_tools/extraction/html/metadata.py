@@ -1,0 +1,217 @@
+"""Title, author, date, language and description, from the most trustworthy source that has one."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from html import unescape
+from itertools import chain
+
+from turbohtml import Document, Element, Text
+from turbohtml.extract import DateExtraction, dates
+
+from web_tools.dates import parse_date
+from web_tools.extraction.html.links import Addresses
+from web_tools.extraction.html.outline import block_text, outline
+from web_tools.extraction.html.structured import Item, objects, read_items, values
+from web_tools.text import one_line
+
+_AUTHOR_KEYS = (
+    "author",
+    "article:author",
+    "citation_author",
+    "dc.creator",
+    "dcterms.creator",
+    "parsely-author",
+    "sailthru.author",
+    "byl",
+)
+_DATE_KEYS = (
+    "article:published_time",
+    "datepublished",
+    "og:published_time",
+    "og:article:published_time",
+    "citation_publication_date",
+    "citation_date",
+    "dc.date.issued",
+    "dcterms.issued",
+    "dcterms.created",
+    "dc.date",
+    "parsely-pub-date",
+    "sailthru.date",
+    "publish-date",
+    "publish_date",
+    "publishdate",
+    "pubdate",
+    "date",
+)
+_BYLINES = (
+    "[rel~=author], [itemprop~=author], [class*=author i], [class*=byline i], a[href*='/author/'],"
+    " .username"
+)
+_ELSEWHERE = "nav, footer:not(article *), [class*=related], [id*=comments], [class*=comment-]"
+_TITLE_SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜_]\s*(?=\W*[^\x00-\x7f])")
+_BYLINE_LEAD = re.compile(
+    r"^.{0,30}?\b(?:by|von|par|por)\b:?\s+|^(?:authors?|autor(?:in)?|text)\b\s*:?\s*", re.IGNORECASE
+)
+_BYLINE_TAIL = re.compile(r"\s*(?:[|•·(]| [–—-] |\b(?:on|am|in|at|is|[Uu]pdated|[Pp]ublished)\b).*")
+_NOT_A_NAME = re.compile(r"https?:|www\.|[@{<]|\b\d+\b|^(?:about|by|the author|view|more)\b", re.I)
+_SPOKEN_BYLINE = re.compile(r"(?:(?i:written|posted) by|By|by|Von):? +((?:[A-Z][\w.'’-]+ ?){2,3})")
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
+_DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)[/-]([0-3]\d)\b")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_LONGEST_NAME = 60
+_LONGEST_FIELD = 1000
+_CANDIDATES = 8
+_EARLIEST_YEAR = 1990
+
+
+class Metadata:
+    """A document's tags and JSON-LD, read before its scripts are removed."""
+
+    def __init__(self, document: Document) -> None:
+        self.items = read_items(document)
+        self._document = document
+        self._tags: dict[str, str] = {}
+        self.window_title = ""
+        for element in document.iter_elements(("meta", "title", "link")):
+            attr = element.attr
+            if element.tag == "meta":
+                key = attr("property") or attr("name") or attr("itemprop") or attr("http-equiv")
+                if key and (content := attr("content")):
+                    self._tags.setdefault(key.lower(), content)
+            elif element.tag == "link":
+                if (attr("rel") or "").lower() == "canonical":
+                    self._tags.setdefault("canonical", attr("href") or "")
+            elif not self.window_title and not element.closest("svg"):
+                self.window_title = _tidy(element.text)
+
+    @property
+    def titles(self) -> str:
+        """All that the head calls the page, for finding the headline among the blocks."""
+        return f"{self.window_title} {self._tag('og:title')}".strip()
+
+    @property
+    def description(self) -> str:
+        """The page's own summary, or an empty string."""
+        return self._tag("description", "og:description", "twitter:description")
+
+    def language(self) -> str | None:
+        """The declared language, as a BCP 47 tag."""
+        root = self._document.root
+        declared = root and (root.attr("lang") or root.attr("xml:lang"))
+        names = chain(
+            [declared, self._tag("content-language", "og:locale")], self._ld("inLanguage")
+        )
+        tags = (_LANGUAGE_TAG.fullmatch(name.strip()) for name in names if isinstance(name, str))
+        return next((tag[0].replace("_", "-") for tag in tags if tag), None)
+
+    def canonical_url(self, addresses: Addresses) -> str | None:
+        """The address that the page names as its own."""
+        url = addresses.resolve(self._tags.get("canonical") or self._tags.get("og:url") or "")
+        return url if url and url.startswith(("http://", "https://")) else None
+
+    def title(self, body: Element) -> str | None:
+        """The visible headline if the head agrees, else the head's title less the site's name."""
+        headlines = [
+            _tidy(" ".join(map(block_text, outline(h1).blocks)))
+            for h1 in body.find_all("h1", limit=_CANDIDATES)
+        ]
+        site = self._tag("og:site_name", "application-name").casefold()
+        headlines = [text for text in headlines if text and text.casefold() != site]
+        named = [self._tag("og:title", "twitter:title"), *map(_tidy, self._ld("headline"))]
+        named = [text for text in (*named, self.window_title) if text and text.casefold() != site]
+        stated = _without_site(named[0], site) if named else ""
+        for headline in headlines:
+            agrees = any(headline.casefold() in text.casefold() for text in named)
+            if agrees and len(headline) * 3 > len(stated):
+                return headline
+        return stated or next(iter(headlines), self.window_title) or None
+
+    def author(self, body: Element, opening: list[str]) -> str | None:
+        """Who wrote it. `opening` is the text around the start of the content."""
+        bylines = (_SPOKEN_BYLINE.match(line) for line in opening)
+        candidates = chain(
+            self._ld_authors(),
+            (self._tag(key) for key in _AUTHOR_KEYS),
+            _marked_bylines(body),
+            (byline[1] for byline in bylines if byline),
+        )
+        return next(filter(None, map(_name, candidates)), None)
+
+    def published(self, body: Element, opening: list[str], url: str) -> datetime | None:
+        """When it first appeared. `opening` is the text around the start of the content."""
+        candidates = chain(
+            self._ld("datePublished"),
+            (self._tags.get(key) for key in _DATE_KEYS),
+            self._ld("dateCreated"),
+            _marked_dates(body),
+            ("-".join(parts) for parts in _DATE_IN_URL.findall(url)),
+            _written_dates(opening),
+        )
+        moments = (parse_date(value) for value in candidates if value)
+        return next((each for each in moments if each and each.year >= _EARLIEST_YEAR), None)
+
+    def _tag(self, *keys: str) -> str:
+        return next(filter(None, (_tidy(self._tags.get(key)) for key in keys)), "")
+
+    def _ld(self, key: str) -> Iterator[object]:
+        for item in self.items:
+            yield from (
+                each[key] for each in (item, *objects(item.get("mainEntity"))) if key in each
+            )
+
+    def _ld_authors(self) -> Iterator[str]:
+        by_id = {str(item.get("@id")): item for item in self.items if "name" in item}
+
+        def name(author: Item | str) -> str:
+            if isinstance(author, dict):
+                return _tidy(
+                    author.get("name") or by_id.get(str(author.get("@id", 0)), {}).get("name")
+                )
+            return _tidy(author)
+
+        for authors in self._ld("author"):
+            yield "; ".join(dict.fromkeys(filter(None, map(name, values(authors)))))
+
+
+def _tidy(value: object) -> str:
+    return (isinstance(value, str) and one_line(unescape(value[:_LONGEST_FIELD]))) or ""
+
+
+def _without_site(title: str, site: str) -> str:
+    separators = list(_TITLE_SEPARATOR.finditer(title))
+    if not separators:
+        return title
+    first, last = separators[0], separators[-1]
+    if title[: first.start()].casefold() == site:
+        return title[first.end() :]
+    head, tail = title[: last.start()], title[last.end() :]
+    return head if tail.casefold() == site or len(tail) < len(head) else title
+
+
+def _marked_bylines(body: Element) -> Iterator[str]:
+    for element in body.select(_BYLINES)[: _CANDIDATES * 2]:
+        if not element.closest(_ELSEWHERE):
+            inner = element.select_one("[itemprop=name], [class*=name i], [rel~=author]") or element
+            lines = (text for text in inner.stripped_strings if _BYLINE_LEAD.sub("", text + " "))
+            yield _BYLINE_TAIL.sub("", _tidy(next(lines, "")))
+
+
+def _name(text: str) -> str | None:
+    name = _BYLINE_LEAD.sub("", text).strip(" ,:;-")
+    is_short = all(len(part) <= _LONGEST_NAME for part in re.split("[;,]", name))
+    return name if len(name) > 1 and is_short and not _NOT_A_NAME.search(name) else None
+
+
+def _marked_dates(body: Element) -> Iterator[str | None]:
+    for element in body.select("[itemprop=datePublished], time, abbr.published")[:_CANDIDATES]:
+        if not element.closest(_ELSEWHERE):
+            yield element.attr("datetime") or element.attr("content") or element.attr("title")
+
+
+def _written_dates(lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        if _YEAR.search(line):
+            found = dates(Element("p", children=[Text(line)]).html, DateExtraction(original=True))
+            if found:
+                yield found.date

@@ -1,0 +1,133 @@
+"""Recognises what comes in place of a page: a bot challenge, or a shell for scripts to fill."""
+
+import re
+from dataclasses import dataclass
+
+from turbohtml import Document, Element, parse
+
+from web_tools.errors import BlockedError, NeedsJavaScriptError
+
+_CURE = 'Use a remote fetcher that runs a browser, such as fetch=["local", "jina"].'
+
+LONGEST_OBSTACLE = 1500
+"""A page with more visible text than this is a real page, whatever it says."""
+LONGEST_NOTICE = 400
+_LONGEST_SHELL = 200
+_MOST_LINKS_IN_CHALLENGE = 8
+
+_CHALLENGE_TITLE = re.compile(
+    r"""(?:just\ a\ moment | one\ (?:more\ step|moment,\ please) | attention\ required
+    | checking\ your\ browser | (?:vercel\ )?security\ (?:check(?:point)?|verification)
+    | access\ (?:to\ this\ page\ has\ been\ )?denied | pardon\ our\ interruption | ddos-guard
+    | are\ you\ (?:a\ )?(?:robot|human) | (?:ro)?bot\ (?:check|verification|or\ human)
+    | (?:human|browser)\ verification | verif(?:y|ying)\ (?:that\ )?you\ are\ (?:a\ )?human
+    | client\ challenge | making\ sure\ you.re\ not\ a\ bot | request\ (?:blocked|rejected)
+    | captcha | please\ wait | un\ (?:instant|momento) | (?:nur\ )?einen\ moment | один\ момент
+    | 请稍候 | 安全验证)\s*(?:$|[.…!?|:–-])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CHALLENGE_WORDS = re.compile(
+    r"""(?:verif(?:y|ying)|confirm|prove|make\ sure|making\ sure)\ (?:that\ )?you(?:\ are|.re)
+        \ (?:a\ human|human|not\ a\ (?:ro)?bot)
+    | checking\ (?:your\ browser|if\ the\ site\ connection) | verifying\ your\ browser
+    | enable\ (?:javascript|js)\ and\ (?:cookies\ to\ continue|disable\ any\ ad\ blocker)
+    | (?:complete|solve)\ the\ (?:security\ check|captcha|challenge) | press\ (?:&|and)\ hold
+    | unusual\ (?:traffic|activity)\ from\ your | you\ have\ been\ blocked
+    | made\ us\ think\ you\ were\ a\ bot | incapsula\ incident | errors\.edgesuite\.net
+    | permission\ to\ access\ .{0,300}\ reference\ \# | requested\ url\ was\ rejected
+    | performing\ security\ verification | your\ request\ is\ being\ verified""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Only interstitials carry these. The vendors' other scripts run on ordinary pages too.
+_CHALLENGE_MARKUP = (
+    "#challenge-form, #challenge-running, #challenge-stage, #challenge-error-text, #px-captcha,"
+    " #cf-challenge-running, .cf-browser-verification, #anubis_challenge, #sec-if-cpt-container,"
+    " iframe[src*=_Incapsula_Resource], [src*='captcha-delivery.com'], script[src*='/chl_page/'],"
+    " form[action*=validateCaptcha], script[src*='awswaf.com'][src*=challenge]"
+)
+_CAPTCHA_WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #captcha-form, #captcha-container"
+_MOUNT_POINTS = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, #q-app, #application,"
+    " app-root, [ng-app], [ng-view], [data-reactroot]"
+)
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(?:enabl|activ|aktiv|turn|switch|requir|need|without|habilit|включ|启用).{0,60}javascript"
+    r"|javascript.{0,60}(?:enabl|disabl|activ|aktiv|requir|turned|switched|not avail|有効)",
+    re.IGNORECASE | re.DOTALL,
+)
+_LOADING = re.compile(r"\b(?:loading|please wait)\b[\w ]{0,20}(?:\.\.\.|…|$)", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?:\w+,? ){6}\w+[.!?]|\w{10}。")
+_ERROR_PAGE = re.compile(r"\b[45]\d\d\b|not found|server error", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What the markup gives away, in scripts and hidden parts too."""
+
+    challenge_markup: bool
+    captcha: bool
+    scripts: bool
+    empty_mount_point: bool
+    asks_for_scripts: bool
+    looks_lived_in: bool
+    refresh: str | None
+
+
+def read_signs(document: Document, url: str) -> Signs:
+    """The signs in an untouched document."""
+    scripts = document.select("script:not([type*=json])")
+    return Signs(
+        challenge_markup=document.select_one(_CHALLENGE_MARKUP) is not None,
+        captcha=document.select_one(_CAPTCHA_WIDGET) is not None,
+        scripts=bool(scripts),
+        empty_mount_point=any(map(_is_vacant, document.select(_MOUNT_POINTS))),
+        asks_for_scripts=any(_ASKS_FOR_SCRIPTS.search(n.text) for n in document.select("noscript")),
+        looks_lived_in=document.select_one("article, nav") is not None
+        or len(document.select("a[href]")) > _MOST_LINKS_IN_CHALLENGE,
+        refresh=_refresh_target(document, url),
+    )
+
+
+def refuse_challenge(signs: Signs, title: str, text: str) -> None:
+    """Raise if a page with this title and short visible text is a bot challenge."""
+    titled, worded = bool(_CHALLENGE_TITLE.match(title)), bool(_CHALLENGE_WORDS.search(text))
+    is_bare = len(text) <= LONGEST_NOTICE and not signs.looks_lived_in
+    if signs.challenge_markup:
+        blocked = titled or worded or is_bare
+    elif titled:
+        blocked = worded or signs.captcha or (signs.scripts and len(text) < _LONGEST_SHELL)
+        blocked = blocked and (len(text) <= LONGEST_NOTICE or not signs.looks_lived_in)
+    else:
+        blocked = worded and (is_bare or (signs.captcha and not signs.looks_lived_in))
+    if blocked:
+        raise BlockedError(f"The site sent a bot challenge in place of the page. {_CURE}")
+
+
+def refuse_shell(signs: Signs, title: str, text: str) -> None:
+    """Raise if a page with this title and short visible text waits for scripts to fill it."""
+    if len(text) > LONGEST_NOTICE or _ERROR_PAGE.search(text):
+        return
+    pleads = bool(_ASKS_FOR_SCRIPTS.search(text))
+    if not text:
+        is_shell = signs.scripts or signs.empty_mount_point or signs.asks_for_scripts
+    elif signs.empty_mount_point:
+        is_shell = pleads or (signs.scripts and not _SENTENCE.search(text))
+    else:
+        waits = pleads or _LOADING.search(text) or (signs.asks_for_scripts and text in title)
+        is_shell = bool(signs.scripts and waits and len(text) <= _LONGEST_SHELL)
+    if is_shell:
+        raise NeedsJavaScriptError(f"The page is empty until its JavaScript runs. {_CURE}")
+
+
+def _is_vacant(mount_point: Element) -> bool:
+    text = mount_point.text.strip()
+    return len(text) < _LONGEST_SHELL and (not text or bool(_LOADING.search(text)))
+
+
+def _refresh_target(document: Document, url: str) -> str | None:
+    """Where a meta refresh leads. We run no scripts, so one inside `noscript` is meant for us."""
+    tags = "".join(tag.html for tag in document.select("meta[http-equiv]"))
+    base = document.base_url(url)
+    _delay, target = parse(tags).meta_refresh(base) or (0, base)
+    reloads = target.partition("#")[0] in (base.partition("#")[0], url)
+    return None if reloads or target.lower().startswith("javascript:") else target

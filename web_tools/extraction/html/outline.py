@@ -1,0 +1,173 @@
+"""One walk that cuts a tree into blocks of text: the unit that is chosen, and then written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from turbohtml import Element, Node, Text
+
+from web_tools.extraction.html.tables import holds_data
+
+STRONG, EMPHASIS, STRIKE, CODE, SUPER, SUB, TEX = (1 << bit for bit in range(7))
+_LITERAL = CODE | SUPER | SUB | TEX
+
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+LISTS = frozenset({"ul", "ol", "menu", "dir"})
+_NESTING = LISTS | {"li", "blockquote"}
+_DEEPEST_NEST = 24
+_BLOCK_TAGS = frozenset(
+    """address article aside body caption center dd details dialog div dl dt fieldset figcaption
+    figure footer form header hgroup hr legend main nav noscript p pre search section summary table
+    tbody td tfoot th thead tr xmp""".split()  # noqa: SIM905
+).union(HEADINGS, _NESTING)
+_MARKS = {
+    **dict.fromkeys(("b", "strong"), STRONG),
+    **dict.fromkeys(("i", "em"), EMPHASIS),
+    **dict.fromkeys(("s", "del", "strike"), STRIKE),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), CODE),
+    "sup": SUPER,
+    "sub": SUB,
+    "math": TEX,
+}
+
+
+class Style(NamedTuple):
+    """What a stretch of text inherits from the inline elements around it."""
+
+    marks: int = 0
+    href: str | None = None
+
+
+class Place(NamedTuple):
+    """What a block inherits: its heading level, and its lists and quotes, outermost first."""
+
+    heading: int = 0
+    nest: tuple[Element, ...] = ()
+
+
+Run = tuple[str | Element, Style]
+"""A stretch of text, or an image."""
+
+
+@dataclass(slots=True)
+class Block:
+    """A line or a paragraph; or, where `whole` is set, a code listing or a data table."""
+
+    runs: list[Run]
+    place: Place
+    inline: list[Element]
+    follows_break: bool = False
+    whole: Element | None = None
+
+
+@dataclass(slots=True)
+class Outline:
+    """A tree's blocks in reading order, and each element's range of them, innermost first."""
+
+    blocks: list[Block] = field(default_factory=list)
+    ranges: list[tuple[int, int, Element]] = field(default_factory=list)
+
+
+def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outline:
+    """Cut `root` into blocks. With `flat`, listings and tables are cut up like any other text."""
+    result = Outline()
+    blocks, ranges = result.blocks, result.ranges
+    runs: list[Run] = []
+    inline: list[Element] = []
+    style, place = Style(), Place()
+    follows_break = just_closed = just_opened = False
+    # The walk is the hot loop of extraction, and an explicit stack takes any depth.
+    stack: list[tuple[Element, Iterator[Node], int, bool, Style, Place]] = []
+    children: Iterator[Node] = iter((root,))
+
+    def end_block() -> None:
+        nonlocal runs, inline
+        blocks.append(Block(runs, place, inline, follows_break))
+        runs, inline = [], []
+
+    while True:
+        for node in children:
+            if type(node) is Text:
+                text = node.data
+                if runs and just_closed and just_opened and _set_apart(runs[-1], text, style):
+                    runs.append((" ", Style()))
+                if runs or text.strip():
+                    runs.append((text, style))
+                just_closed = just_opened = False
+                continue
+            if type(node) is not Element:
+                continue
+            tag = node.tag
+            if tag == "br":
+                ends_line = bool(runs)
+                if ends_line:
+                    end_block()
+                follows_break = ends_line
+                continue
+            if tag == "img":
+                if images:
+                    runs.append((node, style))
+                continue
+            is_block = tag in _BLOCK_TAGS
+            if is_block:
+                if runs:
+                    end_block()
+                follows_break = False
+                if not flat and (tag in ("pre", "xmp") or (tag == "table" and holds_data(node))):
+                    if next(node.stripped_strings, None):
+                        ranges.append((len(blocks), len(blocks) + 1, node))
+                        blocks.append(Block([], place, [], whole=node))
+                    continue
+            stack.append((node, children, len(blocks), is_block, style, place))
+            children, just_opened = iter(node), True
+            if tag == "a":
+                style = Style(style.marks, node.attr("href"))
+            elif tag in _MARKS:
+                style = Style(style.marks | _MARKS[tag], style.href)
+            elif tag in HEADINGS:
+                place = Place(HEADINGS[tag], place.nest)
+            elif tag in _NESTING and len(place.nest) < _DEEPEST_NEST:
+                place = Place(place.heading, (*place.nest, node))
+            break
+        else:
+            if not stack:
+                break
+            element, children, start, is_block, style, outer_place = stack.pop()
+            if is_block:
+                if runs:
+                    end_block()
+                follows_break = False
+            place, just_closed, just_opened = outer_place, True, False
+            if start < len(blocks):
+                ranges.append((start, len(blocks), element))
+            elif runs:
+                inline.append(element)
+    if runs:
+        end_block()
+    return result
+
+
+def _set_apart(last: Run, text: str, style: Style) -> bool:
+    """Whether touching elements are two words that CSS spaces out, as in `<i>Ann</i><i>May</i>`."""
+    before, before_style = last
+    if not isinstance(before, str) or (style.marks | before_style.marks) & _LITERAL:
+        return False
+    left, right = before[-1:], text[:1]
+    if left.isspace() or right.isspace() or left in "([“‘\"'/-$€£":
+        return False
+    if style.href and before_style.href:
+        return style.href != before_style.href
+    if right.isdigit():
+        return left.isalpha() and left.isascii()
+    return right in "$€£" or (right.isupper() and not left.isupper())
+
+
+def block_text(block: Block) -> str:
+    """The block's words, with white space collapsed."""
+    if block.whole is None:
+        text = "".join([text for text, _ in block.runs if isinstance(text, str)])
+    elif block.whole.tag == "table":
+        text = " ".join(block.whole.strings)
+    else:
+        text = block.whole.text
+    return " ".join(text.split())

@@ -1,0 +1,120 @@
+"""The order of the stages, from a page's bytes to a `Page`."""
+
+from dataclasses import replace
+from itertools import compress, repeat
+
+from turbohtml import Document, Element, parse
+
+from web_tools.extraction.html import obstacles
+from web_tools.extraction.html.content import choose, opening, outside_furniture
+from web_tools.extraction.html.links import Addresses
+from web_tools.extraction.html.listings import normalise_listings
+from web_tools.extraction.html.markdown import to_markdown
+from web_tools.extraction.html.maths import normalise_maths
+from web_tools.extraction.html.metadata import Metadata
+from web_tools.extraction.html.outline import Outline, block_text, outline
+from web_tools.extraction.html.structured import shipped_html
+from web_tools.extraction.html.visible import NEXT_TO_NOTHING, has_more_text, keep_visible
+from web_tools.extraction.options import ExtractOptions, Refresh
+from web_tools.page import Page
+from web_tools.text import visible
+
+
+def read_html(
+    content: str | bytes, *, url: str, charset: str | None, options: ExtractOptions
+) -> Page | Refresh:
+    """Read a page's content and metadata. `charset` is the HTTP header's.
+
+    Raises:
+        BlockedError: The page is a bot challenge.
+        NeedsJavaScriptError: The page is an empty shell that ships no content in any form.
+    """
+    document = _parse(content, charset)
+    about = Metadata(document)
+    addresses = Addresses(document.base_url(url))
+    outlinks = addresses.outlinks(document) if options.outlinks else ()
+    body = visible_body(document)
+    whole = outline(body, images=options.images)
+
+    refresh = None
+    if not has_more_text(body, obstacles.LONGEST_OBSTACLE):
+        # Few pages are this short, so parsing again beats reading every page's signs beforehand.
+        signs = obstacles.read_signs(_parse(content, charset), url)
+        text = _text(whole, outside_furniture(whole))
+        obstacles.refuse_challenge(signs, about.window_title, text)
+        refresh = signs.refresh if len(text) <= NEXT_TO_NOTHING else None
+        if (shipped := _shipped_instead(about, len(text), options)) is not None:
+            whole, options = shipped, replace(options, extractor="full")
+        elif not refresh:
+            obstacles.refuse_shell(signs, about.window_title, text)
+
+    if options.extractor == "readability":
+        whole = _readable(document, options) or whole
+    if options.extractor == "auto":
+        kept = choose(whole, about.titles, about.description)
+    else:
+        kept = [True] * len(whole.blocks)
+    first_lines = opening(whole, kept)
+    page = Page(
+        url=url,
+        markdown=to_markdown(whole.blocks, kept, addresses, options),
+        title=about.title(body),
+        author=about.author(body, first_lines),
+        published=about.published(body, first_lines, url),
+        language=about.language(),
+        description=about.description or None,
+        content_type="text/html",
+        canonical_url=about.canonical_url(addresses),
+        outlinks=outlinks,
+    )
+    return Refresh(refresh, page) if refresh else page
+
+
+def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str:
+    """Convert all of `html`, with no search for its main content."""
+    document = _parse(html, None)
+    addresses = Addresses(document.base_url(url))
+    blocks = outline(visible_body(document), images=options.images).blocks
+    return to_markdown(blocks, repeat(True), addresses, options)
+
+
+def visible_body(document: Document) -> Element:
+    """The body as a reader sees it, with formulas and listings each in one plain form."""
+    body = document.find("body") or Element("body")
+    normalise_maths(body)
+    keep_visible(body)
+    normalise_listings(body)
+    return body
+
+
+def _parse(content: str | bytes, charset: str | None) -> Document:
+    if isinstance(content, str):
+        return parse(content.removeprefix("\ufeff"), positions=False)
+    try:
+        return parse(content, encoding=charset, detect_encoding=True, positions=False)
+    except LookupError:  # A browser ignores a label that it does not know.
+        return _parse(content, None)
+
+
+def _text(whole: Outline, kept: list[bool]) -> str:
+    return " ".join(map(block_text, compress(whole.blocks, kept)))
+
+
+def _shipped_instead(about: Metadata, shown: int, options: ExtractOptions) -> Outline | None:
+    """The content in JSON-LD, where the page itself shows next to none of it."""
+    if shown > obstacles.LONGEST_NOTICE:
+        return None
+    body = visible_body(_parse(shipped_html(about.items), None))
+    return outline(body, images=options.images) if has_more_text(body, 2 * shown) else None
+
+
+def _readable(document: Document, options: ExtractOptions) -> Outline | None:
+    """What readability finds, unless that is next to nothing."""
+    from readability import Document as Readability
+    from readability.readability import Unparseable
+
+    try:
+        body = visible_body(_parse(Readability(visible(document.html)).summary(), None))
+    except Unparseable:
+        return None
+    return outline(body, images=options.images) if has_more_text(body, NEXT_TO_NOTHING) else None

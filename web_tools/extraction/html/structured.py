@@ -1,0 +1,73 @@
+"""What a page says about itself in JSON-LD."""
+
+from collections.abc import Iterator
+from html import escape, unescape
+from typing import Any
+
+from turbohtml import Document
+
+Item = dict[str, Any]
+
+_DESCRIBED_TYPES = frozenset({"Product", "ProductGroup", "Recipe", "JobPosting", "Event", "HowTo"})
+_PARTS = (
+    "mainEntity",
+    "acceptedAnswer",
+    "suggestedAnswer",
+    "recipeIngredient",
+    "recipeInstructions",
+    "step",
+)
+_DEEPEST_PART = 6
+
+
+def read_items(document: Document) -> list[Item]:
+    """The page's top-level items, with graphs flattened."""
+    items: list[Item] = []
+    for block in document.json_ld():
+        for item in objects(block):
+            items += [item, *objects(item.get("@graph"))]
+    return items
+
+
+def objects(value: object) -> list[Item]:
+    """The objects in a field, which may hold one value or a list."""
+    return [each for each in values(value) if isinstance(each, dict)]
+
+
+def values(value: object) -> list[Any]:
+    """A field's values, whether it holds one or a list."""
+    return value if isinstance(value, list) else [value]
+
+
+def shipped_html(items: list[Item]) -> str:
+    """The content that the items carry, as HTML: an article, a thread, a recipe or a product."""
+    return max(("".join(_content(item, 0)) for item in items), key=len, default="")
+
+
+def _content(item: Item, depth: int) -> Iterator[str]:
+    types = {name for name in values(item.get("@type")) if isinstance(name, str)}
+    body = item.get("articleBody") or item.get("text")
+    if not body and types & _DESCRIBED_TYPES:
+        body = item.get("description")
+    name = item.get("headline") or item.get("name")
+    if isinstance(name, str) and name != body and (body or "Question" in types):
+        level = 2 if depth else 1
+        yield f"<h{level}>{escape(unescape(name))}</h{level}>"
+    if isinstance(body, str):
+        yield _as_html(body)
+    parts = (*_PARTS, "comment") if "DiscussionForumPosting" in types else _PARTS
+    for key in parts if depth < _DEEPEST_PART else ():
+        for part in values(item.get(key)):
+            if isinstance(part, dict):
+                yield from _content(part, depth + 1)
+            elif isinstance(part, str) and key != "mainEntity":
+                yield f"<li>{escape(unescape(part))}</li>"
+
+
+def _as_html(body: str) -> str:
+    """A body is HTML, escaped HTML or plain text, at the site's whim."""
+    if "</" not in body:
+        body = unescape(body)
+    if "</" in body or "<br" in body:
+        return f"<div>{body}</div>"
+    return "".join(f"<p>{escape(line)}</p>" for line in body.splitlines())

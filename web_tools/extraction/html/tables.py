@@ -1,0 +1,112 @@
+"""Tells tables of data from tables that lay out a page, and puts their cells on a grid."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from turbohtml import Element
+
+_LAYOUT_CONTENT = ("table", "pre", "article", "blockquote", "form", "h1", "h2", "nav")
+_SECTION_ORDER = {"thead": 0, "tbody": 1, "tfoot": 2}
+_ROWS_SAMPLED = 50
+_LONGEST_PLAIN_CELL = 400
+_MOST_LINES_IN_PLAIN_CELL = 4
+_WIDEST_SPAN = 100
+_LONGEST_REPEATED_CELL = 200
+# Spans and padding may add this many cells for each real one, so output stays linear in input.
+_FILLER_PER_CELL = 8
+_FILLER_ALLOWANCE = 1000
+
+
+def holds_data(table: Element) -> bool:
+    """Whether the table's rows and columns mean something, and so should stay a table."""
+    if table.attr("role") in ("presentation", "none"):
+        return False
+    rows = [_cells(row) for row in islice(_rows(table), _ROWS_SAMPLED)]
+    if len(rows) < 2 or max(map(len, rows)) < 2:
+        return False
+    has_header = any(len(row) > 1 and all(c.tag == "th" for c in row[1:]) for row in rows[:2])
+    if has_header or all(row[0].tag == "th" for row in rows if row):
+        # A pipe cell has one line, which would ruin a listing or a whole post.
+        inner = table.iter_elements(("article", "blockquote", "h1", "pre"))
+        return all(each.tag == "pre" and "\n" not in each.text.strip() for each in inner)
+    if next(table.iter_elements(_LAYOUT_CONTENT), None) is not None:
+        return False
+    # Without a header, it takes two rows of short cells side by side.
+    filled = sum(sum(bool(cell.text.strip()) for cell in row) > 1 for row in rows)
+    return filled > 1 and all(_is_plain(cell) for row in rows for cell in row)
+
+
+def _is_plain(cell: Element) -> bool:
+    lines = sum(1 for _ in cell.iter_elements(("p", "br", "li")))
+    return lines <= _MOST_LINES_IN_PLAIN_CELL and len(cell.text.strip()) <= _LONGEST_PLAIN_CELL
+
+
+def _rows(table: Element) -> Iterator[Element]:
+    for section in table:
+        if isinstance(section, Element) and section.tag != "caption":
+            yield from (row for row in section if isinstance(row, Element) and row.tag == "tr")
+
+
+def _cells(row: Element) -> list[Element]:
+    return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
+
+
+def pipe_table(table: Element, write: Callable[[Element], str]) -> str:
+    """The table in GFM, with each cell, as `write` gives it, in its own column."""
+    rows = sorted(_rows(table), key=lambda row: _SECTION_ORDER.get(_section(row), 1))
+    cells = [_cells(row) for row in rows]
+    grid = [row for row in _grid(cells, write) if any(row)]
+    if not grid:
+        return ""
+    width = max(map(len, grid))
+    # GFM demands a header. A table of names and values has none, and must not be given one.
+    if [cell.tag for cell in cells[0]] == ["th", "td"] and _section(rows[0]) != "thead":
+        grid.insert(0, [""])
+    grid.insert(1, ["---"] * width)
+    pad_all = width * len(grid) <= _filler_limit(cells)
+    for row in grid if pad_all else grid[:1]:
+        row.extend([""] * (width - len(row)))
+    return "\n".join([f"| {' | '.join(row)} |" for row in grid])
+
+
+def _grid(cells: list[list[Element]], write: Callable[[Element], str]) -> Iterator[list[str]]:
+    """Rows of text with spans filled in: a cell is repeated downwards, and a header across."""
+    filler = _filler_limit(cells)
+    carried: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for number, row in enumerate(cells):
+        placed = carried.pop(number, {})
+        column = 0
+        for cell in row:
+            while column in placed:
+                column += 1
+            placed[column] = text = write(cell).replace("|", "\\|")
+            if cell.attr("colspan") or cell.attr("rowspan"):
+                across = _span(cell, "colspan", _WIDEST_SPAN)
+                down = _span(cell, "rowspan", len(cells) - number)
+                if across * down <= filler:
+                    filler -= across * down + column * (down - 1)
+                    copy = text if len(text) <= _LONGEST_REPEATED_CELL else ""
+                    beside = copy if cell.tag == "th" and len(row) > 1 else ""
+                    rest = dict.fromkeys(range(column + 1, column + across), beside)
+                    placed.update(rest)
+                    for below in range(number + 1, number + down):
+                        carried[below].update({column: copy, **rest})
+            column += 1
+        yield [placed.get(column, "") for column in range(max(placed, default=-1) + 1)]
+
+
+def _filler_limit(cells: list[list[Element]]) -> int:
+    return _FILLER_ALLOWANCE + _FILLER_PER_CELL * sum(map(len, cells))
+
+
+def _span(cell: Element, name: str, most: int) -> int:
+    digits = re.match(r"\s*(\d{1,9})", cell.attr(name) or "")
+    span = int(digits[1]) if digits else 1
+    # rowspan="0" means all the rows that remain.
+    return min(span or (most if name == "rowspan" else 1), most)
+
+
+def _section(row: Element) -> str:
+    return row.parent.tag if isinstance(row.parent, Element) else ""

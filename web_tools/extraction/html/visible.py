@@ -1,0 +1,124 @@
+"""Removes from a page what its readers do not see."""
+
+import re
+from itertools import accumulate
+
+from turbohtml import Element, Node
+
+_NEVER_TEXT = (
+    "script, style, template, svg, canvas, iframe, noembed, noframes, audio, video, select,"
+    " datalist, textarea, title, rt, rp"
+)
+_HIDING_CLASSES = frozenset(
+    """hidden hide d-none is-hidden sr-only visually-hidden visuallyhidden screen-reader-text
+    screen-reader-only element-invisible headerlink mw-editsection""".split()  # noqa: SIM905
+)
+_MAY_BE_HIDDEN = "[hidden], [style], dialog:not([open]), " + ", ".join(
+    f".{name}" for name in sorted(_HIDING_CLASSES)
+)
+_HIDING_STYLE = re.compile(
+    r"""(?:^|;)\s*(?:display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
+    | (?:left|top|text-indent)\s*:\s*-\d{4,})""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NO_SIZE = re.compile(r"(?:^|;)\s*(?:font-size|opacity)\s*:\s*0[a-z%]*\s*(?:;|!|$)", re.IGNORECASE)
+_SHOWN_ON_WIDE_SCREENS = re.compile(
+    r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents)"
+)
+_COLLAPSIBLE = re.compile(
+    r"tab(?!le)|accordion|collaps|faq|answer|spoiler|expand|toggle|(?:read|show)-?more",
+    re.IGNORECASE,
+)
+# React streams late parts into hidden elements with these ids, for a script to move into place.
+_STREAMED_ID = re.compile(r"S:[0-9a-f]+")
+NEXT_TO_NOTHING = 200
+"""So few characters of text that the content must be elsewhere."""
+_LONGEST_CONTROL = 25
+_QUESTION_MARKS = ("?", "？")
+
+
+def keep_visible(body: Element) -> None:
+    """Drop scripts, controls and hidden text, in place. What a click would open is kept."""
+    body.remove(_NEVER_TEXT)
+    hidden = [element for element in body.select(_MAY_BE_HIDDEN) if _is_hidden(element)]
+    if hidden:
+        opened = {control.attr("aria-controls") for control in body.select("[aria-controls]")}
+        wrappers = _around_the_content(body)
+        for element in hidden:
+            if element not in wrappers and not _is_collapsed(element, opened):
+                element.extract()
+    for button in list(body.iter_elements("button")):
+        if _is_control(button):
+            button.extract()
+    _settle_noscript(body)
+
+
+def has_more_text(element: Element, limit: int) -> bool:
+    """Whether `element` holds more than `limit` characters of text, found without reading all."""
+    return any(total > limit for total in accumulate(map(len, element.stripped_strings)))
+
+
+def _text_length(element: Element) -> int:
+    return sum(map(len, element.stripped_strings))
+
+
+def _is_hidden(element: Element) -> bool:
+    if element.attr("hidden") not in (None, "until-found"):
+        return True
+    style = element.attr("style") or ""
+    # Wrappers use a zero size or opacity for layout and animation; on bare text it hides.
+    if _HIDING_STYLE.search(style) or (_NO_SIZE.search(style) and not element.select_one("*")):
+        return True
+    classes = element.attr("class") or ""
+    if not _HIDING_CLASSES.isdisjoint(classes.split()):
+        return not _SHOWN_ON_WIDE_SCREENS.search(classes)
+    return element.tag == "dialog" and element.attr("open") is None
+
+
+def _is_collapsed(element: Element, opened: set[str | None]) -> bool:
+    name = element.attr("id") or ""
+    if name and (name in opened or _STREAMED_ID.fullmatch(name)):
+        return True
+    if element.attr("role") in ("tabpanel", "region") or element.attr("data-state") == "closed":
+        return True
+    parent = element.parent
+    around = parent.attr("class") if isinstance(parent, Element) and element.tag != "span" else ""
+    names = f"{name} {element.attr('class')} {around}"
+    return bool(_COLLAPSIBLE.search(names)) or _follows_its_switch(element)
+
+
+def _follows_its_switch(element: Element) -> bool:
+    before = (node for node in element.previous_siblings if isinstance(node, Element))
+    switch = next(before, None)
+    if switch is None or element.tag in ("span", "p"):
+        return False
+    return switch.tag in ("button", "dt") or switch.text.rstrip().endswith(_QUESTION_MARKS)
+
+
+def _around_the_content(body: Element) -> set[Node]:
+    """Some pages hide everything until their scripts have loaded."""
+    found: set[Node] = set()
+    for tag in ("main", "h1"):
+        landmarks = list(body.iter_elements(tag))
+        if len(landmarks) == 1:
+            found.update(landmarks, landmarks[0].ancestors)
+    return found
+
+
+def _is_control(button: Element) -> bool:
+    """A button may also be a question that opens its answer, or a term in a sentence."""
+    label = button.text.strip()
+    if len(label) > _LONGEST_CONTROL or label.endswith(_QUESTION_MARKS):
+        return False
+    opens = button.attr("aria-expanded") is not None or button.attr("role") == "tab"
+    return not opens and button.closest("p, dt, th, h1, h2, h3, h4, h5, h6") is None
+
+
+def _settle_noscript(body: Element) -> None:
+    """Keep a `noscript` only where it, and not the rest of the page, holds the content."""
+    fallbacks = {each: _text_length(each) for each in body.select("noscript:not(noscript *)")}
+    substantial = max(fallbacks.values(), default=0) >= NEXT_TO_NOTHING
+    rest = _text_length(body) - sum(fallbacks.values()) if substantial else 0
+    for fallback, length in fallbacks.items():
+        if length < max(rest, NEXT_TO_NOTHING):
+            fallback.extract()
