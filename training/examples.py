@@ -11,13 +11,13 @@ from turbohtml import parse
 from benchmarks.extraction_measures import words
 from training.labels import align, find_snippets
 from web_tools.extraction.html.features import Features, describe
-from web_tools.extraction.html.metadata import Metadata
+from web_tools.extraction.html.metadata import Hints, Metadata
 from web_tools.extraction.html.outline import Outline, block_text, outline
 from web_tools.extraction.html.reader import visible_body
 
 AGREEMENT_TRUST = 0.5
 SNIPPET_WORDS = 40
-SHORTENED_COPIES = 2
+ALTERED_COPIES = 4
 
 
 @dataclass
@@ -48,16 +48,16 @@ def fold(page: dict, folds: int) -> int:
     return zlib.crc32(host(page).encode()) % folds
 
 
-def cut(html: str) -> tuple[Outline, str, str]:
-    """The outline, title and description, as extraction sees them."""
+def cut(html: str) -> tuple[Outline, Hints]:
+    """The outline and hints, as extraction sees them."""
     document = parse(html)
     about = Metadata(document)
-    return outline(visible_body(document)), about.titles, about.description
+    return outline(visible_body(document)), about.hints()
 
 
 def examples(page: dict) -> list[Example]:
     """The page as it is, then any altered copies. None, where its labels miss its text."""
-    whole, title, description = cut(page["html"])
+    whole, hints = cut(page["html"])
     texts = [block_text(block) for block in whole.blocks]
     if not texts:
         return []
@@ -68,14 +68,15 @@ def examples(page: dict) -> list[Example]:
         target, trust = align(texts, page["text"] or ""), np.ones(len(texts))
         if target @ lengths <= len(words(page["text"] or "")) / 2:
             return []
-    result = [Example(describe(whole, title, description), target, lengths, trust)]
-    if page["kind"] in ("article", "page"):
-        rng = random.Random(page["id"])
-        for _ in range(SHORTENED_COPIES):
-            kept = _shorten(target, lengths, rng)
-            if not kept.all():
-                features = describe(_subset(whole, kept), title, description)
-                result.append(Example(features, target[kept], lengths[kept], trust[kept]))
+    result = [Example(describe(whole, hints), target, lengths, trust)]
+    rng = random.Random(page["id"])
+    is_article = page["kind"] in ("article", "page")
+    for copy in range(ALTERED_COPIES):
+        kept = _shorten(target, lengths, rng) if is_article or copy % 2 else lengths >= 0
+        kept &= _thin_out(whole, target, rng)
+        if target[kept].any():
+            features = describe(whole.only(kept), hints)
+            result.append(Example(features, target[kept], lengths[kept], trust[kept]))
     return result
 
 
@@ -119,9 +120,13 @@ def _shorten(target: np.ndarray, lengths: np.ndarray, rng: random.Random) -> np.
     return kept
 
 
-def _subset(whole: Outline, kept: np.ndarray) -> Outline:
-    moved = [0, *kept.cumsum().tolist()]
-    return Outline(
-        [block for block, keep in zip(whole.blocks, kept, strict=True) if keep],
-        [(moved[a], moved[b], element) for a, b, element in whole.ranges if moved[a] < moved[b]],
-    )
+def _thin_out(whole: Outline, target: np.ndarray, rng: random.Random) -> np.ndarray:
+    """Which blocks remain when parts of the furniture are removed, as on a plainer site."""
+    rate = rng.choice((0.03, 0.1, 0.2, 0.5))
+    content = np.concatenate([[0], np.cumsum(target > 0.5)])
+    kept = np.ones(len(target), dtype=bool)
+    for start, end in dict.fromkeys((start, end) for start, end, _ in whole.ranges):
+        is_headline = end - start < 5 and any(b.place.heading == 1 for b in whole.blocks[start:end])
+        if content[start] == content[end] and not is_headline and rng.random() < rate:
+            kept[start:end] = False
+    return kept

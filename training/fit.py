@@ -113,7 +113,7 @@ def _pick(copies: list[Encoded], rng: np.random.Generator) -> Encoded:
 
 
 def _initial_weights(numbers: int, vocabularies: dict) -> dict[str, torch.Tensor]:
-    shapes = {"input": (numbers + 2 * TOKEN_WIDTH, WIDTH)}
+    shapes = {"input": (numbers + 3 * TOKEN_WIDTH, WIDTH)}
     for number in range(ROUNDS):
         heard = WIDTH + 6 * MESSAGE_WIDTH + (WHEREABOUTS_WIDTH if number else 0)
         shapes[f"message{number}"] = (WIDTH, MESSAGE_WIDTH)
@@ -163,9 +163,15 @@ def _forward(network: TrainedNetwork, batch: list[Encoded], masks: Masks) -> lis
             torch.from_numpy(rows), network.weights[kind], offsets, mode="sum"
         )
         bags[kind] = sums / torch.from_numpy(counts[:, None]).sqrt()
-    label_of = _shifted([f.label_of for f in features], [f.label_of.max() + 1 for f in features])
+    bag_counts = [each.label_of.max() + 2 for each in features]
+    label_of = _shifted([f.label_of for f in features], bag_counts)
+    kind_of = _shifted(
+        [np.full_like(f.label_of, f.label_of.max() + 1) for f in features], bag_counts
+    )
     openings = torch.zeros(len(label_of), TOKEN_WIDTH).index_copy(0, tree.leaves, bags["words"])
-    tokens = torch.cat([network.take(bags["labels"], label_of), openings], 1)
+    tokens = torch.cat(
+        [network.take(bags["labels"], label_of), openings, network.take(bags["labels"], kind_of)], 1
+    )
     numbers = torch.from_numpy(np.concatenate([each.numbers for each in features]))
     return network.log_odds(tree, numbers, tokens)
 

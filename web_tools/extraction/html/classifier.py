@@ -26,10 +26,11 @@ class Classifier:
 
     def log_odds(self, features: Features) -> Floats:
         """For each block, the log of the odds that it is content."""
-        labels = self._embed("labels", features.labels).take(features.label_of, 0)
+        bags = self._embed("labels", features.labels)
+        labels = bags.take(features.label_of, 0)
         openings = np.zeros_like(labels)
         openings[features.tree.leaves] = self._embed("words", features.words)
-        tokens = np.concatenate([labels, openings], 1)
+        tokens = np.concatenate([labels, openings, np.broadcast_to(bags[-1], labels.shape)], 1)
         verdict: Floats = Network(self._weights).log_odds(features.tree, features.numbers, tokens)[
             -1
         ]

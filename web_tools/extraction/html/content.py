@@ -2,6 +2,7 @@
 
 from web_tools.extraction.html.classifier import shipped
 from web_tools.extraction.html.features import describe
+from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import Outline, block_text
 
 _MOST_BLOCKS_JUDGED = 20_000
@@ -9,11 +10,11 @@ _LINES_BEFORE, _LINES_AFTER, _LONGEST_BYLINE = 6, 4, 120
 _FURNITURE = frozenset({"nav", "aside", "footer"})
 
 
-def choose(outline: Outline, title: str, description: str) -> list[bool]:
+def choose(outline: Outline, hints: Hints) -> list[bool]:
     """For each block, whether to keep it. A page with text always keeps some."""
     if not 1 < len(outline.blocks) <= _MOST_BLOCKS_JUDGED:
         return outside_furniture(outline)
-    log_odds = shipped().log_odds(describe(outline, title, description))
+    log_odds = shipped().log_odds(describe(outline, hints))
     if not (log_odds > 0).any():
         return outside_furniture(outline)
     kept: list[bool] = (log_odds > 0).tolist()

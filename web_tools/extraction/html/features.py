@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Element
 
+from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import EMPHASIS, STRONG, Block, Outline, block_text
 
 Floats = NDArray[np.float32]
@@ -36,7 +37,8 @@ _LONGEST_LABEL = 300
 _INLINE_LABELS = 3
 _OPENING_WORDS = 4
 _LABEL_WORD = re.compile(r"<\w+|[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\n")
-_TEXT_WORD = re.compile(r"[^\W\d]+|\d|[©?:|»@$€£]|\n")
+_FOLDER = re.compile(r"(?:https?://[^/]*)?(?:/[a-z]{2}(?:-..)?(?=/))?(/[a-z]{1,15})/")
+_TEXT_WORD = re.compile(r"/?[^\W\d]+|\d|[©?:|»@$€£]|\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +72,8 @@ class Features:
 
     Attributes:
         numbers: A row for each node.
-        labels: The tag, class and id words of each distinct markup, each closed by a newline.
+        labels: The tag, class and id words of each distinct markup, each closed by a newline;
+            and last, the words that hint at the kind of page.
         label_of: Each node's markup, as an index into those.
         words: The opening words of each block, each closed by a newline.
     """
@@ -82,7 +85,7 @@ class Features:
     words: list[str]
 
 
-def describe(outline: Outline, title: str, description: str) -> Features:
+def describe(outline: Outline, hints: Hints) -> Features:
     """The features of a page with at least one block."""
     blocks = outline.blocks
     texts = [block_text(block) for block in blocks]
@@ -90,16 +93,25 @@ def describe(outline: Outline, title: str, description: str) -> Features:
     start, end = np.array(list(labels), dtype=np.intp).T
     distinct: dict[str, int] = {}
     label_of = np.array([distinct.setdefault(label, len(distinct)) for label in labels.values()])
-    sizes, shares = _measure(blocks, texts, title, description)
+    sizes, shares = _measure(blocks, texts, hints)
     tree = _relate(start, end, label_of, sizes)
-    openings = [" ".join(text[:40].split()[:_OPENING_WORDS]) for text in texts]
+    openings = map(_opening, blocks, texts)
     return Features(
         tree=tree,
         numbers=_numbers(tree, shares, label_of),
-        labels=" ".join(_LABEL_WORD.findall("\n".join(distinct) + "\n")).lower().split(" "),
+        labels=" ".join(_LABEL_WORD.findall("\n".join([*distinct, hints.kind, ""])))
+        .lower()
+        .split(" "),
         label_of=label_of,
         words=_TEXT_WORD.findall("\n".join(openings).lower() + "\n"),
     )
+
+
+def _opening(block: Block, text: str) -> str:
+    """The block's first words, and the folder that it links to, such as `/tag` or `/products`."""
+    href = block.runs[0][1].href if block.runs else None
+    folder = _FOLDER.match(href) if href else None
+    return " ".join(text[:40].split()[:_OPENING_WORDS]) + (folder[1] if folder else "")
 
 
 def _label_ranges(outline: Outline) -> dict[tuple[int, int], str]:
@@ -116,7 +128,7 @@ def _label_ranges(outline: Outline) -> dict[tuple[int, int], str]:
 def _label(element: Element) -> str:
     attr = element.attr
     names = f"{attr('class', '')} {attr('id', '')} {attr('role', '')} {attr('itemprop', '')}"
-    return f" <{element.tag} {names[:_LONGEST_LABEL]}".replace("\n", " ")
+    return f" <{element.tag} {names[:_LONGEST_LABEL]} {attr('data-testid', '')}".replace("\n", " ")
 
 
 def _relate(start: Indices, end: Indices, label_of: Indices, sizes: Floats) -> Tree:
@@ -160,9 +172,7 @@ def _relate(start: Indices, end: Indices, label_of: Indices, sizes: Floats) -> T
 _LINKED, _IN_TITLE, _IS_H1, _IS_PROSE = range(4)
 
 
-def _measure(
-    blocks: list[Block], texts: list[str], title: str, description: str
-) -> tuple[Floats, Floats]:
+def _measure(blocks: list[Block], texts: list[str], hints: Hints) -> tuple[Floats, Floats]:
     """Each block's size, and a row of shares between 0 and 1."""
     heads = [text[:_LONGEST_TEXT] + " " for text in texts]
     counted = np.array([len(head) for head in heads])
@@ -178,28 +188,31 @@ def _measure(
     styled = np.array([_styled_lengths(block) for block in blocks]) / lengths[:, None]
     styled = styled.clip(max=1)
     is_prose = sizes * (1 - styled[:, 0]) > _PROSE_SIZE
-    grams = _grams(codes)
+    short_grams, grams = _grams(codes)
     in_prose = np.repeat(is_prose, counted)
     uses_in_prose = np.bincount(grams[in_prose], minlength=_GRAM_SLOTS).take(grams) - in_prose
 
     def share(flags: NDArray[np.bool_]) -> NDArray[np.floating]:
         return np.asarray(np.add.reduceat(flags, offsets, dtype=np.int32) / counted)
 
-    def shared_with(text: str) -> NDArray[np.floating]:
+    def shared_with(text: str, length: int) -> NDArray[np.floating]:
         present = np.zeros(_GRAM_SLOTS, dtype=bool)
-        present[_grams(_code_points(text[:_LONGEST_TEXT] + " "))] = True
-        return share(present.take(grams))
+        present[_grams(_code_points(text[:_LONGEST_TEXT] + " "))[length]] = True
+        return share(present.take((short_grams, grams)[length]))
 
     uses, first_use = Counter(texts), dict(zip(texts[::-1], range(len(texts))[::-1], strict=True))
     headings = np.array([block.place.heading for block in blocks])
     last_kind = kinds[offsets + counted - 2]
     columns = [
         styled[:, 0],
-        shared_with(title),
+        shared_with(hints.title, 0),
         headings == 1,
         is_prose,
         headings > 1,
-        shared_with(description),
+        shared_with(hints.description, 1),
+        shared_with(hints.summary, 1),
+        np.minimum([block.pictures_before for block in blocks], 2),
+        np.minimum([block.inputs_before for block in blocks], 2),
         share(uses_in_prose > 0),
         [uses[text] > 1 for text in texts],
         [first_use[text] < index for index, text in enumerate(texts)],
@@ -286,13 +299,13 @@ def _code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "replace"), dtype=np.uint32)
 
 
-def _grams(codes: NDArray[np.uint32]) -> Indices:
-    """A hash of the four characters that end at each position, blind to most letter case."""
-    folded = codes | 32
-    hashes = folded.copy()
-    for distance, factor in enumerate((8191, 524287, 2147483647), start=1):
-        hashes[distance:] += folded[:-distance] * np.uint32(factor)
-    return (hashes * np.uint32(2654435761) >> 16).astype(np.intp)
+def _grams(codes: NDArray[np.uint32]) -> tuple[Indices, Indices]:
+    """Hashes of the four and of the eight characters that end at each position, blind to case."""
+    hashes, found = codes | 32, []
+    for distance, factor in ((1, 8191), (2, 524287), (4, 2147483629)):
+        hashes[distance:] += hashes[:-distance] * np.uint32(factor)
+        found.append(hashes * np.uint32(2654435761) >> 16)
+    return found[1].astype(np.intp), found[2].astype(np.intp)
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from html import unescape
 from itertools import chain
+from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 from turbohtml.extract import DateExtraction, dates
@@ -65,6 +66,15 @@ _CANDIDATES = 8
 _EARLIEST_YEAR = 1990
 
 
+class Hints(NamedTuple):
+    """Texts that the content is likely to repeat, and words for the kind of page."""
+
+    title: str
+    description: str
+    summary: str
+    kind: str
+
+
 class Metadata:
     """A document's tags and JSON-LD, read before its scripts are removed."""
 
@@ -85,10 +95,19 @@ class Metadata:
             elif not self.window_title and not element.closest("svg"):
                 self.window_title = _tidy(element.text)
 
-    @property
-    def titles(self) -> str:
-        """All that the head calls the page, for finding the headline among the blocks."""
-        return f"{self.window_title} {self._tag('og:title')}".strip()
+    def hints(self) -> Hints:
+        """What the head gives away about where the content is."""
+        types = [name for each in self._ld("@type") for name in values(each)[:_CANDIDATES]]
+        address = self._tag("canonical", "og:url").partition("//")[2].partition("/")[2]
+        summaries = (text for key in ("articleBody", "description") for text in self._ld(key))
+        return Hints(
+            title=f"{self.window_title} {self._tag('og:title')}".strip(),
+            description=self.description,
+            summary=" ".join(text for text in summaries if isinstance(text, str)),
+            kind=_tidy(
+                " ".join(map(str, [self._tag("og:type"), *types, *address.split("/")[:-1]]))
+            ),
+        )
 
     @property
     def description(self) -> str:

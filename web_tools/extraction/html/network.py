@@ -65,8 +65,12 @@ class Network:
         before = sums(amounts, take(tree.start, tree.root), tree.start)[:, :1]
         alike = take(sums(take(amounts, tree.alike), tree.alike_start, tree.alike_end), tree.start)
         content, page = inside[:, :1], take(inside, tree.root)[:, :1] + 1
-        own = xp.concatenate([content / inside[:, 1:], content / page], 1)
-        around = [before / page, (page - before - content) / page, alike[:, :1] / alike[:, 1:]]
+        own = xp.concatenate([content / (inside[:, 1:] + 1), content / page], 1)
+        around = [
+            before / page,
+            (page - before - content) / page,
+            alike[:, :1] / (alike[:, 1:] + 1),
+        ]
         kin = [take(own, kin) for kin in (tree.parent, tree.previous, tree.next)]
         return xp.concatenate([own, *around, alike[:, :1] / page, *kin], 1) * 2
 

@@ -1,7 +1,8 @@
 """One walk that cuts a tree into blocks of text: the unit that is chosen, and then written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
@@ -57,6 +58,8 @@ class Block:
     place: Place
     inline: list[Element]
     follows_break: bool = False
+    pictures_before: int = 0
+    inputs_before: int = 0
     whole: Element | None = None
 
 
@@ -67,6 +70,12 @@ class Outline:
     blocks: list[Block] = field(default_factory=list)
     ranges: list[tuple[int, int, Element]] = field(default_factory=list)
 
+    def only(self, kept: Sequence[bool]) -> "Outline":
+        """The outline of the `kept` blocks alone."""
+        moved = [0, *accumulate(map(int, kept))]
+        ranges = [(moved[start], moved[end], element) for start, end, element in self.ranges]
+        return Outline(list(compress(self.blocks, kept)), [r for r in ranges if r[0] < r[1]])
+
 
 def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outline:
     """Cut `root` into blocks. With `flat`, listings and tables are cut up like any other text."""
@@ -76,14 +85,15 @@ def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outli
     inline: list[Element] = []
     style, place = Style(), Place()
     follows_break = just_closed = just_opened = False
+    pictures = inputs = 0
     # The walk is the hot loop of extraction, and an explicit stack takes any depth.
     stack: list[tuple[Element, Iterator[Node], int, bool, Style, Place]] = []
     children: Iterator[Node] = iter((root,))
 
     def end_block() -> None:
-        nonlocal runs, inline
-        blocks.append(Block(runs, place, inline, follows_break))
-        runs, inline = [], []
+        nonlocal runs, inline, pictures, inputs
+        blocks.append(Block(runs, place, inline, follows_break, pictures, inputs))
+        runs, inline, pictures, inputs = [], [], 0, 0
 
     while True:
         for node in children:
@@ -105,8 +115,12 @@ def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outli
                 follows_break = ends_line
                 continue
             if tag == "img":
+                pictures += 1
                 if images:
                     runs.append((node, style))
+                continue
+            if tag == "input":
+                inputs += 1
                 continue
             is_block = tag in _BLOCK_TAGS
             if is_block:

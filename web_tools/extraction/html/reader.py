@@ -51,7 +51,7 @@ def read_html(
     if options.extractor == "readability":
         whole = _readable(document, options) or whole
     if options.extractor == "auto":
-        kept = choose(whole, about.titles, about.description)
+        kept = choose(whole, about.hints())
     else:
         kept = [True] * len(whole.blocks)
     first_lines = opening(whole, kept)
