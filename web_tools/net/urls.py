@@ -1,0 +1,62 @@
+"""URLs, read by the same parser that connects."""
+
+import re
+from urllib.parse import unquote
+
+import httpx
+
+from web_tools.errors import InvalidURLError
+from web_tools.net.addresses import literal_address
+from web_tools.text import visible
+
+URL = httpx.URL
+
+MAX_URL_LENGTH = 2048
+_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:.]*:[0-9a-f:.]*(%.+)?")
+_TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
+_PARSE_ERRORS = (httpx.InvalidURL, ValueError)
+
+
+def parse_url(text: str, *, base: URL | None = None, credentials: bool = False) -> URL:
+    """`text` as an http(s) URL. Errors never quote it, since it may hold a password."""
+    if not isinstance(text, str):
+        raise InvalidURLError(f"A URL must be a string, not {type(text).__name__}.")
+    text = text.strip()
+    if len(text) > MAX_URL_LENGTH:
+        raise InvalidURLError(f"The URL is longer than {MAX_URL_LENGTH:,} characters.")
+    if visible(text) != text:
+        raise InvalidURLError("The URL holds control characters.")
+    try:
+        url = base.join(text) if base else URL(text)
+        has_host = bool(url.host and _HOST.fullmatch(url.raw_host.decode().lower()))
+    except _PARSE_ERRORS:
+        raise InvalidURLError("The URL is malformed: check its host, port and spelling.") from None
+    if url.scheme not in ("http", "https"):
+        raise InvalidURLError("The URL must start with http:// or https://.")
+    if url.userinfo and not credentials:
+        raise InvalidURLError("The URL holds a user name or password. Remove them.")
+    if not has_host:
+        raise InvalidURLError("The URL has no valid host name.")
+    if url.port is not None and not 0 < url.port < 2**16:
+        raise InvalidURLError("The URL's port must be from 1 to 65535.")
+    return url
+
+
+def host_of(url: URL) -> str:
+    """The one spelling of the host: lower case, punycode, no final dot, an address as usual."""
+    host = url.raw_host.decode().lower().rstrip(".")
+    return str(literal_address(host) or host)
+
+
+def origin_of(url: URL) -> str:
+    """Scheme, host and port, with no default port."""
+    return f"{url.scheme}://{url.netloc.decode().lower()}"
+
+
+def result_key(url: URL) -> str:
+    """What two search results share when they are the same page."""
+    port = f":{url.port}" if url.port else ""
+    pairs = sorted(p for p in url.query.decode().split("&") if p and not _TRACKING.match(p))
+    route = url.fragment if url.fragment.startswith(("/", "!")) else ""  # single-page apps
+    site = host_of(url).removeprefix("www.")
+    return f"{site}{port}{url.path.rstrip('/')}?{unquote('&'.join(pairs))}#{route}"

@@ -1,0 +1,81 @@
+"""Settings that are checked when they are made, so that a typo never changes behaviour quietly."""
+
+import difflib
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Annotated, Any, ClassVar, Self, get_type_hints
+
+import msgspec
+
+from web_tools.errors import ConfigError, WebError
+
+_ONE_DAY = 86_400
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=_ONE_DAY)]
+Count = Annotated[int, msgspec.Meta(ge=1)]
+Whole = Annotated[int, msgspec.Meta(ge=0)]
+
+# Field metadata for callables and objects, which the owning class checks for itself.
+UNCHECKED = {"unchecked": True}
+
+_type_hints: Callable[[type], dict[str, Any]] = cache(
+    lambda cls: get_type_hints(cls, include_extras=True)
+)
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> ConfigError:
+    """The error for a name that does not exist, with the nearest that does."""
+    names = sorted(known)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1)
+    cure = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+    return ConfigError(f"Unknown {kind} {name!r}. {cure}")
+
+
+def checked(name: str, value: Any, annotation: Any, error: type[WebError] = ConfigError) -> Any:
+    """`value` as the type that `annotation` describes, or an `error` that names the setting."""
+    try:
+        return msgspec.convert(value, annotation)
+    except (msgspec.ValidationError, UnicodeError) as problem:
+        choices = ", ".join(_literals(annotation))
+        cure = f" Choose from: {choices}." if choices else ""
+        raise error(f"{name}: {problem}.{cure}") from None
+
+
+def _literals(annotation: Any) -> list[str]:
+    if isinstance(annotation, str):
+        return [annotation]
+    return [word for part in getattr(annotation, "__args__", ()) for word in _literals(part)]
+
+
+class KnownKeywords:
+    """Turns a mistyped constructor keyword into a `ConfigError` that names the nearest one."""
+
+    def __new__(cls, *_args: Any, **keywords: Any) -> Self:
+        code = cls.__init__.__code__
+        if not code.co_flags & inspect.CO_VARKEYWORDS:
+            known = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+            for name in keywords:
+                if name not in known:
+                    raise unknown(f"{cls.__name__} setting", name, known)
+        return super().__new__(cls)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(KnownKeywords):
+    """A frozen dataclass whose fields are checked against their annotations."""
+
+    _error: ClassVar[type[WebError]] = ConfigError
+
+    def __post_init__(self) -> None:
+        hints = _type_hints(type(self))
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not setting.default and not setting.metadata.get("unchecked"):
+                self._set(
+                    setting.name, checked(setting.name, value, hints[setting.name], self._error)
+                )
+
+    def _set(self, name: str, value: object) -> None:
+        """Store a field's normal form. For `__post_init__` only."""
+        object.__setattr__(self, name, value)

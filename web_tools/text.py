@@ -1,0 +1,30 @@
+"""Keeps foreign text as text: nothing in it may act on a terminal or hide from a reader."""
+
+import re
+
+# Control characters but tab and newline, direction overrides, lone surrogates, and the two
+# invisible ranges (tags, supplementary variation selectors) that can smuggle a message.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+    "\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
+)
+
+
+def visible(text: str) -> str:
+    """`text` without control characters and invisible tags."""
+    return _UNSEEN.sub("", text)
+
+
+def one_line(value: object, limit: int | None = None) -> str | None:
+    """`value` as one visible line of at most `limit` characters; None if it holds no text."""
+    if not isinstance(value, str):
+        return None
+    line = " ".join(visible(" ".join(value.split())).split())
+    return clip(line, limit) or None
+
+
+def clip(text: str, limit: int | None) -> str:
+    """`text` in at most `limit` characters, with an ellipsis where it was cut."""
+    if limit is None or len(text) <= limit:
+        return text
+    return text[: limit - 1].rstrip() + "…"
