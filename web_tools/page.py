@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
+from web_tools.errors import StatusError, UnreadableError
+from web_tools.reading import Chunk, Document, Reranker
 from web_tools.trail import Attempt
 
 
@@ -44,6 +48,36 @@ class Page:
     def ok(self) -> bool:
         """Whether the status is 2xx, or none was reported."""
         return self.status is None or 200 <= self.status < 300
+
+    @cached_property
+    def document(self) -> Document:
+        """The Markdown, parsed: its `outline`, `window`s by offset, and scored `passages`."""
+        return Document(self.markdown)
+
+    def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
+        """The parts that best answer `query`, in page order under their headings, gaps marked.
+
+        A page that fits in `max_chars` comes whole. If nothing matches, the text says so and
+        gives the page's start. `reranker(query, texts)` may return a score for each text.
+        """
+        return self.document.focus(query, max_chars, reranker)
+
+    def chunks(self, max_chars: int = 1500, length: Callable[[str], int] = len) -> list[Chunk]:
+        """The whole page, split at headings and then between blocks.
+
+        To size chunks in tokens, pass a function that counts them as `length`.
+        """
+        return self.document.chunks(max_chars, length)
+
+    def require_content(self) -> Page:
+        """This page if it is fit to index or quote; else a `StatusError` or `UnreadableError`."""
+        if not self.ok:
+            error = StatusError(f"The page answered HTTP {self.status}.", status=self.status)
+            error.transient = self.status in (408, 425, 429) or (self.status or 0) >= 500
+            raise error
+        if not self.markdown.strip():
+            raise UnreadableError("The page has no text.", status=self.status)
+        return self
 
     def cut(self, max_chars: int | None) -> Page:
         """This page with at most `max_chars` of Markdown, marked `truncated` if any was lost."""

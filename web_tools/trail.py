@@ -29,6 +29,11 @@ class Attempt:
     seconds: float = 0.0
     tries: int = 0
 
+    @property
+    def failed(self) -> bool:
+        """Whether the provider was asked, and ended in an error."""
+        return self.outcome not in ("ok", "empty", "cached", "skipped", "cancelled")
+
     def __str__(self) -> str:
         facts = (
             self.endpoint,

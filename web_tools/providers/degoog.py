@@ -1,0 +1,61 @@
+"""degoog, a self-hosted metasearch server."""
+
+import os
+from dataclasses import dataclass
+
+from web_tools.errors import ConfigError, ServerError
+from web_tools.net.http import Http
+from web_tools.providers.base import SearchProvider
+from web_tools.providers.requests import Query
+from web_tools.providers.wire import bearer, objects, read_rows
+from web_tools.results import SearchResults
+from web_tools.settings import Seconds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Degoog(SearchProvider):
+    """Your own degoog, at `base_url` or `DEGOOG_URL`. It reports no dates.
+
+    Like SearXNG, it is reached directly unless `proxy` is set.
+    """
+
+    name = "degoog"
+    key_env = ("DEGOOG_API_KEY",)
+    self_hosted = True
+    filters = frozenset({"time_range", "language", "news"})
+
+    timeout: Seconds = 15
+
+    def __post_init__(self) -> None:
+        self._set("base_url", self.base_url or os.getenv("DEGOOG_URL"))
+        if not self.base_url:
+            raise ConfigError("degoog needs your server's URL: set base_url or DEGOOG_URL.")
+        super().__post_init__()
+
+    @property
+    def hedge_after(self) -> float:
+        return 6.0  # it waits for all its engines, about 4 s
+
+    async def search(self, query: Query, http: Http) -> SearchResults:
+        reply = await http.post(
+            self.url("/api/search"),
+            headers=bearer(http.key),
+            json={
+                "query": query.with_site_operators(),
+                "type": "news" if query.news else "web",
+                "time": query.time_range,
+                "lang": query.language,
+            },
+        )
+        body = reply.json()
+        rows = read_rows(body["results"])
+        if not rows and "engineTimings" in body:
+            engines = objects(body["engineTimings"])
+            if all(engine.get("status", "ok") != "ok" for engine in engines):
+                reasons = ", ".join(f"{e.get('name')}: {e['status']}" for e in engines)
+                error = ServerError(
+                    f"No engine answered ({reasons or 'none ran'}). Check the server's engines."
+                )
+                error.transient = False
+                raise error
+        return SearchResults(rows)

@@ -1,0 +1,164 @@
+"""Exa: its hosted MCP server with no key, its REST API with one."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from web_tools.dates import parse_date
+from web_tools.errors import (
+    BadReplyError,
+    RateLimitError,
+    ServerError,
+    UnreadableError,
+    WebError,
+)
+from web_tools.net.http import Http, present
+from web_tools.net.reply import Reply, dig
+from web_tools.page import Page
+from web_tools.providers.base import FetchProvider, Rate, SearchProvider
+from web_tools.providers.requests import PageRequest, Query
+from web_tools.providers.wire import kind_for_status, objects, read_rows, reply_error
+from web_tools.results import SearchResults
+
+_MCP_URL = "https://mcp.exa.ai"
+_KEYLESS_RATE = (2, 1.0)
+_WHOLE_PAGE_CHARS = 1_000_000  # the MCP tool cuts at 3,000 unless told otherwise
+_UPSTREAM_STATUS = re.compile(r"\w+ error \((\d{3})\)")
+_FETCHED = re.compile(
+    r"# (?P<title>.*)\nURL: (?P<url>.+)\n(?:Published: (?P<publishedDate>.*)\n)?"
+    r"(?:Author: (?P<author>.*)\n)?\n?(?P<text>(?s:.*))"
+)
+_LISTED = re.compile(
+    r"Title: (?P<title>.*)\nURL: (?P<url>.+)\nPublished: (?P<publishedDate>.*)\nAuthor: .*"
+    r"(?:\n(?:Highlights:\n|Text: )(?P<text>(?s:.*)))?"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exa(SearchProvider, FetchProvider):
+    """Exa search and fetch. With no key it has a small daily allowance for each address."""
+
+    name = "exa"
+    default_url = "https://api.exa.ai"
+    key_env = ("EXA_API_KEY",)
+    filters = frozenset({"time_range", "region", "safesearch", "news"})
+
+    async def search(self, query: Query, http: Http) -> SearchResults:
+        fields = {
+            "query": query.text,
+            "numResults": query.max_results,
+            "category": "news" if query.news else None,
+            "includeDomains": query.include_domains or None,
+            "excludeDomains": query.exclude_domains or None,
+            "startPublishedDate": query.since,
+            "userLocation": query.region,
+            "moderation": query.safesearch and query.safesearch != "off",
+        }
+        chars = query.max_snippet_chars
+        if http.key:
+            fields["contents"] = {"highlights": True, "text": {"maxCharacters": chars}}
+            rows = (await self._rest("/search", fields, http))["results"]
+        else:
+            fields |= {
+                "enableHighlights": True,
+                "highlightsMaxCharacters": chars,
+                "textMaxCharacters": chars,
+            }
+            rows = _rows(await self._mcp("web_search_advanced_exa", fields, http))
+        rows = [row | {"snippet": _highlights(row) or row.get("text")} for row in objects(rows)]
+        return SearchResults(read_rows(rows, date="publishedDate"))
+
+    async def fetch(self, request: PageRequest, http: Http) -> Page:
+        fields: dict[str, Any] = {"urls": [request.url]}
+        if http.key:
+            fields |= {"text": True, "maxAgeHours": 0 if request.fresh else None}
+            body = await self._rest("/contents", fields, http)
+            if rows := objects(body["results"]):
+                return _page(rows[0], request)
+            failure = body["statuses"][0]["error"]
+            return _failed_page(request, failure.get("tag"), failure.get("httpStatusCode"))
+        text = await self._mcp("web_fetch_exa", fields | {"maxCharacters": _WHOLE_PAGE_CHARS}, http)
+        if match := _FETCHED.match(text):
+            return _page(match.groupdict(), request, cut=len(match["text"]) >= _WHOLE_PAGE_CHARS)
+        if text.startswith(("Error fetching", "No content found")):
+            return _failed_page(request, text.rpartition(": ")[2].strip())
+        raise BadReplyError("The page is not laid out as documented.")
+
+    async def _rest(self, path: str, fields: dict[str, Any], http: Http) -> Any:
+        return (
+            await http.post(self.url(path), json=fields, headers={"x-api-key": http.key})
+        ).json()
+
+    async def _mcp(self, tool: str, arguments: dict[str, Any], http: Http) -> str:
+        call = {"name": tool, "arguments": present(arguments)}
+        reply = await http.post(
+            f"{self.base_url or _MCP_URL}/mcp",
+            params={"tools": tool},
+            headers={"accept": "application/json, text/event-stream"},
+            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
+        )
+        return _tool_text(reply)
+
+    def diagnose(self, reply: Reply) -> WebError | None:
+        return None if reply.ok else reply_error(reply, code=reply.find("tag"))
+
+    def pace(self, *, last_hope: bool) -> Rate | None:
+        if self.rate_limit == "known" and not self.key_source:
+            return _KEYLESS_RATE
+        return super().pace(last_hope=last_hope)
+
+
+def _tool_text(reply: Reply) -> str:
+    # Not splitlines(): it also cuts at U+2028, which page text may hold.
+    events = [
+        json.loads(data) for data in re.findall(r"(?:^|[\r\n])data: ?(\{[^\r\n]*)", reply.text)
+    ]
+    message = next((e for e in events if "result" in e or "error" in e), None) or reply.json()
+    if "error" in message:
+        raise reply_error(reply, ServerError, said=dig(message, "error", "message"))
+    result = message["result"]
+    text: str = result["content"][0]["text"]
+    failed = result.get("isError")
+    if dig(result, "_meta", "ai.exa/rateLimited") or (failed and "MCP rate limit" in text):
+        raise reply_error(reply, RateLimitError, said="the keyless allowance")
+    if failed and not text.startswith("Error fetching"):
+        status = _UPSTREAM_STATUS.match(text)
+        raise reply_error(reply, kind_for_status(int(status[1]) if status else 500), said=text)
+    return text
+
+
+def _rows(text: str) -> Any:
+    if text.startswith("No search results found"):
+        return []
+    if not text.startswith("Title: "):
+        return json.loads(text).get("results", [])
+    # The plain tool's layout, from a server that does not honour ?tools=.
+    blocks = map(_LISTED.match, re.split(r"\n\n---\n\n(?=Title: .*\nURL: )", text))
+    return [{k: v for k, v in block.groupdict().items() if v != "N/A"} for block in blocks if block]
+
+
+def _highlights(row: dict[str, Any]) -> str | None:
+    parts = row.get("highlights")
+    return " ".join(p for p in parts if isinstance(p, str)) if isinstance(parts, list) else None
+
+
+def _page(row: dict[str, Any], request: PageRequest, *, cut: bool = False) -> Page:
+    return Page(
+        url=row.get("url") or request.url,
+        markdown=row.get("text") or "",
+        title=None if row.get("title") == "(no title)" else row.get("title"),
+        author=row.get("author"),
+        published=parse_date(row.get("publishedDate")),
+        truncated=cut,
+    )
+
+
+def _failed_page(request: PageRequest, tag: str | None, status: int | None = None) -> Page:
+    if tag == "CRAWL_NOT_FOUND":
+        return Page(url=request.url, markdown="", status=status or 404)
+    raise UnreadableError(
+        f"The service could not read the page ({tag}). Use another source.",
+        status=status,
+        provider_code=tag,
+    )

@@ -1,0 +1,190 @@
+"""SearXNG, a self-hosted metasearch server."""
+
+import asyncio
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+from web_tools.errors import AuthError, ConfigError, NetworkError, ServerError, WebError
+from web_tools.net.http import Http, basic_auth_header, check_headers
+from web_tools.net.reply import Reply
+from web_tools.net.urls import URL
+from web_tools.providers.base import SearchProvider, normal_base_url, url_secrets
+from web_tools.providers.requests import Query, SafeSearch, TimeRange, quote_commands
+from web_tools.providers.wire import bearer, read_rows
+from web_tools.results import SearchResults
+from web_tools.settings import Seconds
+
+URL_VARIABLES = ("SEARXNG_URL", "SEARXNG_BASE_URL", "SEARX_HOST")
+_SAFESEARCH = {"off": 0, "moderate": 1, "strict": 2}
+_COMMAND_MARKS = "!:<?"
+_INSTANCE_LANGUAGES = ("all", "auto")
+_CURES = {
+    401: "The server wants credentials (HTTP 401). Check basic_auth or headers.",
+    403: "The server refused JSON output (HTTP 403), which is off on a new install. Add json to "
+    "search.formats in its settings.yml. If a proxy guards it, check headers and basic_auth.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearXNG(SearchProvider):
+    """Your own SearXNG, reached directly whatever proxy variables say, unless `proxy` is set.
+
+    Attributes:
+        base_url: Else `SEARXNG_URL`, `SEARXNG_BASE_URL`, `SEARX_HOST` or http://127.0.0.1:8080.
+        base_urls: Several servers; wins over `base_url`. A call starts at the last one that
+            worked, moves on only when the wire fails, and tries each once.
+        headers: Sent with each request, for a gate in front of the server.
+        basic_auth: A user name and a password.
+        language: With `safesearch`, `time_range`, `categories` and `engines`: the default for
+            searches that do not set it.
+        timeout: Seconds for each server.
+    """
+
+    name = "searxng"
+    default_url = "http://127.0.0.1:8080"
+    self_hosted = True
+    filters = frozenset({"time_range", "language", "region", "safesearch", "news"})
+
+    base_urls: Sequence[str] = field(default=(), repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    basic_auth: tuple[str, str] | None = field(default=None, repr=False)
+    language: str | None = None
+    safesearch: SafeSearch | None = None
+    time_range: TimeRange | None = None
+    categories: Sequence[str] = ()
+    engines: Sequence[str] = ()
+    timeout: Seconds = 15
+    connect_timeout: Seconds = 3
+
+    _first: ClassVar[int] = 0  # the server that last worked; the only state that changes
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        variable = next(filter(os.getenv, URL_VARIABLES), None)
+        if self.base_urls:
+            urls = [normal_base_url("base_urls", url) for url in self.base_urls]
+        elif variable and not self.base_url:
+            urls = [normal_base_url(variable, os.environ[variable])]
+        else:
+            urls = [self.url("")]
+        self._set("base_urls", tuple(urls))
+        self._set("base_url", urls[0])
+        check_headers("headers", self.headers)
+        authorizations = (
+            self.basic_auth,
+            "authorization" in map(str.lower, self.headers),
+            any(URL(url).userinfo for url in urls),
+            self.api_key or self.api_key_env,
+        )
+        if sum(map(bool, authorizations)) > 1:
+            raise ConfigError(
+                "Give only one of basic_auth, an Authorization header, api_key and a password in "
+                "the URL: each sets the same header."
+            )
+        try:
+            self.with_defaults(Query(text="check the defaults"))
+        except WebError as error:
+            raise ConfigError(str(error)) from None
+
+    async def search(self, query: Query, http: Http) -> SearchResults:
+        params = {
+            "q": quote_commands(query.with_site_operators(), _COMMAND_MARKS),
+            "format": "json",
+            "language": _locale(query) or self.language,
+            "safesearch": _SAFESEARCH.get(query.safesearch or ""),
+            "time_range": query.time_range,
+            # Engines are added to categories, so they would dilute a news search.
+            "categories": "news" if query.news else ",".join(self.categories) or None,
+            "engines": None if query.news else ",".join(self.engines) or None,
+        }
+        body = (await self._first_reply(params, http)).json()
+        rows = read_rows(body["results"], snippet="content", date="publishedDate")
+        answer = _answer(body)
+        if not rows and not answer and (dead := body.get("unresponsive_engines")):
+            reasons = ", ".join(f"{engine}: {reason}" for engine, reason in dead)
+            raise ServerError(f"No engine answered ({reasons}). Check the server's engines.")
+        return SearchResults(rows, answer=answer)
+
+    async def _first_reply(self, params: Mapping[str, Any], http: Http) -> Reply:
+        headers = {**bearer(http.key), **self._gate_headers()}
+        servers = list(enumerate(self.base_urls))
+        failures = []
+        for place, base in servers[self._first :] + servers[: self._first]:
+            try:
+                async with asyncio.timeout(self.timeout):
+                    reply = await http.get(
+                        f"{base}/search",
+                        params=params,
+                        headers=headers,
+                        connect_timeout=self.connect_timeout,
+                    )
+            except NetworkError as error:
+                failures.append(str(error))
+            except TimeoutError:
+                failures.append(f"{http.endpoint} gave no answer within {self.timeout:g} s.")
+            else:
+                self._set("_first", place)
+                return reply
+        raise NetworkError(" ".join(["No SearXNG server answered.", *failures]))
+
+    def _gate_headers(self) -> dict[str, str]:
+        if self.basic_auth:
+            return {**self.headers, "authorization": basic_auth_header(*self.basic_auth)}
+        return dict(self.headers)
+
+    def with_defaults(self, query: Query) -> Query:
+        language = None if self.language in _INSTANCE_LANGUAGES else self.language
+        return replace(
+            query,
+            language=query.language or language,
+            safesearch=query.safesearch or self.safesearch,
+            time_range=query.time_range or self.time_range,
+        )
+
+    def ignored_filters(self, query: Query) -> list[str]:
+        return ["region"] if query.region and not query.language else []
+
+    def diagnose(self, reply: Reply) -> WebError | None:
+        if cure := _CURES.get(reply.status):
+            return AuthError(cure, status=reply.status)
+        return super().diagnose(reply)
+
+    async def credential(self) -> tuple[str | None, str | None]:
+        key, source = await super().credential()
+        gate = "basic_auth" if self.basic_auth else "headers" if self.headers else None
+        return key, source or (gate and f"the {gate} setting")
+
+    def secrets(self) -> Iterator[str]:
+        for url in self.base_urls:
+            yield from url_secrets(url)
+        for value in self._gate_headers().values():
+            yield from (value, value.rpartition(" ")[2])
+        yield from (self.basic_auth or ())[1:]
+
+    def seconds_allowed(self, default: float, *, last: bool) -> float:
+        # The margin lets the last server's own timeout fire first, and name every server.
+        return self.timeout * len(self.base_urls) + 0.5
+
+    def retry_wait(self, error: WebError, tries: int, *, last_hope: bool) -> None:
+        """Never: failed engines stay suspended, and each server has had its one try."""
+
+
+def _locale(query: Query) -> str | None:
+    if not query.language:
+        return None
+    language, _, variant = query.language.partition("-")
+    country = query.region or {"Hans": "CN", "Hant": "TW"}.get(variant, variant)
+    return f"{language}-{country}" if country else language
+
+
+def _answer(body: dict[str, Any]) -> str | None:
+    # Answers were bare strings until 2025, and some kinds have no text.
+    candidates = [
+        entry.get(key) if isinstance(entry, dict) else entry
+        for section, key in (("answers", "answer"), ("infoboxes", "content"))
+        if isinstance(entries := body.get(section), list)
+        for entry in entries
+    ]
+    return next((text for text in candidates if text and isinstance(text, str)), None)

@@ -1,0 +1,43 @@
+"""Serper, which resells Google's results."""
+
+from dataclasses import dataclass
+
+from web_tools.errors import QuotaError, WebError
+from web_tools.net.http import Http
+from web_tools.net.reply import Reply
+from web_tools.providers.base import SearchProvider
+from web_tools.providers.requests import Query
+from web_tools.providers.wire import read_rows, reply_error
+from web_tools.results import SearchResults
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serper(SearchProvider):
+    """Serper. Needs a key. At most ten results, since free accounts are refused more."""
+
+    name = "serper"
+    default_url = "https://google.serper.dev"
+    key_env = ("SERPER_API_KEY",)
+    needs_key = True
+    filters = frozenset({"time_range", "language", "region", "news"})
+
+    async def search(self, query: Query, http: Http) -> SearchResults:
+        reply = await http.post(
+            self.url("/news" if query.news else "/search"),
+            headers={"x-api-key": http.key},
+            json={
+                "q": query.with_site_operators(),
+                "num": min(query.max_results, 10),
+                "gl": query.region and query.region.lower(),
+                "hl": query.language and query.language.lower(),
+                "tbs": query.time_range and f"qdr:{query.time_range[0]}",
+            },
+        )
+        rows = reply.json().get("news" if query.news else "organic", [])
+        answer = reply.find("answerBox", "answer") or reply.find("answerBox", "snippet")
+        return SearchResults(read_rows(rows, url="link"), answer=answer)
+
+    def diagnose(self, reply: Reply) -> WebError | None:
+        if reply.find("message") == "Not enough credits":  # comes as a 400
+            return reply_error(reply, QuotaError)
+        return super().diagnose(reply)
