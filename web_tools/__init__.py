@@ -1,1 +1,87 @@
-"""web_search and web_fetch for Python agents."""
+"""web_search and web_fetch for Python agents.
+
+from web_tools import WebClient
+
+web = WebClient()
+results = web.search("python asyncio timeout")
+print(web.fetch(results[0].url).markdown)
+"""
+
+from web_tools.client import WebClient
+from web_tools.errors import (
+    AddressRefusedError,
+    AllFailedError,
+    AuthError,
+    BadReplyError,
+    BlockedError,
+    ConfigError,
+    DeadlineError,
+    DomainRefusedError,
+    InvalidRequestError,
+    InvalidURLError,
+    MissingKeyError,
+    NeedsJavaScriptError,
+    NetworkError,
+    PageError,
+    ProviderError,
+    QuotaError,
+    RateLimitError,
+    RefusedError,
+    RobotsRefusedError,
+    ServerError,
+    StatusError,
+    StoreError,
+    TLSError,
+    TooLargeError,
+    TooManyRedirectsError,
+    UnreadableError,
+    UnsupportedTypeError,
+    WebError,
+)
+from web_tools.extraction import extract
+from web_tools.net.network import Network
+from web_tools.page import Page
+from web_tools.reading import Chunk
+from web_tools.research import SourcedPassage
+from web_tools.results import SearchResult, SearchResults
+from web_tools.trail import Attempt
+
+__all__ = [
+    "AddressRefusedError",
+    "AllFailedError",
+    "Attempt",
+    "AuthError",
+    "BadReplyError",
+    "BlockedError",
+    "Chunk",
+    "ConfigError",
+    "DeadlineError",
+    "DomainRefusedError",
+    "InvalidRequestError",
+    "InvalidURLError",
+    "MissingKeyError",
+    "NeedsJavaScriptError",
+    "Network",
+    "NetworkError",
+    "Page",
+    "PageError",
+    "ProviderError",
+    "QuotaError",
+    "RateLimitError",
+    "RefusedError",
+    "RobotsRefusedError",
+    "SearchResult",
+    "SearchResults",
+    "ServerError",
+    "SourcedPassage",
+    "StatusError",
+    "StoreError",
+    "TLSError",
+    "TooLargeError",
+    "TooManyRedirectsError",
+    "UnreadableError",
+    "UnsupportedTypeError",
+    "WebClient",
+    "WebError",
+    "extract",
+]

@@ -1,0 +1,272 @@
+"""`WebClient`: settings, and the sync and async doors to the same coroutines."""
+
+from __future__ import annotations
+
+import asyncio
+import weakref
+from collections.abc import Sequence
+from typing import Any, Literal, Self, TypedDict, Unpack
+
+from web_tools.errors import InvalidRequestError
+from web_tools.net import loop
+from web_tools.net.network import Network
+from web_tools.page import Page
+from web_tools.providers import PageRequest, Query
+from web_tools.providers.requests import SNIPPET_CHARS, SafeSearch, TimeRange
+from web_tools.reading import Reranker
+from web_tools.research import SourcedPassage, attach_passages, best_passages
+from web_tools.results import SearchResults
+from web_tools.routing.engine import Engine
+from web_tools.routing.plan import Chain, Plan
+from web_tools.settings import Count, KnownKeywords, Whole, checked, unknown
+
+
+class Filters(TypedDict, total=False):
+    """What narrows a search. `WebClient.search` explains each."""
+
+    time_range: TimeRange | None
+    include_domains: Sequence[str] | None
+    exclude_domains: Sequence[str] | None
+    language: str | None
+    region: str | None
+    safesearch: SafeSearch | None
+    news: bool
+
+
+class SearchOptions(Filters, total=False):
+    """The keywords of `WebClient.search`, which explains each."""
+
+    max_results: int
+    read: int
+    read_chars: int
+    reranker: Reranker | None
+    fuse: bool
+    fresh: bool
+
+
+class WebClient(KnownKeywords):
+    """Searches and reads the web. It works with no key and no setting.
+
+    Share one client between threads and event loops: it holds the connections, the caches and
+    what is known of each provider's health. It can be pickled. Times are in seconds.
+
+    Args:
+        search: Providers, by name or instance, in order. Else `WEB_TOOLS_SEARCH`; else SearXNG
+            alone, if `SEARXNG_URL` is set; else exa, keenable, duckduckgo, anysearch.
+        fetch: Fetchers, likewise. Else `WEB_TOOLS_FETCH`; else local. `[]` turns fetching off.
+        allow_networks: Private ranges that fetches may reach, such as `["10.0.0.0/8"]`. Else
+            `WEB_TOOLS_ALLOW_NETWORKS`.
+        allow_domains: If given, the only domains (with their subdomains) in results and fetches.
+        block_domains: Domains kept out of results and fetches.
+        links: Whether pages keep their link targets.
+        images: Whether pages keep their images.
+        extractor: `auto` picks the main content, `readability` an article, `full` the whole body.
+        max_chars: Cuts each page and sets `truncated`. Pages are whole where it is None.
+        max_snippet_chars: Cuts each search snippet.
+        search_timeout: The time for one try of a provider that has no timeout of its own.
+        search_budget: The time for a whole search: 15, or more where the providers need it.
+        fetch_timeout: The time for a fetcher that has no timeout of its own.
+        hedge: Whether to start the next free provider when one is slower than usual.
+        cache_seconds: How long searches, and pages from services, are reused. 0 keeps nothing.
+        network: Another resolver and dialer, beneath the address guard.
+    """
+
+    def __init__(
+        self,
+        *,
+        search: Chain | None = None,
+        fetch: Chain | None = None,
+        allow_networks: Sequence[str] | None = None,
+        allow_domains: Sequence[str] | None = None,
+        block_domains: Sequence[str] | None = None,
+        links: bool = True,
+        images: bool = False,
+        extractor: Literal["auto", "readability", "full"] = "auto",
+        max_chars: int | None = None,
+        max_snippet_chars: int = SNIPPET_CHARS,
+        search_timeout: float = 7,
+        search_budget: float | None = None,
+        fetch_timeout: float = 30,
+        hedge: bool = True,
+        cache_seconds: float = 300,
+        network: Network | None = None,
+    ) -> None:
+        self._plan = Plan(
+            search=search,
+            fetch=fetch,
+            allow_networks=allow_networks,
+            allow_domains=allow_domains,
+            block_domains=block_domains,
+            links=links,
+            images=images,
+            extractor=extractor,
+            max_chars=max_chars,
+            max_snippet_chars=max_snippet_chars,
+            search_timeout=search_timeout,
+            search_budget=search_budget,
+            fetch_timeout=fetch_timeout,
+            hedge=hedge,
+            cache_seconds=cache_seconds,
+            network=network,
+        )
+
+    @property
+    def can_search(self) -> bool:
+        """False where `search=[]` turned searching off."""
+        return bool(self._plan.searchers)
+
+    @property
+    def can_fetch(self) -> bool:
+        """False where `fetch=[]` turned fetching off."""
+        return bool(self._plan.fetchers)
+
+    def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchResults:
+        """Search the web. Nothing found is an empty result; total failure is a `WebError`.
+
+        Args:
+            query: The words to search for.
+            max_results: From 1 to 100; 8 by default.
+            time_range: `day`, `week`, `month` or `year`.
+            include_domains: Only these domains and their subdomains.
+            exclude_domains: Not these.
+            language: Such as `de` or `pt-BR`.
+            region: A two-letter country code.
+            safesearch: `off`, `moderate` or `strict`.
+            news: Whether to search news.
+            read: How many of the top pages to fetch, for their best `passages`.
+            read_chars: The most characters of passages from each page; 2,000 by default.
+            reranker: Scores passages, as in `Page.focus`.
+            fuse: Whether to ask every provider at once and merge their results.
+            fresh: Whether to go past every cache.
+
+        A filter that the provider lacks is named in the result's `ignored_filters`.
+        """
+        return loop.run(self._search(query, **options))
+
+    async def asearch(self, query: str, **options: Unpack[SearchOptions]) -> SearchResults:
+        """`search`, for async code."""
+        return await loop.arun(self._search(query, **options))
+
+    def fetch(self, url: str, *, max_chars: int | None = None, fresh: bool = False) -> Page:
+        """Read a page, a PDF or a feed as Markdown. A 404 is a `Page` with that status.
+
+        Args:
+            url: An http(s) URL. Private addresses are refused, outside `allow_networks`.
+            max_chars: Cuts the page and sets `truncated`.
+            fresh: Whether to go past every cache, a service's included.
+        """
+        return loop.run(self._fetch(url, max_chars, fresh))
+
+    async def afetch(self, url: str, *, max_chars: int | None = None, fresh: bool = False) -> Page:
+        """`fetch`, for async code."""
+        return await loop.arun(self._fetch(url, max_chars, fresh))
+
+    def retrieve(
+        self,
+        query: str,
+        *,
+        k: int = 4,
+        read: int = 3,
+        reranker: Reranker | None = None,
+        **filters: Unpack[Filters],
+    ) -> list[SourcedPassage]:
+        """Search, fetch the top `read` pages, and return their `k` best passages, best first.
+
+        The snippet stands in for a page that cannot be read. The filters are those of `search`.
+        """
+        return loop.run(self._retrieve(query, k, read, reranker, filters))
+
+    async def aretrieve(
+        self,
+        query: str,
+        *,
+        k: int = 4,
+        read: int = 3,
+        reranker: Reranker | None = None,
+        **filters: Unpack[Filters],
+    ) -> list[SourcedPassage]:
+        """`retrieve`, for async code."""
+        return await loop.arun(self._retrieve(query, k, read, reranker, filters))
+
+    def close(self) -> None:
+        """Close the open connections. Forgetting to is harmless, and so is later use."""
+        loop.run(self._close())
+
+    async def aclose(self) -> None:
+        """`close`, for async code."""
+        await loop.arun(self._close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_plan": self._plan}
+
+    def __repr__(self) -> str:
+        search, fetch = ([p.name for p in c] for c in (self._plan.searchers, self._plan.fetchers))
+        return f"WebClient(search={search}, fetch={fetch})"
+
+    _live: tuple[asyncio.AbstractEventLoop, Engine] | None = None
+
+    @property
+    def _engine(self) -> Engine:
+        """Made on the loop at first use, and again after a fork or a pickle."""
+        home = asyncio.get_running_loop()
+        if self._live is None or self._live[0] is not home:
+            self._live = home, Engine(self._plan)
+            closing = weakref.finalize(
+                self, loop.start_soon, home, self._live[1].connections.aclose
+            )
+            closing.atexit = False
+        return self._live[1]
+
+    async def _search(
+        self,
+        text: str,
+        *,
+        read: int = 0,
+        read_chars: int = 2000,
+        reranker: Reranker | None = None,
+        fuse: bool = False,
+        fresh: bool = False,
+        **fields: Any,
+    ) -> SearchResults:
+        for name in fields.keys() - SearchOptions.__optional_keys__:
+            raise InvalidRequestError(str(unknown("option", name, SearchOptions.__optional_keys__)))
+        if read := checked("read", read, Whole, InvalidRequestError):
+            checked("read_chars", read_chars, Count, InvalidRequestError)
+            self._engine.require_fetching()
+        given = {name: value for name, value in fields.items() if value is not None}
+        query = Query(text=text, max_snippet_chars=self._plan.max_snippet_chars, **given)
+        results = await self._engine.search(query, fuse=bool(fuse), fresh=fresh)
+        if not read:
+            return results
+        return await attach_passages(
+            self._engine, results, count=read, max_chars=read_chars, reranker=reranker, fresh=fresh
+        )
+
+    async def _fetch(self, url: str, max_chars: int | None, fresh: bool) -> Page:
+        checked("max_chars", max_chars, Count | None, InvalidRequestError)
+        page = await self._engine.fetch(PageRequest(url, self._plan.extraction, fresh))
+        return page.cut(max_chars or self._plan.max_chars)
+
+    async def _retrieve(
+        self, query: str, k: int, read: int, reranker: Reranker | None, filters: Filters
+    ) -> list[SourcedPassage]:
+        checked("k", k, Count, InvalidRequestError)
+        checked("read", read, Count, InvalidRequestError)
+        self._engine.require_fetching()
+        results = await self._search(query, max_results=read, **filters)
+        return await best_passages(self._engine, results, limit=k, reranker=reranker)
+
+    async def _close(self) -> None:
+        await self._engine.connections.aclose()

@@ -1,0 +1,91 @@
+"""Search and read in one call: the top results' pages, and their passages that answer the query."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from functools import partial
+
+from web_tools.errors import WebError
+from web_tools.net.loop import compute
+from web_tools.page import Page
+from web_tools.providers import PageRequest
+from web_tools.reading import Document, Reranker, rank
+from web_tools.results import SearchResult, SearchResults
+from web_tools.routing.engine import Engine
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourcedPassage:
+    """A passage that bears on a query, and where it is from.
+
+    Attributes:
+        score: How well it matches, from 0 to 1.
+        headings: The headings that it stands under, outermost first.
+        start: Its offset in the page's Markdown; None where it is a search snippet.
+        read_error: Why the page could not be read, so that its snippet stands in.
+    """
+
+    text: str
+    score: float
+    url: str
+    title: str | None
+    headings: tuple[str, ...] = ()
+    start: int | None = None
+    read_error: str | None = None
+
+
+async def attach_passages(
+    engine: Engine,
+    results: SearchResults,
+    *,
+    count: int,
+    max_chars: int,
+    reranker: Reranker | None,
+    fresh: bool,
+) -> SearchResults:
+    """`results`, with the best passages of each of the first `count` pages."""
+
+    async def attach(result: SearchResult) -> SearchResult:
+        page = await _read(engine, result, fresh)
+        if isinstance(page, WebError):
+            return replace(result, read_error=str(page))
+        passages = await compute(partial(page.focus, results.query, max_chars, reranker))
+        return replace(result, passages=passages)
+
+    read = await asyncio.gather(*map(attach, results[:count]))
+    return replace(results, items=(*read, *results[count:]))
+
+
+async def best_passages(
+    engine: Engine, results: SearchResults, *, limit: int, reranker: Reranker | None
+) -> list[SourcedPassage]:
+    """The best passages over all the pages of `results`."""
+    pages = await asyncio.gather(*(_read(engine, result, fresh=False) for result in results))
+    documents = [
+        page.document if isinstance(page, Page) else Document(result.snippet or "")
+        for result, page in zip(results, pages, strict=True)
+    ]
+    passages = []
+    for index, passage in await compute(partial(rank, results.query, documents, limit, reranker)):
+        result, page = results[index], pages[index]
+        found = SourcedPassage(
+            text=passage.text, score=passage.score, url=result.url, title=result.title
+        )
+        if isinstance(page, Page):
+            title = page.title or result.title
+            found = replace(
+                found, url=page.url, title=title, headings=passage.headings, start=passage.start
+            )
+        else:
+            found = replace(found, read_error=str(page))
+        passages.append(found)
+    return passages
+
+
+async def _read(engine: Engine, result: SearchResult, fresh: bool) -> Page | WebError:
+    # Link targets would spend the budget of a few passages on addresses.
+    options = replace(engine.plan.extraction, links=False, images=False)
+    try:
+        page = await engine.fetch(PageRequest(result.url, options, fresh))
+        return page.cut(engine.plan.max_chars).require_content()
+    except WebError as error:
+        return error

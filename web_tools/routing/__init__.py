@@ -1,0 +1,1 @@
+"""Chooses who to ask, and keeps answering when they fail."""

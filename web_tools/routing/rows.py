@@ -1,0 +1,87 @@
+"""Turns what providers sent into results that can be trusted: clean, permitted, each once."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from web_tools.dates import parse_date
+from web_tools.errors import InvalidURLError
+from web_tools.net.domains import DomainPolicy
+from web_tools.net.urls import URL, host_of, parse_url, result_key
+from web_tools.providers import Query
+from web_tools.results import SearchResult, SearchResults
+from web_tools.text import one_line
+
+_TITLE_CHARS = 300
+_NEVER_IN_A_URL = frozenset('<>"')
+_RANK_DAMPING = 60  # the usual constant of reciprocal rank fusion
+
+
+def normalise(
+    sent: SearchResults, query: Query, provider: str, policy: DomainPolicy
+) -> SearchResults:
+    """One provider's rows, without those that are broken, repeated or outside the domain lists."""
+    wanted = DomainPolicy(allow=query.include_domains or None, block=query.exclude_domains)
+    kept: dict[str, SearchResult] = {}
+    forbidden = False
+    for row in sent:
+        if (url := _usable_url(row.url)) is None:
+            continue
+        host = host_of(url)
+        if not policy.admits(host):
+            forbidden = True
+        elif wanted.admits(host) and (key := result_key(url)) not in kept:
+            kept[key] = SearchResult(
+                str(url),
+                title=one_line(row.title, _TITLE_CHARS),
+                snippet=one_line(row.snippet, query.max_snippet_chars),
+                published=_date(row.published),
+                found_by=(provider,),
+            )
+            if len(kept) == query.max_results:
+                break
+    # An answer line may be drawn from any page, so it would slip past the domain lists.
+    answer = None if forbidden or policy.allow is not None else one_line(sent.answer)
+    return SearchResults(tuple(kept.values()), query=query.text, answer=answer, provider=provider)
+
+
+def fuse(answers: Sequence[SearchResults], max_results: int) -> SearchResults:
+    """Several providers' results, merged by reciprocal rank."""
+    scores: dict[str, float] = defaultdict(float)
+    merged: dict[str, SearchResult] = {}
+    for results in answers:
+        for rank, result in enumerate(results, 1):
+            key = result_key(URL(result.url))
+            scores[key] += 1 / (_RANK_DAMPING + rank)
+            merged[key] = _merge(merged[key], result) if key in merged else result
+    best = sorted(merged, key=scores.__getitem__, reverse=True)[:max_results]
+    return SearchResults(
+        tuple(merged[key] for key in best),
+        query=answers[0].query,
+        answer=next((results.answer for results in answers if results.answer), None),
+        provider="+".join(str(results.provider) for results in answers),
+        ignored_filters=tuple(dict.fromkeys(n for r in answers for n in r.ignored_filters)),
+    )
+
+
+def _merge(first: SearchResult, second: SearchResult) -> SearchResult:
+    return replace(
+        first,
+        title=first.title or second.title,
+        snippet=first.snippet or second.snippet,
+        published=first.published or second.published,
+        found_by=first.found_by + second.found_by,
+    )
+
+
+def _usable_url(text: str) -> URL | None:
+    try:
+        url = parse_url(text)
+    except InvalidURLError:
+        return None
+    return url if _NEVER_IN_A_URL.isdisjoint(text) else None
+
+
+def _date(value: object) -> datetime | None:
+    return parse_date(value.isoformat() if isinstance(value, datetime) else value)
