@@ -1,0 +1,47 @@
+import os
+import re
+
+import pytest
+from hypothesis import settings
+
+from tests.rig import tripwire
+from tests.rig.server import Server
+
+tripwire.install()
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_OUTSIDE_SETTINGS = re.compile(
+    r".*_proxy|.*_api_key|web_tools_(?!shared|record).*|searx.*|degoog.*|lang(smith|chain)_.*",
+    re.IGNORECASE,
+)
+
+
+@pytest.fixture(autouse=True)
+def _sealed(monkeypatch):
+    """No test sees this machine's keys or proxies, and none reaches past its own servers."""
+    for name in filter(_OUTSIDE_SETTINGS.fullmatch, list(os.environ)):
+        monkeypatch.delenv(name)
+    yield
+    trips, tripwire.trips[:] = list(tripwire.trips), []
+    assert not trips
+
+
+@pytest.fixture
+def serve():
+    """Starts loopback servers, and stops them after the test."""
+    servers = []
+
+    def start(default=None, **options):
+        servers.append(Server(default, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def server(serve):
+    return serve()

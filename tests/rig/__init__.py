@@ -1,0 +1,1 @@
+"""Loopback servers, a scripted network and a tripwire: all that the tests may talk to."""
