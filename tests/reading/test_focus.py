@@ -25,10 +25,11 @@ def test_a_page_that_fits_comes_whole():
 
 
 def test_the_answer_comes_under_its_heading_path_with_gaps_marked():
-    page = f"# Manual\n\n{filler()}## Fares\n\n### Bicycles\n\nA tandem costs nine pounds.\n\n{filler()}"
+    answer = "## Fares\n\n### Bicycles\n\nA tandem costs nine pounds."
+    page = f"# Manual\n\n{filler()}{answer}\n\n{filler()}"
     text = Document(page).focus("price of tandems", 300)
     assert text.startswith("# Manual\n\n[…]\n\n")
-    assert "## Fares\n\n### Bicycles\n\nA tandem costs nine pounds." in text
+    assert answer in text
     assert text.endswith("[…]")
 
 

@@ -70,6 +70,7 @@ def read_body(
 def _read(
     kind: Format, content: str | bytes, url: str, charset: str | None, options: ExtractOptions
 ) -> Page | Refresh:
+    # Each reader is imported when first needed, since their parsers are slow to load.
     if kind is Format.HTML:
         from web_tools.extraction.html import read_html
 
@@ -81,7 +82,22 @@ def _read(
 
     from web_tools.extraction.decode import decode
 
-    return Page(url=url, markdown=decode(content, charset))
+    return _read_text(kind, decode(content, charset), url, options)
+
+
+def _read_text(kind: Format, text: str, url: str, options: ExtractOptions) -> Page:
+    from web_tools.extraction import feed, table, xml
+    from web_tools.extraction.text import read_markdown
+
+    if kind is Format.MARKDOWN:
+        return read_markdown(text, url=url, options=options)
+    if kind is Format.FEED and (page := feed.read_feed(text, url=url, options=options)):
+        return page
+    if kind in (Format.FEED, Format.XML):
+        return Page(url=url, markdown=xml.xml_to_markdown(text), content_type=Format.XML.value)
+    if kind is Format.CSV or (kind is Format.TEXT and table.looks_like_csv(text)):
+        return Page(url=url, markdown=table.csv_to_markdown(text), content_type=Format.CSV.value)
+    return Page(url=url, markdown=text)
 
 
 def _check_arguments(content: object, url: object, content_type: object, max_chars: object) -> None:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from web_tools.errors import UnsupportedTypeError
 
-HEAD_LENGTH = 4096
+_HEAD_LENGTH = 4096
 # Compressed data has about a tenth; real text has the odd stray one.
 _MOST_CONTROL_CHARACTERS = 0.02
 
@@ -32,6 +32,8 @@ _DECLARED = {
     Format.JSON: re.compile(r"[/+](x-)?(nd)?jsonl?$"),
     Format.XML: re.compile(r"[/+]xml$"),
 }
+_BY_ROOT = {"html": Format.HTML, "rss": Format.FEED, "feed": Format.FEED, "rdf": Format.FEED}
+_SUFFIX = re.compile(r"\w+://[^/?#]*/[^?#]*\.(\w+)(?:[?#]|$)")
 _BY_SUFFIX = {
     "md": Format.MARKDOWN,
     "mdx": Format.MARKDOWN,
@@ -42,7 +44,7 @@ _BY_SUFFIX = {
 _SAYS_NOTHING = re.compile(r"|.*(octet-stream|download|unknown|pdf)|\*/\*")
 _NOT_TEXT_TYPE = re.compile(r"(image|audio|video|font|model)/|.*/(rtf|postscript)$")
 _NOT_TEXT_START = re.compile(r"\{\\rtf|%!PS|GIF8[79]a|PK\x03\x04|\x1f\x8b|\x89PNG|\xff\xd8\xff")
-_CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
+_CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ue000-\uf8ff\ufffd]")
 
 # Readers accept junk before the signature; its binary comment then tells a file from a mention.
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
@@ -57,6 +59,7 @@ _HTML_TAG = re.compile(
     r"|table|article|main|section|blockquote|iframe)(\s[^<>]*)?/?>",
     re.I,
 )
+_MARKUP = r"<[a-zA-Z!/?\0]|&#?\w+;"
 _XML_DECLARATION = re.compile(r"\s*<\?xml\s")
 _JSON_START = re.compile(r"""\s*(\[\s*)*(\{\s*("[^"\n]*"\s*:|\})|(?<=\[)["\d][^\]]*,)""")
 _MARKDOWN_START = re.compile(r"\s*(#{1,6} \S|---\r?\n[\w-]+:)")
@@ -79,28 +82,29 @@ def recognise(content: str | bytes, *, media_type: str, charset: str | None, url
         return Format.PDF
     head = _head(content, charset)
     root = match[1].lower() if (match := _ROOT.match(head)) else None
-    if root == "html":
-        return Format.HTML
-    if root in ("rss", "feed", "rdf"):
-        return Format.FEED
-    declared = next((kind for kind, names in _DECLARED.items() if names.search(media_type)), None)
-    if _is_binary(head) or (root == "svg" and declared is not Format.HTML):
+    if root in _BY_ROOT:
+        return _BY_ROOT[root]
+    if _is_binary(head):
         raise _unsupported(media_type)
-    if _JSON_START.match(head) and not (declared is Format.HTML and head.lstrip()[0] == "["):
+    if _JSON_START.match(head) and _ends_like_json(content):
         return Format.JSON
+    declared = next((kind for kind, names in _DECLARED.items() if names.search(media_type)), None)
+    is_xml = bool(root and _XML_DECLARATION.match(head))
     if declared is Format.HTML:
-        return (
-            Format.XML if _XML_DECLARATION.match(head) and not _HTML_TAG.search(head) else declared
-        )
-    if _XML_DECLARATION.match(head):
+        if _has_markup(content) and not (is_xml and not _HTML_TAG.search(head)):
+            return Format.HTML
+        declared = None  # Many scripts label whatever they print as HTML.
+    if is_xml and root != "svg":
         return Format.XML
-    if _NOT_TEXT_TYPE.match(media_type):
+    if root == "svg" or _NOT_TEXT_TYPE.match(media_type):
         raise _unsupported(media_type)
-    suffix = re.split("[?#]", url)[0].rpartition(".")[2].lower()
-    if named := declared or _BY_SUFFIX.get(suffix):
+    suffix = _SUFFIX.match(url)
+    if named := declared or (suffix and _BY_SUFFIX.get(suffix[1].lower())):
         return named
-    if not _SAYS_NOTHING.fullmatch(media_type):
-        return Format.TEXT
+    return _unlabelled(head, root) if _SAYS_NOTHING.fullmatch(media_type) else Format.TEXT
+
+
+def _unlabelled(head: str, root: str | None) -> Format:
     if _MARKDOWN_START.match(head):
         return Format.MARKDOWN
     if _HTML_TAG.search(head) or head.lstrip().startswith("<!--"):
@@ -108,9 +112,21 @@ def recognise(content: str | bytes, *, media_type: str, charset: str | None, url
     return Format.XML if root else Format.TEXT
 
 
+def _has_markup(content: str | bytes) -> bool:
+    if isinstance(content, str):
+        return bool(re.search(_MARKUP, content))
+    return bool(re.search(_MARKUP.encode(), content))
+
+
+def _ends_like_json(content: str | bytes) -> bool:
+    tail = content[-_HEAD_LENGTH:]
+    text = tail if isinstance(tail, str) else tail.decode("latin-1")
+    return text.rstrip(" \t\r\n\0").endswith(("}", "]"))
+
+
 def _head(content: str | bytes, charset: str | None) -> str:
     """The start of the body, read just well enough to see its ASCII."""
-    head = content[:HEAD_LENGTH]
+    head = content[:_HEAD_LENGTH]
     if isinstance(head, str):
         return head.removeprefix("\ufeff")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -1,7 +1,8 @@
 """Markdown to sections, passages and chunks. No I/O; NumPy is imported by the first query."""
 
 from web_tools.reading.document import Document, Passage, Window, rank
-from web_tools.reading.links import link_targets, without_images, without_links
+from web_tools.reading.layout import fenced
+from web_tools.reading.links import link_targets, with_targets, without_images, without_links
 from web_tools.reading.reranking import Reranker
 from web_tools.reading.sections import Chunk, Heading
 
@@ -12,8 +13,10 @@ __all__ = [
     "Passage",
     "Reranker",
     "Window",
+    "fenced",
     "link_targets",
     "rank",
+    "with_targets",
     "without_images",
     "without_links",
 ]

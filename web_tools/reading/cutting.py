@@ -124,7 +124,9 @@ class Cutter:
             if before and (before > (start + reach) // 2 or reach <= block.body):
                 return before
         floor = max(start, block.body) if block.body < reach else start
-        if reach > block.body_end > floor:  # Leave the closing fence a line to close.
+        if (
+            block.closing and reach > block.body_end > floor + 1
+        ):  # Leave the closing fence a line to close.
             reach = block.body_end - 1
         return self._descend(start, floor, reach, min(stop, block.end), (LINE, SENTENCE, WORD))
 

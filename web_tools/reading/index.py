@@ -16,7 +16,7 @@ from web_tools.reading.layout import Layout
 from web_tools.reading.links import mask_targets
 from web_tools.reading.pieces import NO_PARENT, Pieces
 from web_tools.reading.query import Query
-from web_tools.reading.terms import Places, fold, grams
+from web_tools.reading.terms import Hashes, Places, fold, grams
 
 Scores = NDArray[np.float64]
 
@@ -40,6 +40,7 @@ _MOST_EXACT_HITS = 2000
 _WORD_FOUND = 0.6
 _QUERY_FOUND = 0.15
 _FILTER_BITS = 16
+_SLAB = 250_000  # Characters indexed at a time; the arrays in between take 60 bytes for each.
 
 
 class Counts(NamedTuple):
@@ -56,18 +57,30 @@ class Index:
     def __init__(self, layout: Layout) -> None:
         self._visible = mask_targets(layout, "\0")
         self.pieces = pieces = Pieces(layout, self._visible)
-        folded = fold(self._visible)
-        self._folded = folded.text
         self._edges = np.array(pieces.edges)
-        self._folded_edges = np.searchsorted(folded.offsets, self._edges)
-        self._folded_edges[0] = 0
-        self._hashes, places = grams(folded.codes)
-        spans = np.diff(self._folded_edges)
-        self._owners = np.repeat(np.arange(len(pieces), dtype=np.int32), spans)[places]
+        texts, starts, hashes, owners = zip(*self._read_in_slabs(), strict=True)
+        self._folded = "".join(texts) + " "
+        self._folded_edges = np.concatenate([*starts, [len(self._folded)]])
+        self._hashes, self._owners = np.concatenate(hashes), np.concatenate(owners)
         self._sizes = np.bincount(self._owners, minlength=len(pieces))
         self._passage_of = np.searchsorted(pieces.passages, np.arange(len(pieces)), "right") - 1
         self._passage_sizes = np.bincount(self._passage_of, self._sizes)
         self._parents = np.array(pieces.parents, np.intp)
+
+    def _read_in_slabs(self) -> Iterator[tuple[str, Places, Hashes, NDArray[np.int32]]]:
+        """Folded text, where pieces start in it, n-grams, and the piece that holds each."""
+        first = done = 0
+        while first < len(self.pieces):
+            start = self._edges[first]
+            last = int(np.searchsorted(self._edges[:-1], start + _SLAB))
+            folded = fold(self._visible[start : self._edges[last]])
+            starts = np.searchsorted(folded.offsets, self._edges[first:last] - start)
+            starts[0] = 0
+            hashes, places = grams(folded.codes)
+            spans = np.diff(starts, append=len(folded.codes))
+            owners = np.repeat(np.arange(first, last, dtype=np.int32), spans)[places]
+            yield folded.text[:-1], starts + done, hashes, owners
+            first, done = last, done + len(folded.codes) - 1
 
     def count(self, query: Query) -> tuple[Counts, Counts]:
         """The query's n-grams in each piece, and in each passage."""
@@ -102,7 +115,8 @@ class Index:
         for distance, share in enumerate(_FROM_BEFORE, 1):
             np.maximum(best[distance:], share * own[:-distance], out=best[distance:])
         for distance, share in enumerate(_FROM_AFTER, 1):
-            np.maximum(best[:-distance], share * own[distance:], out=best[:-distance])
+            together = self._passage_of[distance:] == self._passage_of[:-distance]
+            np.maximum(best[:-distance], share * own[distance:] * together, out=best[:-distance])
         return best
 
     def _from_titles(self, own: Scores) -> Scores:
@@ -132,7 +146,8 @@ class Index:
     def _has_word(self, query: Query, counts: Counts) -> bool:
         for terms in query.words:
             places = counts.places[np.isin(counts.terms, terms)]
-            if len(places) and np.bincount(places).max() >= _WORD_FOUND * len(set(terms.tolist())):
+            needed = _WORD_FOUND * len(set(terms.tolist()))
+            if len(places) and np.bincount(places).max() >= needed:
                 return True
         return False
 

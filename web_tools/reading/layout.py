@@ -75,6 +75,12 @@ class Layout:
         return block if block and offset < block.end else None
 
 
+def fenced(code: str, language: str = "") -> str:
+    """`code` in a fence that nothing in it can close."""
+    fence = "`" * (1 + max(map(len, re.findall("```+", code)), default=2))
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
 def _scan(text: str) -> Iterator[Block]:
     # In `lined`, the break before a line has the offset that the line has in `text`.
     lined = "\n" + text

@@ -74,6 +74,24 @@ def without_images(markdown: str) -> str:
     return _rewrite_prose(markdown, lambda prose: _INLINE.sub(drop, prose))
 
 
+def with_targets(markdown: str, change: Callable[[str], str]) -> str:
+    """`markdown` with `change` applied to the target of each link and image."""
+
+    def retarget(match: re.Match[str]) -> str:
+        if not (target := match["target"]):
+            return match[0]
+        target = f"<{change(target[1:-1])}>" if target[0] == "<" else change(target)
+        before = match.string[match.start() : match.start("target")]
+        if match.re is _INLINE and "](" in match["label"]:
+            label = _INLINE.sub(retarget, match["label"])
+            before = before.replace(match["label"], label, 1)
+        return before + target + match.string[match.end("target") : match.end()]
+
+    return _rewrite_prose(
+        markdown, lambda prose: _DEFINITION.sub(retarget, _INLINE.sub(retarget, prose))
+    )
+
+
 def link_targets(markdown: str) -> list[str]:
     """Each distinct target as written, in order: of links, and of bare URLs, in code too."""
     found: list[str] = []

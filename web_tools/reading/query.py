@@ -16,6 +16,7 @@ _FILLER = re.compile(
     "|me|much|my|of|on|or|s|should|that|the|there|this|to|was|we|were|what|when|where|which|who"
     "|why|will|with|would|you|your"
 )
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai, Lao, Burmese, Khmer
 _QUOTED = re.compile(r'["“„«「`]([^"“”„«»「」`]+)["”“»」`]')
 _TOKEN = re.compile(r"[!-~]+")
 _IDENTIFIER = re.compile(r"\w[_./:@=]+\w|[a-z][A-Z]|[A-Za-z]-?\d|^--?\w|\w[+#]|^[$@_]\w|^\W{2,}$")
@@ -47,7 +48,12 @@ class Query:
         self.hashes, terms = np.unique(hashes, return_inverse=True)
         self.weights = np.zeros(len(self.hashes))
         np.maximum.at(self.weights, terms, weights)
-        self.words = [terms[word_of == word] for word in np.flatnonzero(~is_filler)]
+        self.words = []
+        for word in np.flatnonzero(~is_filler):
+            own = terms[word_of == word]
+            # Where no spaces mark the words, any two grams in a row may be one.
+            is_clause = _UNSPACED.match(words[word]) and len(own) > 2
+            self.words += [own[at : at + 2] for at in range(len(own) - 1)] if is_clause else [own]
 
         tokens = (token.lstrip("\"'`([").rstrip("\"'`()],.;:?!") for token in _TOKEN.findall(text))
         identifiers = [token for token in tokens if _IDENTIFIER.search(token)]
@@ -62,5 +68,5 @@ def _phrase(text: str) -> str:
     """`text` folded, keeping the spaces around it only in scripts that write them."""
     folded = fold(text)
     phrase = folded.text
-    unspaced = is_dense(folded.codes).any() or re.search("[\u0e00-\u0eff\u1000-\u109f]", phrase)
+    unspaced = is_dense(folded.codes).any() or _UNSPACED.search(phrase)
     return phrase.strip() if unspaced or phrase.isspace() else phrase
