@@ -69,6 +69,11 @@ def test_two_columns_are_read_in_turn_however_they_are_drawn(order):
     assert page.title == "Harbour works of the year"
 
 
+def test_text_below_both_columns_comes_after_both():
+    page = column(textwrap.wrap(WEST, 48)) + column(textwrap.wrap(EAST, 48), x=310)
+    assert text_of(drawn([*page, (60, 500, "The end.")])) == f"{WEST}\n\n{EAST}\n\nThe end."
+
+
 def test_a_table_is_read_by_rows():
     rows = [
         (f"Station number {n} on the pier", f"Reads {n} metres at high water") for n in range(5)

@@ -1,9 +1,11 @@
 """Text as it lies on a page."""
 
+import re
 from typing import NamedTuple
 
 # PDFium's mark for a hyphen that ends a line.
 LINE_END_HYPHEN = "\ufffe"
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 class Line(NamedTuple):

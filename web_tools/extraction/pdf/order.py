@@ -5,9 +5,10 @@ Most producers draw text in that order already, so it is kept unless the geometr
 
 import re
 from collections import Counter
+from itertools import groupby, pairwise
 from statistics import median
 
-from web_tools.extraction.pdf.lines import Line
+from web_tools.extraction.pdf.lines import RIGHT_TO_LEFT, Line
 
 Column = list[Line]
 
@@ -16,7 +17,6 @@ _SHORTEST_PROSE = 18  # Characters; shorter lines are table cells and labels.
 _FILLED = 0.7  # Prose fills this much of its column's width.
 _EVEN = 0.6  # The narrower of two columns, against the wider.
 _MOST_COLUMNS = 6
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(?:page )?(\d{1,4})(?: ?(?:/|of) ?\d{1,4})?[-–— ]*")
 _FEWEST_REPEATS = 3
 _MARGIN_GAP = 1.9  # In font sizes, between a running head and the body.
@@ -27,20 +27,29 @@ def in_reading_order(lines: list[Line], depth: int = 1) -> list[Column]:
     gutter = _gutter(lines) if depth < _MOST_COLUMNS else None
     if gutter is None:
         return [_top_down(lines)] if lines else []
-    columns: list[Column] = []
-    for band, is_spanning in _bands(lines, gutter):
-        if is_spanning:
-            columns.append(_top_down(band))
-            continue
-        sides = [
-            [line for line in band if line.right <= gutter],
-            [line for line in band if line.right > gutter],
-        ]
-        if sum(bool(_RIGHT_TO_LEFT.match(line.text)) for line in band) > len(band) / 2:
-            sides.reverse()
-        for side in sides:
-            columns += in_reading_order(side, depth + 1)
-    return columns
+    right_to_left = sum(bool(RIGHT_TO_LEFT.match(line.text)) for line in lines) > len(lines) / 2
+
+    def side(line: Line) -> int:
+        """1 for the column that is read first, 2 for the other, 0 for what spans them."""
+        if line.left < gutter < line.right:
+            return 0
+        return 1 if (line.right <= gutter) != right_to_left else 2
+
+    if _drawn_in_turn([side(line) for line in lines if len(line.text) >= _SHORTEST_PROSE]):
+        parts = [list(part) for _, part in groupby(_top_down(lines), side)]
+    else:
+        parts = []
+        for band, is_spanning in _bands(lines, gutter):
+            halves = ([line for line in band if side(line) == turn] for turn in (1, 2))
+            parts += [band] if is_spanning else halves
+    return [column for part in parts for column in in_reading_order(part, depth + 1)]
+
+
+def _drawn_in_turn(sides: list[int]) -> bool:
+    """Whether the first column was drawn first, and whole rather than row by row."""
+    sides = list(filter(None, sides))
+    switches = sum(one != other for one, other in pairwise(sides))
+    return sides[0] == 1 and switches < min(sides.count(1), sides.count(2))
 
 
 def without_running_heads(pages: list[list[Line]], body_size: float) -> list[list[Line]]:

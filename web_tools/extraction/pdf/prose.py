@@ -16,6 +16,7 @@ _DEEPEST_HEADING = 4
 _PARAGRAPH_GAP = 1.18  # Against the usual distance between lines.
 _WIDEST_LEADING = 2.5  # In font sizes: double spacing.
 _CELL_GAP = 1.8
+_NARROWEST_COLUMN = 13
 _FULL_LINE = 0.85
 
 _BULLET = re.compile(r"[•◦▪▫‣●○■□∙\uf0a7\uf0b7]\s*(?:\| )?")
@@ -29,6 +30,9 @@ _HYPHENS = (LINE_END_HYPHEN, "-", "\u00ad", "\u2010")
 _MARKUP = re.compile(r"^(?=#{1,6} |```|~~~|<!--|[-=]{3,}$)", re.MULTILINE)
 _LEADER = re.compile(r"\.(?: ?\.){4,}+")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+# Where TeX's fonts keep their ligatures; older files map them to no letters.
+_TEX_LIGATURES = {"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
+_TEX_LIGATURE = re.compile("[\x1b-\x1f](?:(?=[a-z])|(?<=[a-z].))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\uffff]")
 
 
@@ -64,6 +68,7 @@ class Typesetting:
         """One page as Markdown."""
         text = "\n\n".join(self._block(rows) for rows in self._blocks(columns))
         text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        text = _TEX_LIGATURE.sub(lambda match: _TEX_LIGATURES[match[0]], text)
         text = _UNPRINTABLE.sub("", text).replace(LINE_END_HYPHEN, "-")
         # PDFium gives a character beyond U+FFFF as two halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -71,23 +76,24 @@ class Typesetting:
     def _is_code(self, line: Line) -> bool:
         return line.monospaced and self._has_code
 
-    def _blocks(self, columns: list[Column]) -> Iterator[list[tuple[Line, bool]]]:
-        """The rows of each paragraph, each with whether it reaches its column's right edge."""
-        block: list[tuple[Line, bool]] = []
+    def _blocks(self, columns: list[Column]) -> Iterator[list[tuple[Line, float]]]:
+        """The rows of each paragraph, each with the share of its column's width that it fills."""
+        block: list[tuple[Line, float]] = []
         for column in columns:
             rows = list(_rows(column))
-            edge = sorted(row.right for row in rows)[len(rows) * 9 // 10]
             margin = min(row.left for row in rows)
-            for index, row in enumerate(rows):
-                if block and not self._continues(*block[-1], row, at_top=index == 0):
+            edge = sorted(row.right for row in rows)[len(rows) * 9 // 10]
+            for row in rows:
+                if block and not self._continues(*block[-1], row):
                     yield block
                     block = []
-                is_full = row.right - margin >= _FULL_LINE * (edge - margin) and len(row.text) > 20
-                block.append((row, is_full))
+                width = max(edge - margin, _NARROWEST_COLUMN * row.size)
+                block.append((row, (row.right - margin) / width))
         if block:
             yield block
 
-    def _continues(self, above: Line, is_full: bool, row: Line, *, at_top: bool) -> bool:
+    def _continues(self, above: Line, filled: float, row: Line) -> bool:
+        is_full = filled >= _FULL_LINE
         ended = bool(_SENTENCE_END.search(above.text))
         if above.text.endswith(_HYPHENS) and row.text[0].islower() and above.size == row.size:
             return True
@@ -98,7 +104,7 @@ class Typesetting:
             return False
         if self._is_code(above) != self._is_code(row) and (ended or not is_full):
             return False
-        if at_top:
+        if drop <= 0 and row.left > above.left:  # The top of the next column.
             return not ended and row.text[0].islower()
         if not 0 < drop <= max(self._leading, 1.2) * _PARAGRAPH_GAP:
             return False
@@ -106,14 +112,15 @@ class Typesetting:
         is_item = row.text.startswith("- ") or bool(_ITEM.match(above.text))
         return is_item or not (ended and (is_indented or not is_full))
 
-    def _block(self, rows: list[tuple[Line, bool]]) -> str:
+    def _block(self, rows: list[tuple[Line, float]]) -> str:
         first = rows[0][0]
         if all(self._is_code(row) for row, _ in rows):
             return _code([row for row, _ in rows])
         is_large = first.size >= self.body_size * _HEADING_SIZE
         parts = [first.text]
-        for (above, is_full), (row, _) in pairwise(rows):
-            wrapped = is_full or is_large or row.text[0].islower() or above.text.endswith(_HYPHENS)
+        for (above, filled), (row, _) in pairwise(rows):
+            enough = _FULL_LINE / 2 if row.text[0].islower() else _FULL_LINE
+            wrapped = filled >= enough or is_large or above.text.endswith(_HYPHENS)
             if not wrapped or _ITEM.match(row.text) or (" | " in row.text and " | " in above.text):
                 parts += ["\n", row.text]
             else:

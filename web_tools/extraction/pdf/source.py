@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium
 
 from web_tools.errors import TooLargeError, UnreadableError
-from web_tools.extraction.pdf.lines import LINE_END_HYPHEN, Line
+from web_tools.extraction.pdf.lines import LINE_END_HYPHEN, RIGHT_TO_LEFT, Line
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
@@ -30,6 +30,7 @@ if hasattr(os, "register_at_fork"):
 
 _LINE = re.compile(rf"\S(?:[^\r\n{LINE_END_HYPHEN}]*[^\s{LINE_END_HYPHEN}])?{LINE_END_HYPHEN}?")
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|ec)(sl|i)?tt", re.I)
+_RIGHT_TO_LEFT_WORD = re.compile(rf"(?:{RIGHT_TO_LEFT.pattern}(?<=[^\W\d])){{2,}}")
 _WIDE_GAP = 1.1  # In font sizes: wider than any space between words.
 
 
@@ -109,11 +110,11 @@ class _TextPage:
         self._matrix = pdfium.FS_MATRIX()
         self._font = create_string_buffer(256)
         self._flags = c_int()
-        self._text = self._characters(count)
         # Measure along the writing, so that a page set sideways reads like any other.
         angle = sorted(pdfium.FPDFText_GetCharAngle(handle, count * n // 6) for n in range(6))[3]
         quarter = round(angle / (math.pi / 2)) * math.pi / 2
         self._cos, self._sin = round(math.cos(quarter)), -round(math.sin(quarter))
+        self._text = _RIGHT_TO_LEFT_WORD.sub(self._in_spoken_order, self._characters(count))
 
     def lines(self) -> Iterator[Line]:
         for match in _LINE.finditer(self._text):
@@ -133,6 +134,11 @@ class _TextPage:
         # Some were left out or paired, which shifts the rest.
         codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in range(count))
         return "".join(LINE_END_HYPHEN if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
+
+    def _in_spoken_order(self, word: re.Match[str]) -> str:
+        """PDFium gives some Arabic and Hebrew words from the left, which spells them backward."""
+        is_backward = self._box(word.start())[0] < self._box(word.end() - 1)[0]
+        return word[0][::-1] if is_backward else word[0]
 
     def _size(self, start: int, end: int) -> float:
         """The size of a line's middle letter; its ends are often a bullet or a footnote mark."""
