@@ -1,0 +1,40 @@
+# Recorded from loopback stand-ins, not the live services.
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://api.anthropic.com/v1/messages
+    body: '{"model":"claude-sonnet-5-6","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
+    headers:
+      host:
+      - api.anthropic.com
+      user-agent:
+      - agent-web-tools
+      accept:
+      - application/json
+      accept-encoding:
+      - gzip
+      anthropic-version:
+      - '2023-06-01'
+      content-length:
+      - '246'
+      content-type:
+      - application/json
+      x-api-key:
+      - SCRUBBED
+  response:
+    status:
+      code: 401
+      message: '-'
+    headers:
+      content-type:
+      - application/json
+    body:
+      string: |-
+        {
+         "type": "error",
+         "error": {
+          "type": "api_error",
+          "message": "invalid x-api-key"
+         }
+        }

@@ -1,0 +1,320 @@
+# Recorded from loopback stand-ins, not the live services.
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://api.minimax.io/anthropic/v1/messages
+    body: '{"model":"MiniMax-M3","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
+    headers:
+      host:
+      - api.minimax.io
+      user-agent:
+      - agent-web-tools
+      accept:
+      - application/json
+      accept-encoding:
+      - gzip
+      anthropic-version:
+      - '2023-06-01'
+      content-length:
+      - '239'
+      content-type:
+      - application/json
+      x-api-key:
+      - SCRUBBED
+  response:
+    status:
+      code: 200
+      message: '-'
+    headers:
+      content-type:
+      - application/json
+    body:
+      string: |-
+        {
+         "type": "message",
+         "role": "assistant",
+         "content": [
+          {
+           "type": "text",
+           "text": "I will search for that."
+          },
+          {
+           "type": "server_tool_use",
+           "id": "call_1",
+           "name": "web_search",
+           "input": {}
+          },
+          {
+           "type": "web_search_tool_result",
+           "tool_use_id": "call_1",
+           "content": [
+            {
+             "type": "web_search_result",
+             "url": "https://docs.example.org/asyncio/timeouts",
+             "title": "Timeouts in Python asyncio",
+             "page_age": "2026-11-02 18:00:00",
+             "content": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://docs.example.org/asyncio/task-groups",
+             "title": "Task groups in Python asyncio",
+             "page_age": "2026-10-12 18:00:00",
+             "content": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://forum.example.net/t/timeout-never-fires",
+             "title": "Why does my asyncio timeout never fire?",
+             "page_age": "2026-12-05 18:00:00",
+             "content": "A timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://blog.example.com/retries-with-jitter",
+             "title": "HTTP retries with backoff and jitter",
+             "page_age": "2026-09-21 18:00:00",
+             "content": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://blog.example.com/rank-fusion",
+             "title": "Merging search results by reciprocal rank fusion",
+             "page_age": "2026-08-30 18:00:00",
+             "content": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://example.com/",
+             "title": "Example Domain",
+             "page_age": "2026-01-15 18:00:00",
+             "content": "This domain is reserved, so that documentation can name a site that belongs to nobody."
+            }
+           ]
+          },
+          {
+           "type": "text",
+           "text": "The search found "
+          },
+          {
+           "type": "text",
+           "text": "6 pages.",
+           "citations": null
+          }
+         ],
+         "stop_reason": "end_turn",
+         "base_resp": {
+          "status_code": 0,
+          "status_msg": ""
+         }
+        }
+- request:
+    method: POST
+    uri: https://api.minimax.io/anthropic/v1/messages
+    body: '{"model":"MiniMax-M3","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout -site:example.net"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
+    headers:
+      host:
+      - api.minimax.io
+      user-agent:
+      - agent-web-tools
+      accept:
+      - application/json
+      accept-encoding:
+      - gzip
+      anthropic-version:
+      - '2023-06-01'
+      content-length:
+      - '257'
+      content-type:
+      - application/json
+      x-api-key:
+      - SCRUBBED
+  response:
+    status:
+      code: 200
+      message: '-'
+    headers:
+      content-type:
+      - application/json
+    body:
+      string: |-
+        {
+         "type": "message",
+         "role": "assistant",
+         "content": [
+          {
+           "type": "text",
+           "text": "I will search for that."
+          },
+          {
+           "type": "server_tool_use",
+           "id": "call_1",
+           "name": "web_search",
+           "input": {}
+          },
+          {
+           "type": "web_search_tool_result",
+           "tool_use_id": "call_1",
+           "content": [
+            {
+             "type": "web_search_result",
+             "url": "https://docs.example.org/asyncio/timeouts",
+             "title": "Timeouts in Python asyncio",
+             "page_age": "2026-11-02 18:00:00",
+             "content": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://docs.example.org/asyncio/task-groups",
+             "title": "Task groups in Python asyncio",
+             "page_age": "2026-10-12 18:00:00",
+             "content": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://blog.example.com/retries-with-jitter",
+             "title": "HTTP retries with backoff and jitter",
+             "page_age": "2026-09-21 18:00:00",
+             "content": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://blog.example.com/rank-fusion",
+             "title": "Merging search results by reciprocal rank fusion",
+             "page_age": "2026-08-30 18:00:00",
+             "content": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://example.com/",
+             "title": "Example Domain",
+             "page_age": "2026-01-15 18:00:00",
+             "content": "This domain is reserved, so that documentation can name a site that belongs to nobody."
+            }
+           ]
+          },
+          {
+           "type": "text",
+           "text": "The search found "
+          },
+          {
+           "type": "text",
+           "text": "5 pages.",
+           "citations": null
+          }
+         ],
+         "stop_reason": "end_turn",
+         "base_resp": {
+          "status_code": 0,
+          "status_msg": ""
+         }
+        }
+- request:
+    method: POST
+    uri: https://api.minimax.io/anthropic/v1/messages
+    body: '{"model":"MiniMax-M3","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
+    headers:
+      host:
+      - api.minimax.io
+      user-agent:
+      - agent-web-tools
+      accept:
+      - application/json
+      accept-encoding:
+      - gzip
+      anthropic-version:
+      - '2023-06-01'
+      content-length:
+      - '239'
+      content-type:
+      - application/json
+      x-api-key:
+      - SCRUBBED
+  response:
+    status:
+      code: 200
+      message: '-'
+    headers:
+      content-type:
+      - application/json
+    body:
+      string: |-
+        {
+         "type": "message",
+         "role": "assistant",
+         "content": [
+          {
+           "type": "text",
+           "text": "I will search for that."
+          },
+          {
+           "type": "server_tool_use",
+           "id": "call_1",
+           "name": "web_search",
+           "input": {}
+          },
+          {
+           "type": "web_search_tool_result",
+           "tool_use_id": "call_1",
+           "content": [
+            {
+             "type": "web_search_result",
+             "url": "https://docs.example.org/asyncio/timeouts",
+             "title": "Timeouts in Python asyncio",
+             "page_age": "2026-11-02 18:00:00",
+             "content": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://docs.example.org/asyncio/task-groups",
+             "title": "Task groups in Python asyncio",
+             "page_age": "2026-10-12 18:00:00",
+             "content": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://forum.example.net/t/timeout-never-fires",
+             "title": "Why does my asyncio timeout never fire?",
+             "page_age": "2026-12-05 18:00:00",
+             "content": "A timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://blog.example.com/retries-with-jitter",
+             "title": "HTTP retries with backoff and jitter",
+             "page_age": "2026-09-21 18:00:00",
+             "content": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://blog.example.com/rank-fusion",
+             "title": "Merging search results by reciprocal rank fusion",
+             "page_age": "2026-08-30 18:00:00",
+             "content": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order."
+            },
+            {
+             "type": "web_search_result",
+             "url": "https://example.com/",
+             "title": "Example Domain",
+             "page_age": "2026-01-15 18:00:00",
+             "content": "This domain is reserved, so that documentation can name a site that belongs to nobody."
+            }
+           ]
+          },
+          {
+           "type": "text",
+           "text": "The search found "
+          },
+          {
+           "type": "text",
+           "text": "6 pages.",
+           "citations": null
+          }
+         ],
+         "stop_reason": "end_turn",
+         "base_resp": {
+          "status_code": 0,
+          "status_msg": ""
+         }
+        }
