@@ -6,6 +6,7 @@ pdfminer.six.
 
 import argparse
 import io
+import logging
 import random
 import time
 from pathlib import Path
@@ -45,6 +46,7 @@ def generated(pages):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="*")
+    logging.disable()  # pypdf warns about every font.
     files = {"generated": generated(300)}
     files |= {path.name: path.read_bytes() for path in parser.parse_args().files}
     for read in READERS.values():

@@ -135,6 +135,13 @@ def test_the_page_limit():
         extract(pdf_of(*[[]] * 2001))
 
 
+@pytest.mark.parametrize("limit", ["MAX_CHARACTERS", "MAX_CPU_SECONDS"])
+def test_the_limits_on_text_and_time(limit, monkeypatch):
+    monkeypatch.setattr(f"web_tools.extraction.pdf.source.{limit}", -1)
+    with pytest.raises(TooLargeError, match="Split it"):
+        extract(pdf_of(["Text."]))
+
+
 def test_threads_do_not_mix_files_up():
     files = [pdf_of(*[[f"File {number}."]] * 10) for number in range(8)] * 8
     with ThreadPoolExecutor(8) as pool:

@@ -34,8 +34,9 @@ def test_code_that_fits_alone_is_not_split():
     assert [w.text for w in read_through(f"Build it:\n\n{code}", 104)] == ["Build it:\n\n", code]
 
 
-def test_split_code_is_reopened_in_its_language():
-    for window in read_through("```sh\n" + "make all\n" * 100 + "```", 100):
+@pytest.mark.parametrize("closing", ["```", ""])
+def test_split_code_is_reopened_in_its_language(closing):
+    for window in read_through("```sh\n" + "make all\n" * 100 + closing, 100):
         assert window.text.startswith("```sh\nmake all\n")
         assert window.text.endswith("make all\n```")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from email.utils import parsedate
 from html import escape, unescape
 
 from turbohtml import Entry, Feed, HTMLParseError, parse, parse_xml
@@ -58,11 +59,16 @@ def _entry(entry: Entry, url: str, options: ExtractOptions) -> Iterator[str]:
         label = _BRACKET.sub(r"\\\g<0>", title)
         title = f"[{label}]({link.translate(_NOT_IN_TARGET)})"
     yield f"## {title}"
-    written = entry.published or entry.updated
-    date = f"{moment:%Y-%m-%d}" if (moment := parse_date(written)) else _line(written)
-    yield " · ".join(filter(None, [date, _line(entry.author)]))
+    yield " · ".join(filter(None, [_day(entry.published or entry.updated), _line(entry.author)]))
     content = entry.content if isinstance(entry.content, str) else None
     yield _below_entry_heading(_body(content or entry.summary, link or url, options))
+
+
+def _day(written: str | None) -> str:
+    # RSS dates are email dates, and the general parser would take most of a long feed's time.
+    if parts := parsedate(written or ""):
+        return "{:04}-{:02}-{:02}".format(*parts)
+    return moment.date().isoformat() if (moment := parse_date(written)) else _line(written)
 
 
 def _body(content: str | None, url: str, options: ExtractOptions) -> str:

@@ -48,7 +48,7 @@ _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ue000-\uf8ff\ufffd]")
 
 # Readers accept junk before the signature; its binary comment then tells a file from a mention.
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
-_CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.I | re.A)
+_CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]{1,40})""", re.I | re.A)
 _ROOT = re.compile(
     r"(?>\s+|<\?.*?>|<!--.*?-->|<!doctype\s(?!html)(?:[^>\[]*\[.*?\])?[^>]*>)*+"
     r"<(?:!doctype\s+)?(?:[\w.-]+:)?([\w.-]+)",

@@ -31,6 +31,8 @@ def looks_like_csv(text: str) -> bool:
 
 def csv_to_markdown(text: str) -> str:
     """A table, with any title lines above it; the text as it is if its quotes do not pair up."""
+    if text.lstrip().startswith("```"):  # Pasted from Markdown, and readable as it is.
+        return text
     if declared := _DECLARED_DELIMITER.match(text):
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _find_delimiter(text)

@@ -66,7 +66,8 @@ class Cutter:
         text = self._text[start:end]
         if (block := self._layout.block_around(start)) and self._is_framed(block):
             text = self._lead(block, start) + text
-        block = self._layout.block_around(end)
+        if not (block and block.body_end == end):  # Else we reopened a fence that never closes.
+            block = self._layout.block_around(end)
         if block and block.closing and self._is_framed(block):
             text += block.closing if text.endswith("\n") else f"\n{block.closing}"
         return text

@@ -20,8 +20,8 @@ from web_tools.reading.terms import Hashes, Places, fold, grams
 
 Scores = NDArray[np.float64]
 
-_SATURATION = 0.6  # BM25's k1
-_LENGTH_EFFECT = 0.4  # BM25's b
+_SATURATION = 1.2  # BM25's k1
+_LENGTH_EFFECT = 0.75  # BM25's b
 # Fixed, not each page's own average, so that scores compare across pages.
 _USUAL_PIECE = 100
 _USUAL_PASSAGE = 400

@@ -7,6 +7,7 @@ import math
 import os
 import re
 import threading
+import time
 from bisect import bisect_left
 from collections.abc import Iterator
 from ctypes import POINTER, c_double, c_int, c_ushort, cast, create_string_buffer
@@ -20,6 +21,8 @@ from web_tools.extraction.pdf.lines import LINE_END_HYPHEN, RIGHT_TO_LEFT, Line
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
+# A small file can draw one huge picture on every page, and a thread cannot be cancelled.
+MAX_CPU_SECONDS = 30
 
 # PDFium is not thread-safe, even across files. A fork waits, so no child sees it mid-call.
 _LOCK = threading.Lock()
@@ -63,7 +66,10 @@ def load(content: bytes) -> Source:
                 f"The PDF has {count:,} pages; the limit is {MAX_PAGES:,}. Split it."
             )
         sheets, room = [], MAX_CHARACTERS
+        deadline = time.thread_time() + MAX_CPU_SECONDS
         for number in range(count):
+            if time.thread_time() > deadline:
+                raise TooLargeError(f"The PDF takes over {MAX_CPU_SECONDS} s to read. Split it.")
             with _LOCK:
                 sheets.append(_read_sheet(document, number, room))
             room -= sum(len(line.text) for line in sheets[-1].lines)
