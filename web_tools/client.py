@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, TypedDict, Unpack
 
 from web_tools.errors import InvalidRequestError
+from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
+from web_tools.ingest.run import AsyncRun, Run, Urls, batch_job, crawl_job
 from web_tools.net import loop
 from web_tools.net.network import Network
 from web_tools.page import Page
@@ -160,6 +162,46 @@ class WebClient(KnownKeywords):
     async def afetch(self, url: str, *, max_chars: int | None = None, fresh: bool = False) -> Page:
         """`fetch`, for async code."""
         return await loop.arun(self._fetch(url, max_chars, fresh))
+
+    def fetch_many(self, urls: str | Iterable[str], **options: Unpack[BatchOptions]) -> Run:
+        """Fetch many URLs at once: one `Outcome` for each, as they finish, and a `summary`.
+
+        A status other than 2xx is a failure. A 429 or 503 slows its host and is retried.
+
+        Args:
+            urls: Any iterable. It is read as the work goes on, on another thread.
+            concurrency: The most URLs under way; 64 by default.
+            per_host: The most on one host; 6 by default.
+            processes: How many extract a large run's pages: by default one a core, 0 for none.
+            store: A file in which to keep pages, so that a later run resumes or revalidates.
+            links: Whether pages keep their link targets, in place of the client's setting.
+            progress: Whether to show a bar; by default, in a terminal or a notebook.
+        """
+        return Run(batch_job(self._plan, urls, Batch(**options)), lambda: self._engine)
+
+    def afetch_many(self, urls: Urls, **options: Unpack[BatchOptions]) -> AsyncRun:
+        """`fetch_many`, for `async for`. `urls` may be an async iterable."""
+        return AsyncRun(batch_job(self._plan, urls, Batch(**options)), lambda: self._engine)
+
+    def crawl(self, url: str, **options: Unpack[CrawlOptions]) -> Run:
+        """Read a site, breadth first: one `Outcome` for each distinct page, and a `summary`.
+
+        Args:
+            url: A page, whose site and folder the crawl keeps to; or a sitemap.
+            include: Patterns such as `/blog/*`, which take the place of the folder.
+            exclude: Patterns such as `*.pdf`, to leave out.
+            max_depth: The most links to follow from the start. From a sitemap, 0 by default.
+            max_pages: 1,000 by default. `summary.limit` says whether it was reached.
+            robots: Whether to obey robots.txt and its crawl-delay; True by default.
+            sitemaps: Whether to add the pages in the site's sitemaps, unless `max_depth` is set.
+
+        The options of `fetch_many` apply too.
+        """
+        return Run(crawl_job(self._plan, url, Crawl(**options)), lambda: self._engine)
+
+    def acrawl(self, url: str, **options: Unpack[CrawlOptions]) -> AsyncRun:
+        """`crawl`, for `async for`."""
+        return AsyncRun(crawl_job(self._plan, url, Crawl(**options)), lambda: self._engine)
 
     def retrieve(
         self,

@@ -33,7 +33,7 @@ class Visit:
     headers_for: Callable[[URL], Mapping[str, str]]
     limit_for: Limit
     max_hops: int
-    before_hop: Callable[[URL], Awaitable[None]] | None = None
+    before_hop: Callable[[URL], Awaitable[None]]
     _hops: int = 0
     _cookies: httpx.Cookies = field(default_factory=httpx.Cookies)
 
@@ -59,8 +59,7 @@ class Visit:
             self.url = self.connections.guard.check(location, base=self.url)
         except InvalidURLError as error:
             raise InvalidURLError(f"The page redirects to a URL that is refused. {error}") from None
-        if self.before_hop:
-            await self.before_hop(self.url)
+        await self.before_hop(self.url)
 
     def _request(self) -> httpx.Request:
         request = httpx.Request("GET", self.url, headers=self.headers_for(self.url))

@@ -13,17 +13,23 @@ from web_tools.errors import (
     PageError,
     WebError,
 )
-from web_tools.extraction import MAX_BYTES, MAX_PDF_BYTES, Refresh, is_pdf, read_body
+from web_tools.extraction import (
+    MAX_BYTES,
+    MAX_PDF_BYTES,
+    ExtractOptions,
+    Refresh,
+    is_pdf,
+    read_body,
+)
 from web_tools.net.body import ACCEPT_ENCODING
 from web_tools.net.connections import Connections, Route
 from web_tools.net.http import Http, check_headers
-from web_tools.net.loop import compute
 from web_tools.net.reply import Reply
 from web_tools.net.urls import URL, origin_of, parse_url
 from web_tools.net.visit import BROWSER_AGENT, Visit
 from web_tools.page import Page
 from web_tools.providers.base import Provider
-from web_tools.providers.requests import PageRequest
+from web_tools.providers.requests import Errand, PageRequest
 from web_tools.settings import Count, Whole
 
 _HEADERS = {
@@ -75,18 +81,19 @@ class Local(Provider):
             self._set(name, bound)
 
     async def fetch(self, request: PageRequest, http: Http) -> Page:
-        visit = self.visit(request.url, http.connections)
+        visit = self.visit(request.url, http.connections, request.errand)
         while isinstance(found := await _read(await visit.get(), visit.url, request), Refresh):
             await visit.hop(found.url)
         return found
 
-    def visit(self, url: str, connections: Connections) -> Visit:
+    def visit(self, url: str, connections: Connections, errand: Errand) -> Visit:
         """A trip to `url` under these settings."""
         return Visit(
             url=connections.guard.check(url),
             connections=connections,
             route=self.route(),
-            headers_for=self._headers_for,
+            headers_for=partial(self._headers_for, errand),
+            before_hop=errand.before_hop,
             limit_for=lambda head: self.max_pdf_bytes if is_pdf(head) else self.max_bytes,
             max_hops=self.max_redirects,
         )
@@ -95,9 +102,9 @@ class Local(Provider):
         """Whether `url` gets headers or cookies of its own, which makes its pages private."""
         return any(origin_of(url) in bound for bound in (self.headers, self.cookies))
 
-    def _headers_for(self, url: URL) -> dict[str, str]:
+    def _headers_for(self, errand: Errand, url: URL) -> dict[str, str]:
         origin = origin_of(url)
-        headers = {"user-agent": self.user_agent, **_HEADERS}
+        headers = {"user-agent": self.user_agent, **_HEADERS, **errand.headers_for(url)}
         headers |= {name.lower(): value for name, value in self.headers.get(origin, {}).items()}
         if cookies := self.cookies.get(origin):
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
@@ -115,28 +122,28 @@ class Local(Provider):
         return 0 if tries == 1 and isinstance(error, NetworkError) and error.transient else None
 
 
-async def _read(reply: Reply, url: URL, request: PageRequest) -> Page | Refresh:
-    content_type = reply.headers.get("content-type")
+def _extract(
+    body: bytes, content_type: str | None, status: int, url: str, options: ExtractOptions
+) -> Page | Refresh:
+    ok = 200 <= status < 300
     try:
-        found = await compute(
-            partial(
-                read_body,
-                reply.body,
-                url=str(url),
-                content_type=content_type,
-                options=request.options,
-            )
-        )
+        found = read_body(body, url=url, content_type=content_type, options=options)
     except PageError as error:
-        error.status = reply.status
-        if reply.ok or isinstance(error, BlockedError | NeedsJavaScriptError):
+        error.status = status
+        if ok or isinstance(error, BlockedError | NeedsJavaScriptError):
             raise
-        found = Page(url=str(url), markdown="")  # a 404 is a 404, though its body be a picture
+        found = Page(url=url, markdown="")  # a 404 is a 404, though its body be a picture
     if isinstance(found, Refresh):
-        if reply.ok:
+        if ok:
             return found
         found = found.page
-    return replace(found, status=reply.status)
+    return replace(found, status=status)
+
+
+async def _read(reply: Reply, url: URL, request: PageRequest) -> Page | Refresh:
+    content_type = reply.headers.get("content-type")
+    extract = partial(_extract, reply.body, content_type, reply.status, str(url), request.options)
+    return await request.errand.read(reply, url, extract)
 
 
 def _origin(setting: str, text: str) -> str:

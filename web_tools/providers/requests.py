@@ -1,6 +1,7 @@
 """What a provider is asked."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
@@ -9,8 +10,12 @@ import msgspec
 
 from web_tools.dates import DAYS_IN
 from web_tools.errors import InvalidRequestError
-from web_tools.extraction import ExtractOptions
+from web_tools.extraction import ExtractOptions, Refresh
 from web_tools.net.domains import parse_domains
+from web_tools.net.loop import compute
+from web_tools.net.reply import Reply
+from web_tools.net.urls import URL
+from web_tools.page import Page
 from web_tools.settings import Count, Settings
 from web_tools.text import one_line
 
@@ -102,6 +107,29 @@ def quote_commands(text: str, marks: str) -> str:
     return " ".join(f'"{word}"' if word[0] in marks else word for word in text.split())
 
 
+class Errand:
+    """The steps of a local fetch that batches and crawls do in their own way.
+
+    Attributes:
+        comes_back: Whether the caller will ask the site again, so that no other fetcher need be.
+    """
+
+    comes_back = False
+
+    def headers_for(self, url: URL) -> dict[str, str]:
+        """Further headers for one request. Raises to keep it from being sent."""
+        return {}
+
+    async def before_hop(self, url: URL) -> None:
+        """Raises to refuse a redirect."""
+
+    async def read(
+        self, reply: Reply, url: URL, extract: Callable[[], Page | Refresh]
+    ) -> Page | Refresh:
+        """The page in `reply`. `extract` finds it, slowly, and can be pickled."""
+        return await compute(extract)
+
+
 @dataclass(frozen=True)
 class PageRequest:
     """A page to fetch.
@@ -114,3 +142,4 @@ class PageRequest:
     url: str
     options: ExtractOptions = field(default_factory=ExtractOptions)
     fresh: bool = False
+    errand: Errand = field(default_factory=Errand, compare=False, repr=False)

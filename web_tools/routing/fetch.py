@@ -69,7 +69,7 @@ class FetchChain:
             attempts[member] = turn.attempt(started, shortcoming)
             page = (page or read) if shortcoming else (read or page)
             errors += filter(None, [turn.error])
-            if not (shortcoming if read else _worth_another(turn)):
+            if request.errand.comes_back or not (shortcoming if read else _worth_another(turn)):
                 break
         for member in waiting:
             if member.resting and member.position < max(m.position for m in attempts):

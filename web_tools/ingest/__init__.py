@@ -1,0 +1,7 @@
+"""Many URLs: batches, crawls, the page store, and records for an index."""
+
+from web_tools.ingest.options import BatchOptions, CrawlOptions
+from web_tools.ingest.outcome import Outcome, Summary
+from web_tools.ingest.run import AsyncRun, Run
+
+__all__ = ["AsyncRun", "BatchOptions", "CrawlOptions", "Outcome", "Run", "Summary"]

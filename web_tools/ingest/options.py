@@ -1,0 +1,73 @@
+"""The keywords of batches and crawls: as editors see them, and checked."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from web_tools.errors import ConfigError
+from web_tools.settings import UNCHECKED, Count, Settings, Whole
+
+
+class BatchOptions(TypedDict, total=False):
+    """The keywords of `WebClient.fetch_many`, which explains each."""
+
+    concurrency: int
+    per_host: int
+    processes: int | None
+    store: str | os.PathLike[str] | None
+    links: bool | None
+    progress: bool | None
+
+
+class CrawlOptions(BatchOptions, total=False):
+    """The keywords of `WebClient.crawl`, which explains each."""
+
+    include: str | Sequence[str]
+    exclude: str | Sequence[str]
+    max_depth: int | None
+    max_pages: int
+    robots: bool
+    sitemaps: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch(Settings):
+    """`BatchOptions`, checked."""
+
+    concurrency: Count = 64
+    per_host: Count = 6
+    processes: Whole | None = None
+    store: str | os.PathLike[str] | None = field(default=None, metadata=UNCHECKED)
+    links: bool | None = None
+    progress: bool | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.store, str | os.PathLike | None) or self.store == "":
+            raise ConfigError('store must be the path of a file, such as "pages.db".')
+        self._set("per_host", min(self.per_host, self.concurrency))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Crawl(Batch):
+    """`CrawlOptions`, checked."""
+
+    include: str | Sequence[str] = ()
+    exclude: str | Sequence[str] = ()
+    max_depth: Whole | None = None
+    max_pages: Count = 1000
+    robots: bool = True
+    sitemaps: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("include", "exclude"):
+            given = getattr(self, name)
+            self._set(name, (given,) if isinstance(given, str) else given)
+            for pattern in getattr(self, name):
+                if not pattern.startswith(("/", "*", "http://", "https://")):
+                    raise ConfigError(
+                        f"{name}: a pattern starts with /, * or http, and * stands for any text, "
+                        'as in "/blog/*" or "*.pdf".'
+                    )

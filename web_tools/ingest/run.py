@@ -1,0 +1,195 @@
+"""A batch or a crawl as its caller holds it: an iterator of outcomes, with a summary."""
+
+import asyncio
+import sys
+import time
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Sized
+from contextlib import aclosing, closing, contextmanager
+from dataclasses import dataclass
+
+from web_tools.errors import ConfigError, InvalidRequestError
+from web_tools.ingest.options import Batch, Crawl
+from web_tools.ingest.outcome import Outcome, Summary
+from web_tools.net import loop
+from web_tools.providers import Local
+from web_tools.routing.engine import Engine
+from web_tools.routing.plan import Plan
+
+Urls = str | Iterable[str] | AsyncIterable[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    """A run that has been checked but not begun.
+
+    Attributes:
+        stream: Gives the outcomes, from the engine, the summary and an async caller's own loop.
+        total: How many outcomes there will be, if that is known.
+    """
+
+    stream: Callable[[Engine, Summary, asyncio.AbstractEventLoop | None], AsyncGenerator[Outcome]]
+    progress: bool | None
+    total: int | None = None
+
+
+def batch_job(plan: Plan, urls: Urls, settings: Batch) -> Job:
+    from web_tools.ingest import batch, feed
+
+    if not plan.fetchers:
+        raise ConfigError(f"Fetching is turned off by {plan.fetch_reason}.")
+    if isinstance(urls, bytes) or not isinstance(urls, Iterable | AsyncIterable):
+        raise InvalidRequestError(f"urls must be an iterable of URLs, not {type(urls).__name__}.")
+    if hasattr(urls, "columns"):  # iterating a table gives the names of its columns
+        raise InvalidRequestError('urls is a whole table. Give one column, such as table["url"].')
+    source = [urls] if isinstance(urls, str) else urls
+    total = len(source) if isinstance(source, Sized) else None
+
+    def stream(
+        engine: Engine, _summary: Summary, home: asyncio.AbstractEventLoop | None
+    ) -> AsyncGenerator[Outcome]:
+        if home and isinstance(source, AsyncIterable):
+            given = feed.from_async_iterable(source, home)
+        elif isinstance(source, Iterable):
+            given = feed.from_iterable(source)
+        else:
+            raise InvalidRequestError("urls is an async iterable. Use afetch_many for it.")
+        look_ahead = batch.LOOK_AHEAD if total is None else batch.LOOK_AHEAD_IN_LIST
+        return batch.fetch_many(engine, given, settings, look_ahead)
+
+    return Job(stream, settings.progress, total)
+
+
+def crawl_job(plan: Plan, url: str, settings: Crawl) -> Job:
+    from web_tools.ingest.crawl import crawl
+
+    local = next((fetcher for fetcher in plan.fetchers if isinstance(fetcher, Local)), None)
+    if local is None:
+        raise ConfigError(f'A crawl needs the "local" fetcher, and {plan.fetch_reason} has none.')
+    start = plan.guard.check(url).copy_with(fragment=None)
+    return Job(
+        lambda engine, summary, _home: crawl(engine, local, start, settings, summary),
+        settings.progress,
+    )
+
+
+class _Run:
+    def __init__(self) -> None:
+        self.summary = Summary()
+        self._left = False
+
+    def _check_not_left(self) -> None:
+        if self._left and not self.summary.finished:
+            raise InvalidRequestError(
+                "This run ended when its loop was left. Start another, or step through it with "
+                "next() or anext() to take outcomes a few at a time."
+            )
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {str(self.summary).splitlines()[0]}>"
+
+
+class Run(_Run):
+    """An iterator of `Outcome`s. Work starts with the first step; leaving the loop ends it.
+
+    Attributes:
+        summary: The counts and the failures so far.
+    """
+
+    def __init__(self, job: Job, engine: Callable[[], Engine]) -> None:
+        super().__init__()
+        self._outcomes = _counted(job, engine, self.summary)
+
+    def __next__(self) -> Outcome:
+        self._check_not_left()
+        return next(self._outcomes)
+
+    def __iter__(self) -> Generator[Outcome]:
+        # Not `self`: a generator learns that its loop was left, though the run is still held.
+        self._check_not_left()
+        with closing(self):
+            yield from self._outcomes
+
+    def close(self) -> None:
+        """Cancel what is under way."""
+        self._left = True
+        self._outcomes.close()
+
+
+class AsyncRun(_Run):
+    """`Run`, for `async for`."""
+
+    def __init__(self, job: Job, engine: Callable[[], Engine]) -> None:
+        super().__init__()
+        self._outcomes = _acounted(job, engine, self.summary)
+
+    async def __anext__(self) -> Outcome:
+        self._check_not_left()
+        return await anext(self._outcomes)
+
+    async def __aiter__(self) -> AsyncGenerator[Outcome]:
+        self._check_not_left()
+        async with aclosing(self):
+            async for outcome in self._outcomes:
+                yield outcome
+
+    async def aclose(self) -> None:
+        """Cancel what is under way."""
+        self._left = True
+        await self._outcomes.aclose()
+
+
+# These two are not methods, so that a run is in no cycle and ends as soon as it is dropped.
+
+
+def _counted(job: Job, engine: Callable[[], Engine], summary: Summary) -> Generator[Outcome]:
+    outcomes = loop.iterate(_on_the_loop(job, engine, summary, None))
+    with closing(outcomes), _counting(job, summary) as count:
+        yield from map(count, outcomes)
+
+
+async def _acounted(
+    job: Job, engine: Callable[[], Engine], summary: Summary
+) -> AsyncGenerator[Outcome]:
+    outcomes = loop.aiterate(_on_the_loop(job, engine, summary, asyncio.get_running_loop()))
+    async with aclosing(outcomes):
+        with _counting(job, summary) as count:
+            async for outcome in outcomes:
+                yield count(outcome)
+
+
+async def _on_the_loop(
+    job: Job, engine: Callable[[], Engine], summary: Summary, home: asyncio.AbstractEventLoop | None
+) -> AsyncGenerator[Outcome]:
+    async with aclosing(job.stream(engine(), summary, home)) as outcomes:
+        async for outcome in outcomes:
+            yield outcome
+
+
+@contextmanager
+def _counting(job: Job, summary: Summary) -> Generator[Callable[[Outcome], Outcome]]:
+    """Keeps the summary and the progress bar up to date."""
+    started = time.monotonic()
+    bar = None
+    if job.progress or (job.progress is None and _is_watched()):
+        from tqdm import tqdm
+
+        bar = tqdm(total=job.total, unit=" pages", leave=False)
+
+    def count(outcome: Outcome) -> Outcome:
+        summary.add(outcome)
+        summary.seconds = time.monotonic() - started
+        if bar is not None:
+            bar.set_postfix_str(f"{summary.failed} failed", refresh=False)
+            bar.update()
+        return outcome
+
+    try:
+        yield count
+        summary.finished = True
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())

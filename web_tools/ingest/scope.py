@@ -1,0 +1,72 @@
+"""Which URLs belong to a crawl, and when two are the same page."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from web_tools.ingest.hosts import site_of
+from web_tools.net.urls import URL, origin_of, result_key
+
+_NO_TEXT = re.compile(
+    r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"
+    r"|zip|t?gz|bz2|xz|zst|7z|rar|tar|whl|jar|exe|msi|dmg|pkg|deb|rpm|apk|iso|css|woff2?|[ot]tf)\Z",
+    re.IGNORECASE,
+)
+_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)(?=\?)")
+
+
+def url_key(url: URL) -> str:
+    """What spellings of one URL share: scheme, `www.`, tracking and query order do not count."""
+    return result_key(url) + ("/" if url.path.endswith("/") else "")
+
+
+def loose_key(url: URL) -> str:
+    """What URLs share that are usually, but not always, one page."""
+    return _INDEX_FILE.sub("", result_key(url)).lower()
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One site, and either a folder of it or what `include` matches; less `exclude`."""
+
+    site: str
+    folder: str
+    include: tuple[re.Pattern[str], ...]
+    exclude: tuple[re.Pattern[str], ...]
+
+    @classmethod
+    def around(cls, start: URL, include: Iterable[str], exclude: Iterable[str]) -> "Scope":
+        """`/docs`, `/docs/` and `/docs/intro.html` all stand for the folder `/docs/`."""
+        parent, _, name = start.path.rpartition("/")
+        is_file = re.search(r"\.[a-z]\w*\Z", name, re.IGNORECASE)
+        folder = f"{parent}/" if is_file or not name else f"{start.path}/"
+        return cls(site_of(start), folder, _compile(include), _compile(exclude))
+
+    def objection(self, url: URL) -> str | None:
+        """Why `url` is no part of the crawl, if it is not."""
+        if site_of(url) != self.site:
+            return "on other sites"
+        if not self.include and not f"{url.path}/".startswith(self.folder):
+            return f"outside {self.folder}"
+        if _matches(url, self.exclude) or (self.include and not _matches(url, self.include)):
+            return "left out by a pattern"
+        return "not text" if _NO_TEXT.search(url.path) else None
+
+
+def _compile(patterns: Iterable[str]) -> tuple[re.Pattern[str], ...]:
+    """Only `*` is special, since `?` and `[` are common in URLs. A path covers what is below it."""
+    globs = []
+    for pattern in patterns:
+        glob = re.sub(r"[?\[]", r"[\g<0>]", unquote(pattern))
+        globs += [glob, glob.rstrip("/") + "/*"]
+    return tuple(re.compile(fnmatch.translate(glob)) for glob in globs)
+
+
+def _matches(url: URL, patterns: tuple[re.Pattern[str], ...]) -> bool:
+    if not patterns:
+        return False
+    paths = {url.path, unquote(url.raw_path.decode())}
+    forms = [*paths, *(origin_of(url) + path for path in paths)]
+    return any(pattern.match(form) for pattern in patterns for form in forms)
