@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from tests.rig import tripwire
 from tests.rig.server import Server
+from tests.rig.site import Site
 
 tripwire.install()
 
@@ -45,3 +46,8 @@ def serve():
 @pytest.fixture
 def server(serve):
     return serve()
+
+
+@pytest.fixture
+def site(server):
+    return Site(server)

@@ -16,6 +16,7 @@ class ScriptedNetwork(Network):
 
     def __init__(self, server, names=None):
         self.port = server.port
+        self.ports = {}  # another of the test's servers, by the port asked for
         self.names = {"a.test": [PUBLIC], "b.test": [PUBLIC]} | (names or {})
         self.lookups = []
         self.dials = []
@@ -32,4 +33,6 @@ class ScriptedNetwork(Network):
         if address in self.dead:
             raise ConnectionRefusedError
         own_server = ip_address(address).is_loopback and port in tripwire.open_ports
-        return await super().dial("127.0.0.1", port if own_server else self.port)
+        return await super().dial(
+            "127.0.0.1", port if own_server else self.ports.get(port, self.port)
+        )

@@ -1,0 +1,274 @@
+"""Where a fetch may go. The scripted dialer only ever connects to the test's own server."""
+
+import socket
+import ssl
+
+import pytest
+import trustme
+
+from tests.rig import tripwire
+from tests.rig.network import PUBLIC, ScriptedNetwork
+from tests.rig.server import Response, in_turn, redirect
+from tests.rig.site import markdown
+from web_tools import (
+    AddressRefusedError,
+    ConfigError,
+    DomainRefusedError,
+    InvalidURLError,
+    TLSError,
+    TooManyRedirectsError,
+    WebClient,
+    WebError,
+)
+from web_tools.providers import Local, SearXNG
+
+ODD_SPELLINGS = [
+    *("127.0.0.1", "2130706433", "0x7f000001", "127.1", "0", "0177.0.0.1", "127.0.0.1."),
+    *(
+        "LOCALHOST.",
+        "a.localhost",
+        "[::1]",
+        "[::ffff:127.0.0.1]",
+        "[fe80::1%25eth0]",
+        "127。0。0。1",
+    ),
+]
+
+
+@pytest.fixture
+def network(server):
+    server.default = markdown("Hello.")
+    return ScriptedNetwork(server, {"inside.test": ["10.0.0.5"]})
+
+
+@pytest.fixture
+def web(network):
+    return WebClient(network=network)
+
+
+def test_the_tripwire_stops_a_connection_to_a_server_that_no_fixture_opened():
+    with socket.create_server(("127.0.0.1", 0)) as stranger, socket.socket() as caller:
+        tripwire.open_ports.discard(stranger.getsockname()[1])
+        with pytest.raises(PermissionError):
+            caller.connect(stranger.getsockname())
+    assert tripwire.trips.pop()[0] == "socket.connect"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        *("file:///notes.txt", "ftp://a.test/", "a.test/page", "", "http:///path", "http://a b/"),
+        *("http://user:hunter2@a.test/", "http://a.test/\r\nX: y", "http://a.test/\x00"),
+        *("http://a.test:99999/", "http://a.test:0/", "http://a.test:x/", "http://a..test/"),
+        *("http://a.test\\@b.test/", "http://a.test/" + "x" * 2035, None, b"http://a.test/"),
+    ],
+    ids=lambda url: repr(url)[:30],
+)
+def test_a_bad_url_is_refused_before_any_lookup(web, network, url):
+    with pytest.raises(InvalidURLError) as caught:
+        web.fetch(url)
+    assert "hunter2" not in str(caught.value)
+    assert network.lookups == network.dials == []
+
+
+def test_a_url_of_exactly_the_longest_length_is_fetched(web):
+    assert web.fetch("http://a.test/".ljust(2048, "x")).status == 200
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+@pytest.mark.parametrize("host", [*ODD_SPELLINGS, "inside.test"])
+def test_no_spelling_of_a_private_address_is_dialled(
+    web, network, server, monkeypatch, host, proxied
+):
+    if proxied:
+        monkeypatch.setenv("http_proxy", server.url)
+    with pytest.raises((AddressRefusedError, InvalidURLError)):
+        web.fetch(f"http://{host}/")
+    assert network.dials == []
+
+
+def test_one_private_answer_refuses_the_name(web, network):
+    network.names["a.test"] = [PUBLIC, "192.168.1.1"]
+    with pytest.raises(AddressRefusedError, match="allow_networks"):
+        web.fetch("http://a.test/")
+    assert network.dials == []
+
+
+def test_a_name_is_resolved_once_and_that_answer_is_dialled(web, network):
+    answers = in_turn([PUBLIC], ["127.0.0.1"])
+    network.names["a.test"] = lambda: answers(None)
+    web.fetch("http://a.test/")
+    assert (network.lookups, network.dials) == (["a.test"], [(PUBLIC, 80)])
+
+
+def test_the_next_address_is_tried_when_one_fails(web, network):
+    network.names["a.test"] = ["93.184.216.1", PUBLIC]
+    network.dead.add("93.184.216.1")
+    assert web.fetch("http://a.test/").markdown == "Hello."
+    assert [address for address, _ in network.dials] == ["93.184.216.1", PUBLIC]
+
+
+def test_two_names_at_one_address_share_no_cookie_or_connection(web, server):
+    server.add("/set", redirect("http://b.test/", **{"set-cookie": "id=1"}))
+    web.fetch("http://a.test/set")
+    first, second = server.requests
+    assert (first.headers["host"], second.headers["host"]) == ("a.test", "b.test")
+    assert "cookie" not in second.headers
+    assert first.client_port != second.client_port
+
+
+def refresh(target):
+    return Response(f'<meta http-equiv="refresh" content="0;url={target}">')
+
+
+@pytest.mark.parametrize("hop", [redirect, refresh])
+def test_every_hop_is_checked(web, network, server, hop):
+    server.add("/in", hop("http://inside.test/"))
+    with pytest.raises(AddressRefusedError):
+        web.fetch("http://a.test/in")
+    assert {address for address, _ in network.dials} == {PUBLIC}
+
+
+def test_a_redirect_to_another_scheme_is_refused(web, server):
+    server.add("/file", redirect("file:///notes.txt"))
+    with pytest.raises(InvalidURLError, match="redirects to"):
+        web.fetch("http://a.test/file")
+
+
+@pytest.mark.parametrize("hop", [redirect, refresh])
+def test_ten_hops_pass_and_eleven_fail(web, server, hop):
+    for step in range(1, 12):
+        server.add(f"/{step}", hop(f"/{step - 1}"))
+    assert web.fetch("http://a.test/10").url == "http://a.test/0"
+    with pytest.raises(TooManyRedirectsError):
+        web.fetch("http://a.test/11")
+
+
+def test_a_fake_ip_proxy_is_named_and_can_be_opened_alone(web, network, monkeypatch):
+    network.names["a.test"] = ["198.18.0.7"]
+    with pytest.raises(AddressRefusedError, match=r'allow_networks=\["198.18.0.0/15"\]'):
+        web.fetch("http://a.test/")
+    monkeypatch.setenv("WEB_TOOLS_ALLOW_NETWORKS", "198.18.0.0/15")
+    opened = WebClient(network=network)
+    assert opened.fetch("http://a.test/").status == 200
+    with pytest.raises(AddressRefusedError):
+        opened.fetch("http://inside.test/")
+
+
+def test_opening_loopback_opens_localhost(server):
+    server.default = markdown("Here.")
+    web = WebClient(allow_networks=["127.0.0.1"])
+    assert web.fetch(f"http://localhost:{server.port}/").markdown == "Here."
+
+
+def test_trust_in_a_private_search_server_does_not_reach_fetch(site):
+    web = WebClient(search=SearXNG(base_url=site.server.url))
+    results = web.search("tides", read=1)
+    assert "private" in results[0].read_error
+    with pytest.raises(AddressRefusedError):
+        web.fetch(f"{site.server.url}/search")
+    assert len(site.server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "policy", [{"allow_domains": ["A.test."]}, {"block_domains": ["*.b.test"]}], ids=str
+)
+@pytest.mark.parametrize("url", ["http://B.TEST./", "http://www.b.test/", "http://a.test/away"])
+def test_domain_lists_bind_fetches_and_redirects(network, server, policy, url):
+    server.add("/away", redirect("http://b.test/"))
+    web = WebClient(network=network, **policy)
+    assert web.fetch("http://a.test/").status == 200
+    with pytest.raises(DomainRefusedError):
+        web.fetch(url)
+    assert set(network.lookups) == {"a.test"}
+
+
+def test_a_domain_is_matched_by_whole_labels_in_any_script(network):
+    web = WebClient(network=network, allow_domains=["a.test", "bücher.test"])
+    network.names["xn--bcher-kva.test"] = [PUBLIC]
+    assert web.fetch("http://BÜCHER.test/").status == 200
+    with pytest.raises(DomainRefusedError):
+        web.fetch("http://nota.test/")
+
+
+class TestProxy:
+    def test_the_variables_are_honoured_and_the_proxy_may_be_private(self, web, serve, monkeypatch):
+        proxy = serve(markdown("By proxy."))
+        monkeypatch.setenv("HTTP_PROXY", proxy.url.replace("//", "//me:hunter2@"))
+        assert web.fetch("http://unknown-here.test/x").markdown == "By proxy."
+        assert proxy.requests[0].target == "http://unknown-here.test/x"
+        assert proxy.requests[0].headers["proxy-authorization"] == "Basic bWU6aHVudGVyMg=="
+
+    def test_no_proxy_goes_direct_and_pinned(self, web, network, serve, monkeypatch):
+        proxy = serve()
+        monkeypatch.setenv("all_proxy", proxy.url)
+        monkeypatch.setenv("NO_PROXY", "a.test")
+        assert web.fetch("http://a.test/").markdown == "Hello."
+        assert (proxy.requests, network.dials) == ([], [(PUBLIC, 80)])
+
+    @pytest.mark.parametrize("host", ["printer", "db.internal", "nas.local"])
+    def test_a_local_name_is_not_handed_to_it(self, web, serve, monkeypatch, host):
+        proxy = serve()
+        monkeypatch.setenv("http_proxy", proxy.url)
+        with pytest.raises(AddressRefusedError):
+            web.fetch(f"http://{host}/")
+        assert proxy.requests == []
+
+    def test_https_is_tunnelled_and_a_refusal_keeps_the_password(self, web, serve, monkeypatch):
+        proxy = serve(Response(status=407))
+        monkeypatch.setenv("https_proxy", proxy.url.replace("//", "//me:hunter2@"))
+        with pytest.raises(WebError, match="through the proxy") as caught:
+            web.fetch("https://a.test/")
+        assert (proxy.requests[0].method, proxy.requests[0].target) == ("CONNECT", "a.test:443")
+        assert "hunter2" not in str(caught.value)
+
+
+class TestPrivateSites:
+    @pytest.fixture
+    def tls(self, serve, tmp_path):
+        authority = trustme.CA()
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert("a.test").configure_cert(context)
+        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+        return serve(markdown("Sealed."), tls=context), tmp_path / "ca.pem"
+
+    def test_a_custom_ca_is_trusted_for_the_right_name_only(self, tls):
+        server, ca = tls
+        network = ScriptedNetwork(server)
+        web = WebClient(fetch=Local(ca_bundle=ca), network=network)
+        assert web.fetch("https://a.test/").markdown == "Sealed."
+        with pytest.raises(TLSError, match=r"b\.test"):
+            web.fetch("https://b.test/")
+        with pytest.raises(TLSError, match="ca_bundle"):
+            WebClient(network=network).fetch("https://a.test/")
+
+    @pytest.mark.parametrize("elsewhere", ["http://b.test/", "http://a.test:81/", "http://a.test/"])
+    def test_headers_and_cookies_stay_with_their_origin(self, tls, server, elsewhere):
+        secure, ca = tls
+        secure.default = redirect(elsewhere)
+        network = ScriptedNetwork(server)
+        network.ports[443] = secure.port
+        local = Local(
+            ca_bundle=ca,
+            user_agent="docs-bot",
+            headers={"https://A.test:443": {"X-Api-Key": "hunter2"}},
+            cookies={"https://a.test/": {"session": "hunter3"}},
+        )
+        WebClient(fetch=local, network=network).fetch("https://a.test/")
+        home, away = secure.requests[0].headers, server.requests[0].headers
+        assert (home["x-api-key"], home["cookie"]) == ("hunter2", "session=hunter3")
+        assert "hunter" not in f"{away} {local!r}"
+        assert away["user-agent"] == "docs-bot"
+
+    @pytest.mark.parametrize(
+        "headers",
+        [
+            {"X-Key": "hunter2"},
+            {"https://a.test/docs": {"X-Key": "hunter2"}},
+            {"https://a.test": {"X-Key": "hunter2\r\nX: y"}},
+        ],
+    )
+    def test_headers_that_are_unbound_or_unsendable_fail_at_construction(self, headers):
+        with pytest.raises(ConfigError) as caught:
+            Local(headers=headers)
+        assert "hunter2" not in str(caught.value)
