@@ -39,8 +39,10 @@ from web_tools.errors import (
     WebError,
 )
 from web_tools.extraction import extract
+from web_tools.ingest import AsyncRun, Outcome, Run, Summary
 from web_tools.net.network import Network
 from web_tools.page import Page
+from web_tools.plain import to_dataframe
 from web_tools.reading import Chunk
 from web_tools.research import SourcedPassage
 from web_tools.results import SearchResult, SearchResults
@@ -49,6 +51,7 @@ from web_tools.trail import Attempt
 __all__ = [
     "AddressRefusedError",
     "AllFailedError",
+    "AsyncRun",
     "Attempt",
     "AuthError",
     "BadReplyError",
@@ -63,6 +66,7 @@ __all__ = [
     "NeedsJavaScriptError",
     "Network",
     "NetworkError",
+    "Outcome",
     "Page",
     "PageError",
     "ProviderError",
@@ -70,12 +74,14 @@ __all__ = [
     "RateLimitError",
     "RefusedError",
     "RobotsRefusedError",
+    "Run",
     "SearchResult",
     "SearchResults",
     "ServerError",
     "SourcedPassage",
     "StatusError",
     "StoreError",
+    "Summary",
     "TLSError",
     "TooLargeError",
     "TooManyRedirectsError",
@@ -84,4 +90,5 @@ __all__ = [
     "WebClient",
     "WebError",
     "extract",
+    "to_dataframe",
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
     from web_tools.trail import Attempt
@@ -36,6 +36,16 @@ class WebError(Exception):
         self.retry_after = retry_after
         self.provider_code = provider_code
         self.attempts: tuple[Attempt, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """This error as plain JSON data."""
+        return {
+            "code": self.code,
+            "message": str(self),
+            "transient": self.transient,
+            "status": self.status,
+            "attempts": [attempt.to_dict() for attempt in self.attempts],
+        }
 
 
 # The caller's mistakes.

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from web_tools.errors import StatusError, UnreadableError
+from web_tools.plain import as_dict
 from web_tools.reading import Chunk, Document, Reranker
 from web_tools.trail import Attempt
 
@@ -84,6 +86,10 @@ class Page:
         if max_chars is None or len(self.markdown) <= max_chars:
             return self
         return replace(self, markdown=self.markdown[:max_chars], truncated=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """This page as plain JSON data."""
+        return as_dict(self)
 
     def __repr__(self) -> str:
         title = self.title and self.title[:60]

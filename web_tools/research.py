@@ -1,16 +1,43 @@
 """Search and read in one call: the top results' pages, and their passages that answer the query."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, TypedDict
+from uuid import NAMESPACE_URL, uuid5
 
-from web_tools.errors import WebError
+from web_tools.errors import ConfigError, InvalidRequestError, WebError
+from web_tools.net.http import present
 from web_tools.net.loop import compute
 from web_tools.page import Page
-from web_tools.providers import PageRequest
+from web_tools.providers import PageRequest, Query
+from web_tools.providers.requests import SafeSearch, TimeRange
 from web_tools.reading import Document, Reranker, rank
 from web_tools.results import SearchResult, SearchResults
 from web_tools.routing.engine import Engine
+from web_tools.settings import reject_unknown
+
+
+class Filters(TypedDict, total=False):
+    """What narrows a search. `WebClient.search` explains each."""
+
+    time_range: TimeRange | None
+    include_domains: Sequence[str] | None
+    exclude_domains: Sequence[str] | None
+    language: str | None
+    region: str | None
+    safesearch: SafeSearch | None
+    news: bool
+
+
+def check_filters(filters: Mapping[str, Any]) -> None:
+    """Fail now, as a setting, on filters that are kept for later searches."""
+    reject_unknown("setting", filters, Filters.__optional_keys__)
+    try:
+        Query(text="any", **present(filters))
+    except InvalidRequestError as error:
+        raise ConfigError(str(error)) from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +58,22 @@ class SourcedPassage:
     headings: tuple[str, ...] = ()
     start: int | None = None
     read_error: str | None = None
+
+    @property
+    def id(self) -> str:
+        """A UUID that is the same whenever this passage of this page is found."""
+        return str(uuid5(NAMESPACE_URL, f"{self.url} passage {self.start} {self.text}"))
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        """Its source, flat and with no empty value, as vector stores want it."""
+        facts = {
+            "source": self.url,
+            "title": self.title,
+            "headings": " > ".join(self.headings),
+            "read_error": self.read_error,
+        }
+        return {name: fact for name, fact in facts.items() if fact}
 
 
 async def attach_passages(

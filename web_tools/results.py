@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
-from typing import overload
+from typing import Any, overload
 
+from web_tools.plain import as_dict, to_dataframe
 from web_tools.text import clip
 from web_tools.trail import Attempt
 
@@ -30,6 +31,10 @@ class SearchResult:
     found_by: tuple[str, ...] = ()
     passages: str | None = None
     read_error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """This result as plain JSON data."""
+        return as_dict(self)
 
     def __repr__(self) -> str:
         return f"<SearchResult {clip(self.url, 100)!r} {self.title and clip(self.title, 60)!r}>"
@@ -66,6 +71,15 @@ class SearchResults(Sequence[SearchResult]):
 
     def __len__(self) -> int:
         return len(self.items)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results and their trail as plain JSON data."""
+        data = as_dict(self)
+        return {"results": data.pop("items"), **data}
+
+    def to_dataframe(self) -> Any:
+        """A pandas DataFrame with a row for each result."""
+        return to_dataframe(self)
 
     def __repr__(self) -> str:
         return f"<SearchResults {clip(self.query, 60)!r}: {len(self)} from {self.provider}>"

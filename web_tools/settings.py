@@ -2,7 +2,7 @@
 
 import difflib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Annotated, Any, ClassVar, Self, get_type_hints
@@ -32,6 +32,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> ConfigError:
     return ConfigError(f"Unknown {kind} {name!r}. {cure}")
 
 
+def reject_unknown(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown(kind, name, known)
+
+
 def checked(name: str, value: Any, annotation: Any, error: type[WebError] = ConfigError) -> Any:
     """`value` as the type that `annotation` describes, or an `error` that names the setting."""
     try:
@@ -55,9 +61,7 @@ class KnownKeywords:
         code = cls.__init__.__code__
         if not code.co_flags & inspect.CO_VARKEYWORDS:
             known = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
-            for name in keywords:
-                if name not in known:
-                    raise unknown(f"{cls.__name__} setting", name, known)
+            reject_unknown(f"{cls.__name__} setting", keywords, known)
         return super().__new__(cls)
 
 

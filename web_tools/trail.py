@@ -1,6 +1,9 @@
 """The record of who was asked, and how it went."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from web_tools.plain import as_dict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,10 @@ class Attempt:
     def failed(self) -> bool:
         """Whether the provider was asked, and ended in an error."""
         return self.outcome not in ("ok", "empty", "cached", "skipped", "cancelled")
+
+    def to_dict(self) -> dict[str, Any]:
+        """This attempt as plain JSON data."""
+        return as_dict(self)
 
     def __str__(self) -> str:
         facts = (

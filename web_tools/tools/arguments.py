@@ -1,0 +1,109 @@
+"""The arguments that a model fills in, and the forgiving way in which they are read.
+
+The schemas suit every vendor's strict mode: flat, nullable where optional, with no bounds or
+formats. Ranges are stated in words and enforced here.
+"""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from web_tools.providers.requests import TimeRange
+
+MOST_RESULTS = 20
+_NOTHING = frozenset({"", "null", "none"})
+_ANY_TIME = frozenset({"any", "all", "anytime"})
+_TIME_RANGE = re.compile(r"(?:(?:past|last|this)[ _])?(day|week|month|year)")
+_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.IGNORECASE)  # but not host:8080
+
+
+def complete_url(text: str) -> str:
+    """A URL as it was meant: out of its brackets or quotes, and https if it has no scheme."""
+    url = text.strip()
+    if link := _MARKDOWN_LINK.fullmatch(url):
+        url = link[1]
+    if url[:1] + url[-1:] in ("<>", '""', "''", "``"):
+        url = url[1:-1].strip()
+    return url if _SCHEME.match(url) else f"https://{url.removeprefix('//')}"
+
+
+def _url(value: Any) -> Any:
+    return complete_url(value) if isinstance(value, str) else value
+
+
+def _unless_blank(value: Any) -> Any:
+    return None if isinstance(value, str) and value.strip().lower() in _NOTHING else value
+
+
+def _words(value: Any) -> Any:
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _optional_words(value: Any) -> Any:
+    # Not "none" or "null": those are fair things to look for on a page.
+    return _words(value.strip() or None if isinstance(value, str) else value)
+
+
+def _whole_number(value: Any) -> Any:
+    value = _unless_blank(value)
+    try:
+        return int(float(value.replace(",", "") if isinstance(value, str) else value))
+    except (TypeError, ValueError, OverflowError):
+        return value  # None stands, and anything else gets pydantic's own message
+
+
+def _time_range(value: Any) -> Any:
+    if not isinstance(value := _unless_blank(value), str):
+        return value
+    phrase = value.strip().lower()
+    match = _TIME_RANGE.fullmatch(phrase)
+    return match[1] if match else None if phrase in _ANY_TIME else value
+
+
+def _domains(value: Any) -> Any:
+    value = _unless_blank(value)
+    if isinstance(value, list) and all(isinstance(entry, str | None) for entry in value):
+        value = " ".join(filter(None, value))
+    if not isinstance(value, str):
+        return value
+    entries = re.findall(r"""[^\s,\[\]"'<>]+""", value)
+    return [entry.removeprefix("site:").split("://")[-1].split("/")[0] for entry in entries] or None
+
+
+def _drop_noise(schema: dict[str, Any]) -> None:
+    """Titles and null defaults tell a model nothing, and would cost tokens on every turn."""
+    for key in ("title", "description", "additionalProperties"):
+        schema.pop(key, None)
+    for field in schema["properties"].values():
+        field.pop("title", None)
+        field.pop("default", None)
+
+
+class Arguments(BaseModel):
+    # An argument that a model made up is not worth a failed turn; the tool says it was ignored.
+    model_config = ConfigDict(
+        extra="allow", hide_input_in_errors=True, json_schema_extra=_drop_noise
+    )
+
+
+class SearchArguments(Arguments):
+    query: Annotated[str, BeforeValidator(_words)]
+    count: Annotated[int | None, BeforeValidator(_whole_number)] = Field(
+        None, description=f"1-{MOST_RESULTS}"
+    )
+    time_range: Annotated[TimeRange | None, BeforeValidator(_time_range)] = None
+    domains: Annotated[list[str] | None, BeforeValidator(_domains)] = Field(
+        None, description="Only these sites"
+    )
+
+
+class FetchArguments(Arguments):
+    url: Annotated[str, BeforeValidator(_url)]
+    query: Annotated[str | None, BeforeValidator(_optional_words)] = Field(
+        None, description="Return only passages about this"
+    )
+    offset: Annotated[int | None, BeforeValidator(_whole_number)] = Field(
+        None, description="Read on from here"
+    )

@@ -1,0 +1,42 @@
+"""The pages that a model is reading, kept so that its offsets stay true."""
+
+from cachetools import LRUCache, TTLCache
+
+from web_tools.page import Page
+from web_tools.routing.engine import page_size
+
+_SECONDS = 300
+_CAPACITY_CHARS = 20_000_000
+_FINGERPRINTS = 4096
+
+
+class Copies:
+    """Used only on the loop thread. A pickle or a deep copy of it starts empty."""
+
+    def __init__(self) -> None:
+        self._pages: TTLCache[str, Page] = TTLCache(_CAPACITY_CHARS, _SECONDS, getsizeof=page_size)
+        # These outlive the pages, to tell whether one has changed when it is fetched again.
+        self._fingerprints: LRUCache[str, int] = LRUCache(_FINGERPRINTS)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Copies, ()
+
+    def get(self, url: str) -> Page | None:
+        return self._pages.get(_key(url))
+
+    def keep(self, url: str, page: Page) -> bool:
+        """Keep `page` under `url` and its final URL. Returns whether it differs from the last."""
+        fingerprint = hash(page.markdown)
+        changed = self._fingerprints.get(_key(url), fingerprint) != fingerprint
+        for key in {_key(url), _key(page.url)}:
+            self._pages.pop(key, None)
+            if page.ok:  # an error page may be gone in a moment
+                self._fingerprints[key] = fingerprint
+                if page_size(page) <= _CAPACITY_CHARS:
+                    self._pages[key] = page
+        return changed and page.ok
+
+
+def _key(url: str) -> str:
+    address, _, fragment = url.partition("#")
+    return url if fragment.startswith(("/", "!")) else address  # only an app's route matters

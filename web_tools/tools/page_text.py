@@ -1,0 +1,117 @@
+"""A page as a model reads it: whole, a slice with the way on, or the passages for a query."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from web_tools.errors import InvalidRequestError
+from web_tools.page import Page
+from web_tools.reading import Heading, Reranker
+from web_tools.text import clip
+from web_tools.tools.untrusted import MARK_CHARS, mark
+
+_CHANGED = "The page was fetched again and has changed, so earlier offsets may be wrong."
+_TRUNCATED = "This is only the first part of the page."
+_FOCUSED = "\n[Passages from a page of {size} characters. To read it in order, use offset=0.]"
+_CUT = "\n[{left} of {size} characters left. Read on with offset={end}, or pass a query.]"
+_OUTLINE = "\nHeadings ahead, by offset:\n"
+_OUTLINE_SHARE = 0.2
+_OUTLINE_CHARS = 800
+_HEADING_CHARS = 60
+_FACT_SHARE = 0.08
+
+
+@dataclass(frozen=True)
+class View:
+    """The text for the model, and the part of the page's Markdown that it shows, if one range."""
+
+    text: str
+    start: int | None = None
+    end: int | None = None
+
+
+class PageText:
+    """Writes one page in at most `max_chars`. Whatever the page wrote is marked as untrusted."""
+
+    def __init__(self, page: Page, max_chars: int, *, changed: bool) -> None:
+        self._page = page
+        self._size = len(page.markdown)
+        self._max_chars = max_chars
+        self._notes = "".join(f"{note}\n" for note in _notes(page, changed))
+        self._facts = _facts(page, int(max_chars * _FACT_SHARE))
+        self._room = max_chars - len(self._notes) - len(self._facts) - MARK_CHARS
+
+    def focused(self, query: str, reranker: Reranker | None) -> View:
+        if self._size <= self._room:
+            return self.from_offset(0)
+        footer = _FOCUSED.format(size=self._size)
+        return View(
+            self._frame(self._page.focus(query, self._room - len(footer), reranker)) + footer
+        )
+
+    def from_offset(self, offset: int) -> View:
+        if offset and offset >= self._size:
+            raise InvalidRequestError(
+                f"{self._notes}offset={offset} is past the end of the {self._size} characters."
+            )
+        if not offset and self._size <= self._room:
+            return View(self._frame(self._page.markdown), 0, self._size)
+        document = self._page.document
+        window = document.window(offset, self._room)
+        footer = ""
+        if window.end < self._size:
+            outline_room = self._outline_room()
+            longest_note = len(_CUT.format(left=self._size, size=self._size, end=self._size))
+            window = document.window(offset, self._room - longest_note - outline_room)
+            footer = _CUT.format(left=self._size - window.end, size=self._size, end=window.end)
+            ahead = [heading for heading in document.outline if heading.offset >= window.end]
+            footer += _outline(ahead, outline_room)
+        return View(self._frame(window.text) + footer, window.start, window.end)
+
+    def _outline_room(self) -> int:
+        room = min(_OUTLINE_CHARS, int(self._max_chars * _OUTLINE_SHARE))
+        useful = room >= len(_OUTLINE) + MARK_CHARS + _HEADING_CHARS
+        return room if useful and self._page.document.outline else 0
+
+    def _frame(self, body: str) -> str:
+        return self._notes + mark(self._facts + body.rstrip())
+
+
+def _notes(page: Page, changed: bool) -> list[str]:
+    notes = [
+        not page.ok and f"HTTP {page.status}: this is an error page, not what was asked for.",
+        changed and _CHANGED,
+        page.truncated and _TRUNCATED,
+        not page.markdown.strip() and "The page has no text.",
+    ]
+    return [note for note in notes if note]
+
+
+def _facts(page: Page, longest: int) -> str:
+    date = page.published and f"{page.published:%Y-%m-%d}"
+    facts = {"URL": page.url, "Title": page.title, "Published": date}
+    return (
+        "".join(f"{name}: {clip(fact, longest)}\n" for name, fact in facts.items() if fact) + "\n"
+    )
+
+
+def _outline(headings: Sequence[Heading], room: int) -> str:
+    """As many headings as fit: the outermost levels, spread over what is left of the page."""
+    room -= len(_OUTLINE) + MARK_CHARS
+    if not headings or room <= 0:
+        return ""
+    chosen: list[Heading] = []
+    for level in sorted({heading.level for heading in headings}):
+        peers = [heading for heading in headings if heading.level == level]
+        cost = sum(len(_line(heading)) + 1 for heading in peers)
+        step = -(-cost // room) if room > 0 else len(peers)
+        for heading in peers[::step]:
+            if (room := room - len(_line(heading)) - 1) >= 0:
+                chosen.append(heading)
+        if step > 1 or room <= 0:
+            break
+    lines = map(_line, sorted(chosen, key=lambda heading: heading.offset))
+    return _OUTLINE + mark("\n".join(lines)) if chosen else ""
+
+
+def _line(heading: Heading) -> str:
+    return f"{heading.offset} {'#' * heading.level} {clip(heading.text, _HEADING_CHARS)}"

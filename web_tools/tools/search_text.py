@@ -1,0 +1,58 @@
+"""Search results as a model reads them."""
+
+from dataclasses import replace
+
+from web_tools.results import SearchResult, SearchResults
+from web_tools.text import clip
+from web_tools.tools.untrusted import MARK_CHARS, mark
+
+_ANSWER_SHARE = 0.1
+_LEFT_OUT = "\n[{} more results did not fit.]"
+
+
+def search_text(results: SearchResults, max_chars: int) -> str:
+    """Numbered results with their URLs, in at most `max_chars`."""
+    head = _headline(results)
+    if not results and not results.answer:
+        return clip(head, max_chars)
+    room = max_chars - len(head) - MARK_CHARS - len(_LEFT_OUT) - 2
+    parts = (
+        [f"Answer: {clip(results.answer, int(max_chars * _ANSWER_SHARE))}"]
+        if results.answer
+        else []
+    )
+    room -= sum(len(part) + 2 for part in parts)
+    shown = 0
+    for number, result in enumerate(results, 1):
+        bare = replace(result, passages=None)
+        forms = (_entry(number, form) for form in (result, bare, replace(bare, snippet=None)))
+        if (entry := next((form for form in forms if len(form) <= room), None)) is None:
+            break
+        parts.append(entry)
+        room -= len(entry) + 2
+        shown = number
+    tail = _LEFT_OUT.format(len(results) - shown) if shown < len(results) else ""
+    return f"{head}\n" + mark("\n\n".join(parts)) + tail
+
+
+def _headline(results: SearchResults) -> str:
+    if results:
+        line = f"{len(results)} result{'s' * (len(results) > 1)} from {results.provider}."
+    else:
+        line = f"No results from {results.provider}. Try other words, or fewer filters."
+        if failed := [attempt.provider for attempt in results.attempts if attempt.failed]:
+            line += f" Could not ask: {', '.join(failed)}."
+    if results.ignored_filters:
+        line += f" Not applied: {', '.join(results.ignored_filters)}."
+    return line
+
+
+def _entry(number: int, result: SearchResult) -> str:
+    date = f" ({result.published:%Y-%m-%d})" if result.published else ""
+    lines = (
+        f"[{number}] {result.title or ''}".rstrip() + date,
+        result.url,
+        (result.passages or result.snippet or "").strip(),
+        result.read_error and f"(Not read: {clip(result.read_error, 100)})",
+    )
+    return "\n".join(filter(None, lines))
