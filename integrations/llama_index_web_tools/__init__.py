@@ -1,0 +1,9 @@
+"""Web search, fetch, reading and retrieval for LlamaIndex."""
+
+from web_tools.extras import needs_extra
+
+with needs_extra("llama-index"):
+    from llama_index_web_tools.retriever import WebSearchRetriever
+    from llama_index_web_tools.tools import WebToolSpec
+
+__all__ = ["WebSearchRetriever", "WebToolSpec"]

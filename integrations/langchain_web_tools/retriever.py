@@ -1,0 +1,53 @@
+"""The web as a LangChain retriever."""
+
+from typing import Any
+
+from langchain_core.documents import Document
+from langchain_core.retrievers import BaseRetriever
+from pydantic import ConfigDict, Field, PositiveInt
+
+from web_tools import SourcedPassage, WebClient
+from web_tools.reading import Reranker
+from web_tools.research import check_filters
+
+
+class WebSearchRetriever(BaseRetriever):
+    """Searches, reads the top pages, and returns their best passages, best first.
+
+    Each document's metadata has its `source` URL and a `score` from 0 to 1.
+
+    Attributes:
+        k: How many passages to return. `invoke(query, k=...)` overrides it.
+        read: How many pages to read.
+        filters: As for `WebClient.search`, such as `{"time_range": "week"}`.
+    """
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    client: WebClient = Field(default_factory=WebClient, exclude=True)
+    k: PositiveInt = 4
+    read: PositiveInt = 3
+    reranker: Reranker | None = None
+    filters: dict[str, Any] = Field(default_factory=dict)
+
+    def model_post_init(self, _context: object) -> None:
+        check_filters(self.filters)
+
+    def _get_relevant_documents(self, query: str, **overrides: Any) -> list[Document]:
+        return _documents(self.client.retrieve(query, **self._options(overrides)))
+
+    async def _aget_relevant_documents(self, query: str, **overrides: Any) -> list[Document]:
+        return _documents(await self.client.aretrieve(query, **self._options(overrides)))
+
+    def _options(self, overrides: dict[str, Any]) -> dict[str, Any]:
+        overrides.pop("verbose", None)  # LangChain's own
+        return (
+            {"k": self.k, "read": self.read, "reranker": self.reranker} | self.filters | overrides
+        )
+
+
+def _documents(passages: list[SourcedPassage]) -> list[Document]:
+    return [
+        Document(passage.text, id=passage.id, metadata={**passage.metadata, "score": passage.score})
+        for passage in passages
+    ]
