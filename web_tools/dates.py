@@ -1,7 +1,7 @@
 """Dates as services and pages write them."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import MINYEAR, UTC, datetime, timedelta
 
 DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 _UNIT_DAYS = {"second": 1 / 86400, "min": 1 / 1440, "minute": 1 / 1440, **DAYS_IN}
@@ -20,8 +20,10 @@ def parse_date(value: object) -> datetime | None:
         if not isinstance(value, str) or len(value) > _LONGEST_DATE:
             return None
         moment = _parse_text(value.strip())
+        if moment is None or moment.year == MINYEAR:  # how Go and .NET write "no date"
+            return None
         # utcoffset() raises for an impossible zone, which would otherwise fail on first use.
-        return moment.replace(tzinfo=UTC) if moment and moment.utcoffset() is None else moment
+        return moment.replace(tzinfo=UTC) if moment.utcoffset() is None else moment
     except (ValueError, ArithmeticError, OSError):
         return None
 

@@ -4,7 +4,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.exa.ai/search
-    body: '{"query":"python asyncio timeout","numResults":8,"contents":{"highlights":true,"text":{"maxCharacters":300}}}'
+    body: '{"query":"python asyncio timeout","numResults":8,"contents":{"highlights":true}}'
     headers:
       host:
       - api.exa.ai
@@ -15,7 +15,7 @@ interactions:
       accept-encoding:
       - gzip
       content-length:
-      - '109'
+      - '80'
       content-type:
       - application/json
       x-api-key:

@@ -4,7 +4,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.exa.ai/search
-    body: '{"query":"python asyncio timeout","numResults":3,"contents":{"highlights":true,"text":{"maxCharacters":300}}}'
+    body: '{"query":"python asyncio timeout","numResults":3,"contents":{"highlights":true}}'
     headers:
       host:
       - api.exa.ai
@@ -15,7 +15,7 @@ interactions:
       accept-encoding:
       - gzip
       content-length:
-      - '109'
+      - '80'
       content-type:
       - application/json
       x-api-key:
@@ -39,8 +39,7 @@ interactions:
            "publishedDate": "2026-11-02T00:00:00.000Z",
            "highlights": [
             "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up."
-           ],
-           "text": "# Timeouts in Python asyncio\n\nasyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.\n\n## How it works\n\nWhen the deadline passes, the context manager cancels the current task, and turns the CancelledError into a TimeoutErr"
+           ]
           },
           {
            "id": "https://docs.example.org/asyncio/task-groups",
@@ -49,8 +48,7 @@ interactions:
            "publishedDate": "2026-10-12T00:00:00.000Z",
            "highlights": [
             "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others."
-           ],
-           "text": "# Task groups in Python asyncio\n\nasyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.\n\n## Errors\n\nFailures leave the block together, as an ExceptionGroup. Handle them by type with an except* clause.\n\n## Beside gather\n\nasyncio.gather() passes on th"
+           ]
           },
           {
            "id": "https://forum.example.net/t/timeout-never-fires",
@@ -59,15 +57,14 @@ interactions:
            "publishedDate": "2026-12-05T00:00:00.000Z",
            "highlights": [
             "A timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed."
-           ],
-           "text": "# Why does my asyncio timeout never fire?\n\nA timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed.\n\n## Accepted answer\n\nMove blocking work to a thread with asyncio.to_thread(), and do not swallow CancelledError in a broad except"
+           ]
           }
          ]
         }
 - request:
     method: POST
     uri: https://api.exa.ai/search
-    body: '{"query":"python asyncio timeout","numResults":3,"excludeDomains":["example.net"],"startPublishedDate":"2026-01-02","userLocation":"US","moderation":true,"contents":{"highlights":true,"text":{"maxCharacters":300}}}'
+    body: '{"query":"python asyncio timeout","numResults":3,"excludeDomains":["example.net"],"startPublishedDate":"2026-01-02","userLocation":"US","moderation":true,"contents":{"highlights":true}}'
     headers:
       host:
       - api.exa.ai
@@ -78,7 +75,7 @@ interactions:
       accept-encoding:
       - gzip
       content-length:
-      - '214'
+      - '185'
       content-type:
       - application/json
       x-api-key:
@@ -102,8 +99,7 @@ interactions:
            "publishedDate": "2026-11-02T00:00:00.000Z",
            "highlights": [
             "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up."
-           ],
-           "text": "# Timeouts in Python asyncio\n\nasyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.\n\n## How it works\n\nWhen the deadline passes, the context manager cancels the current task, and turns the CancelledError into a TimeoutErr"
+           ]
           },
           {
            "id": "https://docs.example.org/asyncio/task-groups",
@@ -112,8 +108,7 @@ interactions:
            "publishedDate": "2026-10-12T00:00:00.000Z",
            "highlights": [
             "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others."
-           ],
-           "text": "# Task groups in Python asyncio\n\nasyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.\n\n## Errors\n\nFailures leave the block together, as an ExceptionGroup. Handle them by type with an except* clause.\n\n## Beside gather\n\nasyncio.gather() passes on th"
+           ]
           },
           {
            "id": "https://blog.example.com/retries-with-jitter",
@@ -122,15 +117,14 @@ interactions:
            "publishedDate": "2026-09-21T00:00:00.000Z",
            "highlights": [
             "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together."
-           ],
-           "text": "# HTTP retries with backoff and jitter\n\nRetry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together.\n\n## What to retry\n\nA dropped connection, a 429 and most 5xx statuses are worth another try. A rejected key or a malformed request w"
+           ]
           }
          ]
         }
 - request:
     method: POST
     uri: https://api.exa.ai/search
-    body: '{"query":"python asyncio timeout","numResults":2,"category":"news","contents":{"highlights":true,"text":{"maxCharacters":300}}}'
+    body: '{"query":"python asyncio timeout","numResults":2,"category":"news","contents":{"highlights":true}}'
     headers:
       host:
       - api.exa.ai
@@ -141,7 +135,7 @@ interactions:
       accept-encoding:
       - gzip
       content-length:
-      - '127'
+      - '98'
       content-type:
       - application/json
       x-api-key:
@@ -165,8 +159,7 @@ interactions:
            "publishedDate": "2026-11-02T00:00:00.000Z",
            "highlights": [
             "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up."
-           ],
-           "text": "# Timeouts in Python asyncio\n\nasyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.\n\n## How it works\n\nWhen the deadline passes, the context manager cancels the current task, and turns the CancelledError into a TimeoutErr"
+           ]
           },
           {
            "id": "https://docs.example.org/asyncio/task-groups",
@@ -175,8 +168,7 @@ interactions:
            "publishedDate": "2026-10-12T00:00:00.000Z",
            "highlights": [
             "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others."
-           ],
-           "text": "# Task groups in Python asyncio\n\nasyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.\n\n## Errors\n\nFailures leave the block together, as an ExceptionGroup. Handle them by type with an except* clause.\n\n## Beside gather\n\nasyncio.gather() passes on th"
+           ]
           }
          ]
         }

@@ -34,7 +34,7 @@ class AnySearch(SearchProvider):
                 "zone": query.region and ("cn" if query.region == "CN" else "intl"),
             },
         )
-        rows = objects(reply.json()["data"]["results"])
+        rows = objects(reply.json()["data"]["results"] or [])
         rows = [row | {"snippet": row.get("snippet") or row.get("content")} for row in rows]
         return SearchResults(read_rows(rows))
 

@@ -8,6 +8,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -160,7 +161,7 @@ class Service(Provider):
     async def credential(self) -> tuple[str | None, str | None]:
         source = self.key_source
         if callable(self.api_key):
-            key = await in_thread(self.api_key)  # it may block on a vault
+            key = await in_thread(partial(_call_for_key, self.api_key))  # it may block on a vault
         else:
             key = self.api_key or (source and os.getenv(source.removeprefix("$")))
         if key := (key or "").strip():
@@ -220,6 +221,16 @@ class FetchProvider(Service, ABC):
     @abstractmethod
     async def fetch(self, request: PageRequest, http: Http) -> Page:
         """Ask the service. Raise a `PageError` where the page, not the service, is at fault."""
+
+
+def _call_for_key(function: Callable[[], str | None]) -> str | None:
+    try:
+        key = function()
+    except Exception as error:  # its message is left out: it may quote the secret
+        raise MissingKeyError(f"The api_key function raised {type(error).__name__}.") from None
+    if not isinstance(key, str | None):
+        raise ConfigError(f"The api_key function must return a str, not {type(key).__name__}.")
+    return key
 
 
 def normal_base_url(setting: str, text: str) -> str:

@@ -12,9 +12,19 @@ from web_tools.providers.requests import Query
 from web_tools.providers.wire import objects, read_rows, reply_error
 from web_tools.results import SearchResults
 
+# A country or a language outside Brave's lists would fail the whole search.
+_COUNTRIES = """
+    AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE
+    TR TW US ZA
+""".split()  # noqa: SIM905
+_LANGUAGES = """
+    ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nb nl pa pl
+    ro ru sk sl sr sv ta te th tr uk vi
+""".split()  # noqa: SIM905
 _OWN_LANGUAGE_CODES = {
-    **dict.fromkeys(("zh", "zh-CN", "zh-Hans"), "zh-hans"),
-    **dict.fromkeys(("zh-TW", "zh-HK", "zh-Hant"), "zh-hant"),
+    "zh": "zh-hans",
+    "zh-TW": "zh-hant",
+    "zh-HK": "zh-hant",
     "pt": "pt-pt",
     "pt-BR": "pt-br",
     "en-GB": "en-gb",
@@ -46,27 +56,39 @@ class Brave(SearchProvider):
                 "q": query.with_site_operators(),
                 "count": min(query.max_results, 50 if query.news else 20),
                 "freshness": query.time_range and f"p{query.time_range[0]}",
-                "country": query.region,
+                "country": query.region if query.region in _COUNTRIES else None,
                 "search_lang": query.language and _language_code(query.language),
                 "safesearch": query.safesearch,
                 "text_decorations": None if query.news else False,
             },
         )
         body = reply.json()
-        rows = body["results"] if query.news else body.get("web", {}).get("results", [])
-        rows = [_plain(row) for row in objects(rows)]
+        if body.get("type") == "search" and not body.get("web"):  # nothing was found
+            return SearchResults()
+        rows = [_plain(row) for row in objects((body if query.news else body["web"])["results"])]
         return SearchResults(read_rows(rows, snippet="description", date="page_age"))
+
+    def ignored_filters(self, query: Query) -> list[str]:
+        unlisted = {
+            "language": query.language and not _language_code(query.language),
+            "region": query.region not in _COUNTRIES,
+        }
+        return [name for name in query.filters if unlisted.get(name)]
 
     def diagnose(self, reply: Reply) -> WebError | None:
         code = reply.find("error", "code")
         if reply.ok and not code:
             return None
-        return reply_error(reply, _BY_CODE.get(str(code)), code=code)
+        # One entry for each window, the shortest first.
+        resets = reply.headers.get("x-ratelimit-reset", "").split(",")
+        wait = resets[0] if code == "RATE_LIMITED" else None
+        return reply_error(reply, _BY_CODE.get(str(code)), code=code, wait=wait)
 
 
-def _language_code(tag: str) -> str:
+def _language_code(tag: str) -> str | None:
     language = tag.partition("-")[0]
-    return _OWN_LANGUAGE_CODES.get(tag) or _OWN_LANGUAGE_CODES.get(language, language)
+    own = _OWN_LANGUAGE_CODES.get(tag) or _OWN_LANGUAGE_CODES.get(language)
+    return own or (language if language in _LANGUAGES else None)
 
 
 def _plain(row: dict[str, Any]) -> dict[str, Any]:

@@ -3,11 +3,11 @@
 import os
 from dataclasses import dataclass
 
-from web_tools.errors import ConfigError, ServerError
+from web_tools.errors import ConfigError
 from web_tools.net.http import Http
 from web_tools.providers.base import SearchProvider
 from web_tools.providers.requests import Query
-from web_tools.providers.wire import bearer, objects, read_rows
+from web_tools.providers.wire import bearer, no_engine_answered, objects, read_rows
 from web_tools.results import SearchResults
 from web_tools.settings import Seconds
 
@@ -53,9 +53,5 @@ class Degoog(SearchProvider):
             engines = objects(body["engineTimings"])
             if all(engine.get("status", "ok") != "ok" for engine in engines):
                 reasons = ", ".join(f"{e.get('name')}: {e['status']}" for e in engines)
-                error = ServerError(
-                    f"No engine answered ({reasons or 'none ran'}). Check the server's engines."
-                )
-                error.transient = False
-                raise error
+                raise no_engine_answered(reasons or "none ran")
         return SearchResults(rows)

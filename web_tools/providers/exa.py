@@ -55,15 +55,14 @@ class Exa(SearchProvider, FetchProvider):
             "userLocation": query.region,
             "moderation": query.safesearch and query.safesearch != "off",
         }
-        chars = query.max_snippet_chars
         if http.key:
-            fields["contents"] = {"highlights": True, "text": {"maxCharacters": chars}}
+            fields["contents"] = {"highlights": True}
             rows = (await self._rest("/search", fields, http))["results"]
         else:
             fields |= {
                 "enableHighlights": True,
-                "highlightsMaxCharacters": chars,
-                "textMaxCharacters": chars,
+                "highlightsMaxCharacters": query.max_snippet_chars,
+                "textMaxCharacters": query.max_snippet_chars,  # else whole pages come
             }
             rows = _rows(await self._mcp("web_search_advanced_exa", fields, http))
         rows = [row | {"snippet": _highlights(row) or row.get("text")} for row in objects(rows)]
@@ -81,8 +80,10 @@ class Exa(SearchProvider, FetchProvider):
         text = await self._mcp("web_fetch_exa", fields | {"maxCharacters": _WHOLE_PAGE_CHARS}, http)
         if match := _FETCHED.match(text):
             return _page(match.groupdict(), request, cut=len(match["text"]) >= _WHOLE_PAGE_CHARS)
-        if text.startswith(("Error fetching", "No content found")):
+        if text.startswith("Error fetching"):
             return _failed_page(request, text.rpartition(": ")[2].strip())
+        if text.startswith("No content found"):
+            return _failed_page(request, None)
         raise BadReplyError("The page is not laid out as documented.")
 
     async def _rest(self, path: str, fields: dict[str, Any], http: Http) -> Any:
@@ -158,7 +159,7 @@ def _failed_page(request: PageRequest, tag: str | None, status: int | None = Non
     if tag == "CRAWL_NOT_FOUND":
         return Page(url=request.url, markdown="", status=status or 404)
     raise UnreadableError(
-        f"The service could not read the page ({tag}). Use another source.",
+        f"The service could not read the page ({tag or 'no content'}). Use another source.",
         status=status,
         provider_code=tag,
     )

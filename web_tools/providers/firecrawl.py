@@ -137,6 +137,7 @@ class Firecrawl(SearchProvider, FetchProvider):
             description=meta.get("description"),
             language=meta.get("language"),
             published=parse_date(meta.get("publishedTime")),
+            content_type=str(meta.get("contentType") or "").partition(";")[0] or None,
             html=html[: self.max_chars] or None,
             truncated=len(html) > (self.max_chars or len(html)),
         )

@@ -39,7 +39,7 @@ class Jina(FetchProvider):
         warning = data.get("warning") or ""
         warned = _TARGET_STATUS.search(warning)
         status = int(warned[1]) if warned else data.get("httpStatus")
-        if "CAPTCHA" in warning:
+        if "CAPTCHA" in warning and status not in (404, 410):
             raise reply_error(reply, BlockedError, said="it met a bot challenge")
         return Page(
             url=data.get("url") or request.url,

@@ -93,7 +93,8 @@ class MiniMax(MessagesSearch):
     model: str = "MiniMax-M3"
 
     def url(self, path: str) -> str:
-        in_china = "CN" in (self.key_source or "").split("_")  # a key works only in its region
+        # A key works only in its own region.
+        in_china = "CN" in re.split("[$_]", self.key_source or "")
         return _MINIMAX_CHINA_URL + path if in_china and not self.base_url else super().url(path)
 
     def diagnose(self, reply: Reply) -> WebError | None:
@@ -148,12 +149,11 @@ def _read_turn(reply: Reply) -> SearchResults:
     answer: list[str] | None = None
     for block in objects(reply.json()["content"]):
         if block.get("type") == "web_search_tool_result":
-            content = block.get("content")
-            entries += objects(content if isinstance(content, list) else [content])
+            entries += _one_or_many(block.get("content"))
             answer = []  # text before the last results is narration
         elif block.get("type") == "text" and answer is not None:
             answer.append(str(block.get("text") or ""))
-            for citation in objects(block.get("citations") or []):
+            for citation in _one_or_many(block.get("citations")):
                 cited.setdefault(str(citation.get("url")), citation.get("cited_text"))
     if answer is None:
         raise BadReplyError("The model answered without searching. Try again, or another model.")
@@ -165,4 +165,11 @@ def _read_turn(reply: Reply) -> SearchResults:
     codes = [str(entry["error_code"]) for entry in entries if "error_code" in entry]
     if codes and not rows:
         raise reply_error(reply, _TOOL_ERRORS.get(codes[0], InvalidRequestError), code=codes[0])
-    return SearchResults(read_rows(rows, date="page_age"), answer="".join(answer))
+    # In a turn that paused or ran out of tokens, the last text is narration or half a sentence.
+    finished = reply.find("stop_reason") not in ("pause_turn", "max_tokens")
+    text = "".join(answer) if finished and rows else None
+    return SearchResults(read_rows(rows, date="page_age"), answer=text)
+
+
+def _one_or_many(value: Any) -> list[dict[str, Any]]:
+    return objects(value if isinstance(value, list) else [value])

@@ -26,6 +26,7 @@ MAX_QUERY_CHARS = 2000
 MAX_RESULTS = 100
 SNIPPET_CHARS = 300
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}|hans|hant))?", re.IGNORECASE | re.ASCII)
+_COUNTRY_OF_SCRIPT = {"HANS": "CN", "HANT": "TW"}
 _REGION = re.compile(r"[A-Za-z]{2}")
 
 
@@ -34,7 +35,7 @@ class Query(Settings):
     """A search, checked and in normal form.
 
     Attributes:
-        language: Such as `de`, `pt-BR` or `zh-Hant`.
+        language: Such as `de` or `pt-BR`. Chinese scripts are given as `zh-CN` and `zh-TW`.
         region: A two-letter country code in upper case.
         max_snippet_chars: Where snippets will be cut; no provider need ask for more.
     """
@@ -96,10 +97,8 @@ class Query(Settings):
 def _normal_language(tag: str) -> str:
     if not (match := _LANGUAGE.fullmatch(tag)):
         raise InvalidRequestError("language must be a language code, such as de or pt-BR.")
-    language, variant = match[1].lower(), match[2]
-    if not variant:
-        return language
-    return f"{language}-{variant.upper() if len(variant) == 2 else variant.title()}"
+    language, variant = match[1].lower(), (match[2] or "").upper()
+    return f"{language}-{_COUNTRY_OF_SCRIPT.get(variant, variant)}" if variant else language
 
 
 def quote_commands(text: str, marks: str) -> str:

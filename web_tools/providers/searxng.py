@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
-from web_tools.errors import AuthError, ConfigError, NetworkError, ServerError, WebError
+from web_tools.errors import ConfigError, NetworkError, WebError
 from web_tools.net.http import Http, basic_auth_header, check_headers
 from web_tools.net.reply import Reply
 from web_tools.net.urls import URL
 from web_tools.providers.base import SearchProvider, normal_base_url, url_secrets
 from web_tools.providers.requests import Query, SafeSearch, TimeRange, quote_commands
-from web_tools.providers.wire import bearer, read_rows
+from web_tools.providers.wire import bearer, kind_for_status, no_engine_answered, read_rows
 from web_tools.results import SearchResults
 from web_tools.settings import Seconds
 
@@ -24,6 +24,8 @@ _CURES = {
     401: "The server wants credentials (HTTP 401). Check basic_auth or headers.",
     403: "The server refused JSON output (HTTP 403), which is off on a new install. Add json to "
     "search.formats in its settings.yml. If a proxy guards it, check headers and basic_auth.",
+    429: "The server's limiter refused the request (HTTP 429). Turn it off, or add this address "
+    "to its pass list.",
 }
 
 
@@ -58,7 +60,7 @@ class SearXNG(SearchProvider):
     timeout: Seconds = 15
     connect_timeout: Seconds = 3
 
-    _first: ClassVar[int] = 0  # the server that last worked; the only state that changes
+    _first: ClassVar[int] = 0  # the server to start at; the only state that changes
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -103,8 +105,7 @@ class SearXNG(SearchProvider):
         rows = read_rows(body["results"], snippet="content", date="publishedDate")
         answer = _answer(body)
         if not rows and not answer and (dead := body.get("unresponsive_engines")):
-            reasons = ", ".join(f"{engine}: {reason}" for engine, reason in dead)
-            raise ServerError(f"No engine answered ({reasons}). Check the server's engines.")
+            raise no_engine_answered(", ".join(f"{engine}: {reason}" for engine, reason in dead))
         return SearchResults(rows, answer=answer)
 
     async def _first_reply(self, params: Mapping[str, Any], http: Http) -> Reply:
@@ -127,6 +128,9 @@ class SearXNG(SearchProvider):
             else:
                 self._set("_first", place)
                 return reply
+            # Moved on now: the next server may answer with an error, and this one is still down.
+            if self._first == place:
+                self._set("_first", (place + 1) % len(servers))
         raise NetworkError(" ".join(["No SearXNG server answered.", *failures]))
 
     def _gate_headers(self) -> dict[str, str]:
@@ -148,7 +152,8 @@ class SearXNG(SearchProvider):
 
     def diagnose(self, reply: Reply) -> WebError | None:
         if cure := _CURES.get(reply.status):
-            return AuthError(cure, status=reply.status)
+            kind = kind_for_status(reply.status)
+            return kind(cure, status=reply.status, retry_after=reply.retry_after)
         return super().diagnose(reply)
 
     async def credential(self) -> tuple[str | None, str | None]:
@@ -163,6 +168,11 @@ class SearXNG(SearchProvider):
             yield from (value, value.rpartition(" ")[2])
         yield from (self.basic_auth or ())[1:]
 
+    @property
+    def hedge_after(self) -> float | None:
+        # A hedge would end the pass before a hung server was left behind.
+        return super().hedge_after if len(self.base_urls) == 1 else None
+
     def seconds_allowed(self, default: float, *, last: bool) -> float:
         # The margin lets the last server's own timeout fire first, and name every server.
         return self.timeout * len(self.base_urls) + 0.5
@@ -175,7 +185,7 @@ def _locale(query: Query) -> str | None:
     if not query.language:
         return None
     language, _, variant = query.language.partition("-")
-    country = query.region or {"Hans": "CN", "Hant": "TW"}.get(variant, variant)
+    country = query.region or variant
     return f"{language}-{country}" if country else language
 
 

@@ -40,4 +40,4 @@ class Serper(SearchProvider):
     def diagnose(self, reply: Reply) -> WebError | None:
         if reply.find("message") == "Not enough credits":  # comes as a 400
             return reply_error(reply, QuotaError)
-        return super().diagnose(reply)
+        return reply_error(reply) if reply.find("statusCode") else super().diagnose(reply)

@@ -32,9 +32,10 @@ _SENTENCES: dict[type[WebError], str] = {
     QuotaError: "The quota is spent ({}). Add credit or a key, or wait for it to renew.",
     RateLimitError: "The rate limit was hit ({}). Wait, or add a key or another provider.",
     ServerError: "The service failed ({}). Try again later.",
-    InvalidRequestError: "The request was rejected ({}). Change the query or its filters.",
+    InvalidRequestError: "The request was rejected ({}). Change what was asked.",
     ProviderError: "The service answered unexpectedly ({}). Check the base URL.",
 }
+_MOST_ROWS = 1000  # ten times what may be asked for
 _ABOUT_THE_PAGE = "The service could not read the page ({}). Use another source."
 _MESSAGE_PATHS = (("error", "message"), ("error", "detail"), ("detail", "error"))
 
@@ -95,8 +96,15 @@ def read_rows(
     ]
 
 
+def no_engine_answered(reasons: str) -> ServerError:
+    """A metasearch server's failure inside a 200. Failed engines stay suspended for a while."""
+    error = ServerError(f"No engine answered ({reasons}). Check the server's engines.")
+    error.transient = False
+    return error
+
+
 def objects(rows: Any) -> list[dict[str, Any]]:
     """The objects in a JSON list."""
     if not isinstance(rows, list):
         raise BadReplyError("The reply has no list where one is documented.")
-    return [row for row in rows if isinstance(row, dict)]
+    return [row for row in rows[:_MOST_ROWS] if isinstance(row, dict)]
