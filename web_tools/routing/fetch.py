@@ -16,6 +16,7 @@ from web_tools.errors import (
     RefusedError,
     TooLargeError,
     TooManyRedirectsError,
+    UnreadableError,
     WebError,
 )
 from web_tools.net.connections import Connections
@@ -25,7 +26,7 @@ from web_tools.net.urls import URL, host_of, parse_url
 from web_tools.page import Page
 from web_tools.providers import FetchProvider, Local, PageRequest
 from web_tools.reading import without_images, without_links
-from web_tools.routing.report import log_trail, total_failure
+from web_tools.routing.report import finish_trail, total_failure
 from web_tools.routing.turn import Member, Turn
 from web_tools.text import one_line, visible
 from web_tools.trail import Attempt
@@ -34,6 +35,7 @@ Fetcher = Member[Local | FetchProvider]
 
 # Statuses that turn this visitor away, and say nothing about the page itself.
 _WALL_STATUSES = (403, 429, 503, 999)
+_GONE_STATUSES = (404, 410)
 _FINAL_ERRORS = (RefusedError, InvalidURLError, TooLargeError, TooManyRedirectsError)
 _METADATA_CHARS = 1000
 
@@ -53,29 +55,27 @@ class FetchChain:
         url = self.connections.guard.check(request.url)
         request = replace(request, url=str(url))
         started = time.monotonic()
-        waiting = sorted(self.members, key=lambda member: member.health.rest_left)
+        resting = {m: m.passed_over(reason) for m in self.members if (reason := m.resting)}
+        line = sorted(self.members, key=lambda member: member.health.rest_left)
         attempts: dict[Fetcher, Attempt] = {}
         errors: list[WebError] = []
         page = kept_here = None
-        while waiting:
-            member = waiting.pop(0)
-            if not isinstance(member.provider, Local) and (
-                kept_here := kept_here or await self._why_kept_here(url, member.timeout)
-            ):
-                attempts[member] = member.passed_over(str(kept_here))
-                continue
-            turn, read = await self._take_turn(member, request, last_hope=not waiting)
-            shortcoming = _shortcoming(read) if read else None
-            attempts[member] = turn.attempt(started, shortcoming)
-            page = (page or read) if shortcoming else (read or page)
-            errors += filter(None, [turn.error])
-            if request.errand.comes_back or not (shortcoming if read else _worth_another(turn)):
+        for member in line:
+            if not isinstance(member.provider, Local):
+                kept_here = kept_here or await self._why_kept_here(url, member.timeout)
+                if kept_here:
+                    attempts[member] = member.passed_over(str(kept_here))
+                    continue
+            turn, read = await self._take_turn(member, request, last_hope=member is line[-1])
+            attempts[member] = turn.attempt(started)
+            if turn.error:
+                errors.append(turn.error)
+            elif turn.outcome == "ok" or not page:  # the first poor page stands until a good one
+                page = read
+            if request.errand.comes_back or not _worth_another(turn):
                 break
-        for member in waiting:
-            if member.resting and member.position < max(m.position for m in attempts):
-                attempts[member] = member.passed_over(member.resting)
-        trail = tuple(sorted(attempts.values(), key=lambda attempt: attempt.position))
-        log_trail("fetch", trail)
+        ahead = {m: skipped for m, skipped in resting.items() if m.position < member.position}
+        trail = finish_trail("fetch", (ahead | attempts).values())
         if page is None:
             raise total_failure("fetch", errors or list(filter(None, [kept_here])), trail)
         return replace(page, attempts=trail)
@@ -86,13 +86,15 @@ class FetchChain:
         deadline = time.monotonic() + member.timeout
         turn = Turn(member, self.connections, deadline, last_hope=last_hope)
         page = await turn.take(partial(self._ask, member.provider, request))
-        if page:
-            member.health.succeeded()
-            if _shortcoming(page):
-                turn.outcome = "empty" if page.ok else "blocked"
+        if page and page.status in _WALL_STATUSES:
+            turn.outcome, turn.detail = "blocked", f"the site answered HTTP {page.status}"
+        elif page and _is_blank(page):
+            turn.outcome, turn.detail = "empty", "the page has no text"
         # One site's faults must not rest the fetcher that every other site needs.
-        elif turn.error and turn.tries and _is_about_the_service(member, turn.error):
-            member.health.failed(turn.error)
+        elif turn.error and not (
+            isinstance(member.provider, Local) or isinstance(turn.error, PageError)
+        ):
+            turn.blame(turn.error)
         return turn, page
 
     async def _ask(self, provider: Local | FetchProvider, request: PageRequest, http: Http) -> Page:
@@ -119,31 +121,31 @@ class FetchChain:
         )
 
 
-def _shortcoming(page: Page) -> str | None:
-    """Why another fetcher might do better with this page."""
-    if page.status in _WALL_STATUSES:
-        return f"the site answered HTTP {page.status}"
-    return "the page has no text" if page.ok and not page.markdown.strip() else None
+def _is_blank(page: Page) -> bool:
+    return page.ok and not page.markdown.strip()
 
 
 def _worth_another(turn: Turn[Local | FetchProvider]) -> bool:
+    """Whether the next fetcher might do better, and may be told the URL."""
     error = turn.error
+    if error is None:
+        return turn.outcome != "ok"
+    if isinstance(error, PageError):
+        return error.status not in _GONE_STATUSES
     if not isinstance(turn.member.provider, Local):
         return not isinstance(error, RefusedError)
     # An unknown name or an untrusted certificate may well be an intranet's.
-    if isinstance(error, NetworkError) and not error.transient:
-        return False
-    return not isinstance(error, _FINAL_ERRORS) and getattr(error, "status", None) not in (404, 410)
-
-
-def _is_about_the_service(member: Fetcher, error: WebError) -> bool:
-    return not isinstance(member.provider, Local) and not isinstance(
-        error, PageError | RefusedError
-    )
+    if isinstance(error, NetworkError):
+        return error.transient
+    return not isinstance(error, _FINAL_ERRORS)
 
 
 def _tidy_remote(page: Page, request: PageRequest) -> Page:
     """A service's page, held to the same standard as a local one."""
+    if _is_blank(page):
+        raise UnreadableError("The service found no text on the page. Use another source.")
+    if page.status is not None and page.status not in range(100, 1000):
+        raise BadReplyError("The service reported a status that is not valid.")
     markdown = visible(page.markdown)
     if not request.options.images:
         markdown = without_images(markdown)
@@ -157,7 +159,8 @@ def _tidy_remote(page: Page, request: PageRequest) -> Page:
         page,
         url=str(url),
         markdown=markdown,
-        status=None if page.status is None else int(page.status),
+        html=page.html if isinstance(page.html, str) else None,
+        content_type=one_line(page.content_type, _METADATA_CHARS),
         title=one_line(page.title, _METADATA_CHARS),
         author=one_line(page.author, _METADATA_CHARS),
         language=one_line(page.language, _METADATA_CHARS),

@@ -6,30 +6,41 @@ from collections import deque
 from web_tools.errors import (
     AuthError,
     BlockedError,
+    ConfigError,
     DeadlineError,
     InvalidRequestError,
     MissingKeyError,
     QuotaError,
     RateLimitError,
+    RefusedError,
     WebError,
 )
 from web_tools.providers.base import Rate
 
-_LONG_RESTS: dict[type[WebError], float] = {QuotaError: 3600, BlockedError: 600, AuthError: 300}
-_FIRST_SHORT_REST = 15
-_LONGEST_SHORT_REST = 300
+_NOT_THE_SERVICE = (ConfigError, InvalidRequestError, MissingKeyError, RefusedError)
+_LONG_RESTS = ((QuotaError, 3600), (BlockedError, 600), (AuthError, 300))
+_SHORT_RESTS = (15, 30, 60, 120, 300)
 _LONGEST_REST = 86_400
-_FAULTS_BEFORE_REST = 3
+_FAULTS_LET_PASS = 2
 _SECONDS_FOR_A_PROBE = 5
+
 _LATENCIES_KEPT = 20
+_SLOW_FACTOR = 1.5
+_LEAST_PATIENCE = 0.5
+_MOST_EXTENSIONS = 2
 
 
 class Health:
-    """Lives on the loop thread, so it needs no lock."""
+    """Lives on the loop thread, so it needs no lock.
+
+    A call takes a ticket when it begins. One that began before the latest failure brings old
+    news: its success ends no rest, and ten calls that fail together count as one failure.
+    """
 
     def __init__(self) -> None:
-        self.rest_reason: str | None = None
+        self.rest_cause: WebError | None = None
         self._rest_until = 0.0
+        self._ticket = 0
         self._strikes = 0
         self._starts: deque[float] = deque()
         self._latencies: deque[float] = deque(maxlen=_LATENCIES_KEPT)
@@ -39,39 +50,56 @@ class Health:
         return max(0.0, self._rest_until - time.monotonic())
 
     @property
-    def usual_seconds(self) -> float | None:
-        """The time within which nine in ten recent searches were answered."""
-        return sorted(self._latencies)[len(self._latencies) * 9 // 10] if self._latencies else None
+    def may_be_woken(self) -> bool:
+        """False while the service itself has turned us away, or has said how long to wait."""
+        cause = self.rest_cause
+        return not (self.rest_left and cause) or (cause.transient and not cause.retry_after)
+
+    def began(self) -> int:
+        if self.rest_cause and not self.rest_left:  # one call probes; the others stay away
+            self._rest_until = time.monotonic() + _SECONDS_FOR_A_PROBE
+        return self._ticket
+
+    def succeeded(self, ticket: int) -> None:
+        if ticket == self._ticket:
+            self.rest_cause, self._rest_until, self._strikes = None, 0.0, 0
+
+    def failed(self, ticket: int, error: WebError) -> None:
+        if isinstance(error, _NOT_THE_SERVICE):
+            return
+        is_news = ticket == self._ticket
+        if is_news:
+            self._ticket += 1
+            self._strikes += 1
+        rest = self._rest_after(error)
+        if rest and (is_news or rest > self.rest_left):
+            self.rest_cause, self._rest_until = error, time.monotonic() + rest
+
+    def _rest_after(self, error: WebError) -> float:
+        """As long as the cause suggests."""
+        if error.retry_after:
+            return min(error.retry_after, _LONGEST_REST)
+        for kind, seconds in _LONG_RESTS:
+            if isinstance(error, kind):
+                return seconds
+        let_pass = 0 if isinstance(error, RateLimitError | DeadlineError) else _FAULTS_LET_PASS
+        rests = (0,) * let_pass + _SHORT_RESTS
+        return rests[min(max(self._strikes, 1), len(rests)) - 1]
 
     def answered_in(self, seconds: float) -> None:
         self._latencies.append(seconds)
 
-    def began(self) -> None:
-        if self.rest_reason and not self.rest_left:  # one call probes; the others stay away
-            self._rest_until = time.monotonic() + _SECONDS_FOR_A_PROBE
+    def patience(self, until_known: float) -> float:
+        """Seconds after which a search is slower than is usual for this provider.
 
-    def succeeded(self) -> None:
-        self.rest_reason, self._rest_until, self._strikes = None, 0.0, 0
-
-    def failed(self, error: WebError) -> None:
-        """Rest for as long as the cause suggests."""
-        if isinstance(error, InvalidRequestError | MissingKeyError):
-            return  # these say nothing about the service
-        self._strikes += 1
-        rest = error.retry_after or _LONG_RESTS.get(type(error))
-        if rest is None:
-            if isinstance(error, RateLimitError | DeadlineError):
-                rest = self._backoff(self._strikes - 1)
-            elif self._strikes >= _FAULTS_BEFORE_REST:
-                rest = self._backoff(self._strikes - _FAULTS_BEFORE_REST)
-            else:
-                return
-        self.rest_reason = error.code
-        self._rest_until = time.monotonic() + min(rest, _LONGEST_REST)
-
-    @staticmethod
-    def _backoff(repeats: int) -> float:
-        return min(_FIRST_SHORT_REST * 2.0 ** min(repeats, 10), _LONGEST_SHORT_REST)
+        It grows with failures in a row. Else a provider that has merely become slower would be
+        overtaken every time, and its new speed never learnt.
+        """
+        seconds = until_known
+        if self._latencies:
+            nine_in_ten = sorted(self._latencies)[len(self._latencies) * 9 // 10]
+            seconds = max(_LEAST_PATIENCE, nine_in_ten * _SLOW_FACTOR)
+        return seconds * _SLOW_FACTOR ** min(self._strikes, _MOST_EXTENSIONS)
 
     def wait_to_keep(self, rate: Rate | None) -> float:
         """Seconds until one more call would stay within `rate`."""

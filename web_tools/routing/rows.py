@@ -1,9 +1,10 @@
 """Turns what providers sent into results that can be trusted: clean, permitted, each once."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from web_tools.dates import parse_date
 from web_tools.errors import InvalidURLError
@@ -14,7 +15,8 @@ from web_tools.results import SearchResult, SearchResults
 from web_tools.text import one_line
 
 _TITLE_CHARS = 300
-_NEVER_IN_A_URL = frozenset('<>"')
+_ANSWER_CHARS = 2000
+_MARKUP = re.compile(r'[<>"]|\]\(')
 _RANK_DAMPING = 60  # the usual constant of reciprocal rank fusion
 
 
@@ -24,14 +26,9 @@ def normalise(
     """One provider's rows, without those that are broken, repeated or outside the domain lists."""
     wanted = DomainPolicy(allow=query.include_domains or None, block=query.exclude_domains)
     kept: dict[str, SearchResult] = {}
-    forbidden = False
-    for row in sent:
-        if (url := _usable_url(row.url)) is None:
-            continue
+    for row, url in _with_urls(sent):
         host = host_of(url)
-        if not policy.admits(host):
-            forbidden = True
-        elif wanted.admits(host) and (key := result_key(url)) not in kept:
+        if policy.admits(host) and wanted.admits(host) and (key := result_key(url)) not in kept:
             kept[key] = SearchResult(
                 str(url),
                 title=one_line(row.title, _TITLE_CHARS),
@@ -41,8 +38,9 @@ def normalise(
             )
             if len(kept) == query.max_results:
                 break
-    # An answer line may be drawn from any page, so it would slip past the domain lists.
-    answer = None if forbidden or policy.allow is not None else one_line(sent.answer)
+    answer = one_line(sent.answer, _ANSWER_CHARS)
+    if answer and _may_quote_a_forbidden_page(sent, policy):
+        answer = None
     return SearchResults(tuple(kept.values()), query=query.text, answer=answer, provider=provider)
 
 
@@ -75,13 +73,23 @@ def _merge(first: SearchResult, second: SearchResult) -> SearchResult:
     )
 
 
-def _usable_url(text: str) -> URL | None:
-    try:
-        url = parse_url(text)
-    except InvalidURLError:
-        return None
-    return url if _NEVER_IN_A_URL.isdisjoint(text) else None
+def _with_urls(sent: SearchResults) -> Iterator[tuple[SearchResult, URL]]:
+    """The rows whose URL is usable."""
+    for row in sent:
+        try:
+            url = parse_url(row.url)
+        except InvalidURLError:
+            continue
+        if not _MARKUP.search(row.url):
+            yield row, url
+
+
+def _may_quote_a_forbidden_page(sent: SearchResults, policy: DomainPolicy) -> bool:
+    """An answer line names no source, so it could slip past the client's domain lists."""
+    if policy.allow is not None:
+        return True
+    return bool(policy.block) and not all(policy.admits(host_of(u)) for _, u in _with_urls(sent))
 
 
 def _date(value: object) -> datetime | None:
-    return parse_date(value.isoformat() if isinstance(value, datetime) else value)
+    return parse_date(value.isoformat() if isinstance(value, date) else value)

@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from web_tools.page import Page
 from web_tools.results import SearchResults
-from web_tools.routing.report import log_trail
+from web_tools.routing.report import finish_trail
 
 T = TypeVar("T", SearchResults, Page)
 
@@ -73,10 +73,12 @@ class Shared(Generic[T]):
         return answer
 
     def _reused(self, answer: T, how: str) -> T:
-        attempts = tuple(
+        """`answer`, with a trail of those who gave it and none of the first call's failures."""
+        sources = [attempt for attempt in answer.attempts if attempt.outcome == "ok"] or [
+            attempt for attempt in answer.attempts if attempt.provider == answer.provider
+        ]
+        attempts = (
             replace(attempt, outcome="cached", detail=how, started=0.0, seconds=0.0, tries=0)
-            for attempt in answer.attempts
-            if attempt.provider in str(answer.provider).split("+") and not attempt.failed
+            for attempt in sources
         )
-        log_trail(self._job, attempts)
-        return replace(answer, attempts=attempts)
+        return replace(answer, attempts=finish_trail(self._job, attempts))

@@ -1,6 +1,7 @@
 """One provider's turn in a call: its key, pacing, deadline, retries and line in the trail."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -27,7 +28,7 @@ T = TypeVar("T")
 
 _DETAIL_CHARS = 700
 # What reading a reply of the wrong shape raises, so that providers need not check each field.
-_WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
+_WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +48,10 @@ class Member(Generic[P]):
     @property
     def resting(self) -> str | None:
         """Why it should not be asked now, if so."""
-        left = self.health.rest_left
-        return f"resting for {left:.0f} s more after {self.health.rest_reason}" if left else None
+        left, cause = self.health.rest_left, self.health.rest_cause
+        return (
+            f"resting for {math.ceil(left)} s more after {cause.code}" if left and cause else None
+        )
 
 
 class Turn(Generic[P]):
@@ -57,6 +60,9 @@ class Turn(Generic[P]):
     Args:
         last_hope: Whether no other provider is left, which makes waiting and retrying worthwhile.
         deadline: When, on the monotonic clock, the turn must have ended.
+
+    Attributes:
+        asked: When pacing lets the first request go.
     """
 
     def __init__(
@@ -64,10 +70,10 @@ class Turn(Generic[P]):
     ) -> None:
         self.member = member
         self.outcome = "cancelled"
+        self.detail: str | None = "another answered first"
         self.error: WebError | None = None
         self.tries = 0
         self.started = self.ended = time.monotonic()
-        self._deadline = deadline
         self._last_hope = last_hope
         provider = member.provider
         self._http = Http(
@@ -79,10 +85,12 @@ class Turn(Generic[P]):
         # Booked now, not when the turn first runs, so that calls made together see each other.
         rate = provider.pace(last_hope=True)
         self.pause = member.health.wait_to_keep(rate)
-        self._in_time = self.started + self.pause < deadline
-        if rate and self._in_time:
+        self.asked = self.started + self.pause
+        # Retries must leave the next provider its time.
+        self._deadline = deadline if last_hope else min(deadline, self.asked + member.timeout)
+        if rate and self.asked < deadline:
             member.health.reserve(rate, self.pause)
-        member.health.began()
+        self._ticket = member.health.began()
 
     async def take(self, ask: Callable[[Http], Awaitable[T]]) -> T | None:
         """What `ask` returns, or None with `error` set."""
@@ -92,19 +100,25 @@ class Turn(Generic[P]):
             answer: T = await retrying(self._try, ask)
         except Exception as error:
             self.error = self._safe_to_show(error)
-            self.outcome = self.error.code
+            self.outcome, self.detail = self.error.code, str(self.error)
             return None
         finally:
             self.ended = time.monotonic()
-        self.outcome = "ok"
+        self.outcome, self.detail = "ok", None
+        self.member.health.succeeded(self._ticket)
         return answer
 
-    def attempt(self, call_started: float, detail: str | None = None) -> Attempt:
+    def blame(self, error: WebError) -> None:
+        """Count `error` against the provider, which may rest it."""
+        if self.tries:
+            self.member.health.failed(self._ticket, error)
+
+    def attempt(self, call_started: float) -> Attempt:
         return Attempt(
             provider=self.member.provider.name,
             position=self.member.position,
             outcome=self.outcome,
-            detail=str(self.error) if self.error else detail,
+            detail=self.detail,
             endpoint=self._http.endpoint,
             credential=self._http.key_source,
             started=self.started - call_started,
@@ -113,7 +127,7 @@ class Turn(Generic[P]):
         )
 
     async def _keep_pace(self) -> None:
-        if self.pause and not self._in_time:
+        if self.pause and self.asked >= self._deadline:
             raise RateLimitError(
                 "Too many calls at once for its rate limit. Wait, or add another provider.",
                 retry_after=self.pause,
