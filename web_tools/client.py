@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, Unpack
 
 from web_tools.errors import InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
@@ -14,25 +15,13 @@ from web_tools.net import loop
 from web_tools.net.network import Network
 from web_tools.page import Page
 from web_tools.providers import PageRequest, Query
-from web_tools.providers.requests import SNIPPET_CHARS, SafeSearch, TimeRange
+from web_tools.providers.requests import SNIPPET_CHARS
 from web_tools.reading import Reranker
-from web_tools.research import SourcedPassage, attach_passages, best_passages
+from web_tools.research import Filters, SourcedPassage, attach_passages, best_passages
 from web_tools.results import SearchResults
 from web_tools.routing.engine import Engine
 from web_tools.routing.plan import Chain, Plan
 from web_tools.settings import Count, KnownKeywords, Whole, checked, unknown
-
-
-class Filters(TypedDict, total=False):
-    """What narrows a search. `WebClient.search` explains each."""
-
-    time_range: TimeRange | None
-    include_domains: Sequence[str] | None
-    exclude_domains: Sequence[str] | None
-    language: str | None
-    region: str | None
-    safesearch: SafeSearch | None
-    news: bool
 
 
 class SearchOptions(Filters, total=False):
@@ -111,6 +100,18 @@ class WebClient(KnownKeywords):
             cache_seconds=cache_seconds,
             network=network,
         )
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], **overrides: Any) -> Self:
+        """A client as a TOML file describes it. `overrides` are `WebClient`'s keywords."""
+        from web_tools.config import read_config
+
+        return cls(**read_config(path, **overrides).client)
+
+    @property
+    def settings(self) -> Plan:
+        """The settings in force, with the providers chosen: `searchers` and `fetchers`."""
+        return self._plan
 
     @property
     def can_search(self) -> bool:

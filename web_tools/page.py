@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from web_tools.errors import StatusError, UnreadableError
+from web_tools.notebook import page_html
 from web_tools.plain import as_dict
 from web_tools.reading import Chunk, Document, Reranker
 from web_tools.trail import Attempt
@@ -90,6 +91,9 @@ class Page:
     def to_dict(self) -> dict[str, Any]:
         """This page as plain JSON data."""
         return as_dict(self)
+
+    def _repr_html_(self) -> str:
+        return page_html(self)
 
     def __repr__(self) -> str:
         title = self.title and self.title[:60]

@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from typing import Any, overload
 
+from web_tools.notebook import results_html
 from web_tools.plain import as_dict, to_dataframe
 from web_tools.text import clip
 from web_tools.trail import Attempt
@@ -80,6 +81,9 @@ class SearchResults(Sequence[SearchResult]):
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with a row for each result."""
         return to_dataframe(self)
+
+    def _repr_html_(self) -> str:
+        return results_html(self)
 
     def __repr__(self) -> str:
         return f"<SearchResults {clip(self.query, 60)!r}: {len(self)} from {self.provider}>"

@@ -3,14 +3,24 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
-from web_tools.errors import InvalidURLError, WebError
+from web_tools.errors import (
+    AllFailedError,
+    BlockedError,
+    InvalidURLError,
+    NetworkError,
+    ProviderError,
+    WebError,
+)
 from web_tools.net.urls import MAX_URL_LENGTH, parse_url
+from web_tools.notebook import summary_html
 from web_tools.page import Page
 from web_tools.text import one_line
 
 # Up to the last @, since a password that breaks the URL may itself hold a slash or an @.
 _CREDENTIALS = re.compile(r"\A(\s*[a-z][a-z0-9+.-]*://)?.*@", re.IGNORECASE | re.DOTALL)
+_PAGE_FIELDS = ("status", "title", "author", "published", "language", "markdown", "truncated")
 _FAILURES_SHOWN = 10
 _LINE_CHARS = 300
 
@@ -30,6 +40,18 @@ class Outcome:
     page: Page | None = None
     error: WebError | None = None
     unchanged: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """One flat record of plain JSON data, with the same keys for a page and for a failure."""
+        page = self.page.to_dict() if self.page else {"status": self.error and self.error.status}
+        return {
+            "url": self.url,
+            "final_url": page.get("url"),
+            **{name: page.get(name) for name in _PAGE_FIELDS},
+            "unchanged": self.unchanged,
+            "error_code": self.error and self.error.code,
+            "error": self.error and str(self.error),
+        }
 
 
 @dataclass(repr=False)
@@ -59,6 +81,15 @@ class Summary:
         """How many URLs failed."""
         return len(self.failures)
 
+    @property
+    def complete(self) -> bool:
+        """Whether a page that this run did not give is really gone, and may leave an index.
+
+        False if the run was left early, stopped at `max_pages`, or had a failure that may pass.
+        """
+        in_doubt = any(_may_pass(bad.error) for bad in self.failures if bad.error)
+        return self.finished and self.limit in (None, "max_depth") and not in_doubt
+
     def add(self, outcome: Outcome) -> None:
         """Count one more outcome."""
         if outcome.error:
@@ -67,7 +98,8 @@ class Summary:
             self.pages += 1
             self.unchanged += outcome.unchanged
 
-    def __str__(self) -> str:
+    def headlines(self) -> list[str]:
+        """The counts, then any limit that was reached and what was skipped."""
         line = f"{self.pages:,} {'page' if self.pages == 1 else 'pages'} read"
         if self.unchanged:
             line += f" ({self.unchanged:,} unchanged)"
@@ -79,6 +111,14 @@ class Summary:
             lines.append(f"The {self.limit} limit was reached, so the site has more pages.")
         if self.skipped:
             lines.append(f"Skipped: {_tally(self.skipped)}.")
+        return lines
+
+    def _repr_html_(self) -> str:
+        failures = [(f.url, f.error.code, str(f.error)) for f in self.failures if f.error]
+        return summary_html(self.headlines(), failures)
+
+    def __str__(self) -> str:
+        lines = self.headlines()
         for bad in self.failures[:_FAILURES_SHOWN]:
             url, why = (one_line(str(part), _LINE_CHARS) for part in (bad.url, bad.error))
             lines.append(f"  {url or '(empty)'}: {why}")
@@ -87,6 +127,15 @@ class Summary:
         return "\n".join(lines)
 
     __repr__ = __str__
+
+
+def _may_pass(error: WebError) -> bool:
+    """Wider than `transient`: a name server, a certificate or a login may be back tomorrow."""
+    if error.status is not None and error.status >= 300:
+        return error.status not in (404, 410)
+    return error.transient or isinstance(
+        error, NetworkError | BlockedError | ProviderError | AllFailedError
+    )
 
 
 def _tally(counts: Counter[str]) -> str:

@@ -6,11 +6,13 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Sized
 from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, Crawl
 from web_tools.ingest.outcome import Outcome, Summary
 from web_tools.net import loop
+from web_tools.plain import to_dataframe
 from web_tools.providers import Local
 from web_tools.routing.engine import Engine
 from web_tools.routing.plan import Plan
@@ -84,8 +86,11 @@ class _Run:
                 "next() or anext() to take outcomes a few at a time."
             )
 
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_()
+
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {str(self.summary).splitlines()[0]}>"
+        return f"<{type(self).__name__}: {self.summary.headlines()[0]}>"
 
 
 class Run(_Run):
@@ -108,6 +113,10 @@ class Run(_Run):
         self._check_not_left()
         with closing(self):
             yield from self._outcomes
+
+    def to_dataframe(self) -> Any:
+        """Run to the end, and return a pandas DataFrame with a row for each outcome."""
+        return to_dataframe(self)
 
     def close(self) -> None:
         """Cancel what is under way."""

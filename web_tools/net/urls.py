@@ -14,6 +14,8 @@ URL = httpx.URL
 MAX_URL_LENGTH = 2048
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:.]*:[0-9a-f:.]*(%.+)?")
 _TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
+_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.IGNORECASE)  # but not host:8080
 _PARSE_ERRORS = (httpx.InvalidURL, ValueError)
 
 
@@ -40,6 +42,16 @@ def parse_url(text: str, *, base: URL | None = None, credentials: bool = False) 
     if url.port is not None and not 0 < url.port < 2**16:
         raise InvalidURLError("The URL's port must be from 1 to 65535.")
     return url
+
+
+def complete_url(text: str) -> str:
+    """A URL as it was meant: out of its brackets or quotes, and https if it has no scheme."""
+    url = text.strip()
+    if link := _MARKDOWN_LINK.fullmatch(url):
+        url = link[1]
+    if url[:1] + url[-1:] in ("<>", '""', "''", "``"):
+        url = url[1:-1].strip()
+    return url if _SCHEME.match(url) else f"https://{url.removeprefix('//')}"
 
 
 def host_of(url: URL) -> str:

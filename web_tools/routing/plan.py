@@ -54,8 +54,8 @@ class Plan(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         named: dict[str, Provider] = {}  # a name in both chains is one provider, with one quota
-        search, search_reason = _choose("search", self.search) or _default_search()
-        fetch, fetch_reason = _choose("fetch", self.fetch) or (["local"], "the default")
+        search, search_reason = choose_chain("search", self.search)
+        fetch, fetch_reason = choose_chain("fetch", self.fetch)
         self._set("searchers", _build("search", search, (SearchProvider,), named))
         self._set("fetchers", _build("fetch", fetch, (Local, FetchProvider), named))
         self._set("search_reason", search_reason)
@@ -107,13 +107,14 @@ class Plan(Settings):
         return policy
 
 
-def _choose(job: str, given: Chain | None) -> tuple[Sequence[str | Provider], str] | None:
+def choose_chain(job: str, given: Chain | None) -> tuple[Sequence[str | Provider], str]:
+    """The entries of the `search` or `fetch` chain, and why those."""
     variable = f"WEB_TOOLS_{job.upper()}"
     reason = f"the {job} setting"
     if given is None:
         given, reason = os.getenv(variable, "").strip(), f"${variable}"
         if not given:
-            return None
+            return _default_search() if job == "search" else (["local"], "the default")
     if isinstance(given, str):
         return ([] if given.lower() == "none" else _split(given)), reason
     return (given if isinstance(given, Sequence) else [given]), reason

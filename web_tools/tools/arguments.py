@@ -9,24 +9,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from web_tools.net.urls import complete_url
 from web_tools.providers.requests import TimeRange
 
 MOST_RESULTS = 20
 _NOTHING = frozenset({"", "null", "none"})
 _ANY_TIME = frozenset({"any", "all", "anytime"})
 _TIME_RANGE = re.compile(r"(?:(?:past|last|this)[ _])?(day|week|month|year)")
-_MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.IGNORECASE)  # but not host:8080
-
-
-def complete_url(text: str) -> str:
-    """A URL as it was meant: out of its brackets or quotes, and https if it has no scheme."""
-    url = text.strip()
-    if link := _MARKDOWN_LINK.fullmatch(url):
-        url = link[1]
-    if url[:1] + url[-1:] in ("<>", '""', "''", "``"):
-        url = url[1:-1].strip()
-    return url if _SCHEME.match(url) else f"https://{url.removeprefix('//')}"
 
 
 def _url(value: Any) -> Any:
