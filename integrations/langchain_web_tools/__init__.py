@@ -3,7 +3,8 @@
 from web_tools.extras import needs_extra
 
 with needs_extra("langchain"):
+    from langchain_web_tools.loader import WebLoader
     from langchain_web_tools.retriever import WebSearchRetriever
     from langchain_web_tools.tools import WebFetchTool, WebSearchTool, WebToolkit
 
-__all__ = ["WebFetchTool", "WebSearchRetriever", "WebSearchTool", "WebToolkit"]
+__all__ = ["WebFetchTool", "WebLoader", "WebSearchRetriever", "WebSearchTool", "WebToolkit"]

@@ -3,7 +3,8 @@
 from web_tools.extras import needs_extra
 
 with needs_extra("llama-index"):
+    from llama_index_web_tools.reader import WebReader
     from llama_index_web_tools.retriever import WebSearchRetriever
     from llama_index_web_tools.tools import WebToolSpec
 
-__all__ = ["WebSearchRetriever", "WebToolSpec"]
+__all__ = ["WebReader", "WebSearchRetriever", "WebToolSpec"]

@@ -234,7 +234,7 @@ class _Crawler:
             elif self._max_depth is None or depth <= self._max_depth:
                 self._frontier.append((url, depth))
             elif self._settings.max_depth is not None:
-                self._summary.limit = "max_depth"
+                self._summary.limit = self._summary.limit or "max_depth"
 
     async def _is_closed(self, url: URL) -> bool:
         try:

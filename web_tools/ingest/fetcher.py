@@ -1,10 +1,13 @@
 """One URL to one outcome: the client's own fetch, with a run's pace, store and extractors."""
 
+import asyncio
 import hashlib
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from itertools import filterfalse
 
 from web_tools.errors import WebError
 from web_tools.extraction import ExtractOptions, Refresh
@@ -22,6 +25,7 @@ from web_tools.routing.engine import Engine
 
 HopCheck = Callable[[URL], Awaitable[None]]
 
+_HAS_PASSWORD = re.compile(r"\w+://[^/?#]*@")
 # A site's own Markdown has no menus, and a crawl needs their links.
 _HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.8"
 
@@ -37,36 +41,31 @@ class Fetcher:
 
     async def fetch(self, given: str, host: Host, check_hop: HopCheck | None = None) -> Outcome:
         """The outcome of a valid URL. Only a fault of the store is raised."""
-        url = URL(given.strip()).copy_with(fragment=None) if "#" in given else given.strip()
-        known, resumable = await self.store.get(str(url)) if self.store else (None, False)
-        if self.store and known and resumable and not self.is_private(known.page):
-            await self.store.adopt(str(url))
+        known, resumable = await self.store.get(given) if self.store else (None, False)
+        if self.store and known and resumable and not self.depends_on_user(known):
+            await self.store.adopt(given)
             return self._good(given, known.page, unchanged=True)
         errand = _RunErrand(self, host, known, check_hop)
         try:
-            page = await self._ask(PageRequest(given, self.options, errand=errand), errand)
+            page = await errand.run(PageRequest(given, self.options, errand=errand))
             page.require_content()
         except WebError as error:
             return failure(given, error)
+        page = replace(page, outlinks=tuple(filterfalse(_HAS_PASSWORD.match, page.outlinks)))
         if self.store:
-            await self.store.put(str(url), errand.entry_for(page))
-        return self._good(given, page, unchanged=errand.unchanged)
-
-    async def _ask(self, request: PageRequest, errand: "_RunErrand") -> Page:
-        while True:
-            async with errand.host.place():
-                errand.comes_back = False
-                page = await self.engine.fetch_chain.fetch(request)
-            if not errand.comes_back:
-                return page
+            await self.store.put(given, errand.entry_for(page))
+        return self._good(given, page, unchanged=errand.unchanged and page.provider == Local.name)
 
     def _good(self, given: str, page: Page, *, unchanged: bool) -> Outcome:
         return Outcome(given, page.cut(self.engine.plan.max_chars), unchanged=unchanged)
 
-    def is_private(self, page: Page) -> bool:
-        """Whether the page depends on who asked, so that the site must be asked again."""
+    def signs_in_to(self, url: str) -> bool:
         local = self.engine.fetch_chain.local
-        return bool(local and local.signs_in_to(URL(page.url)))
+        return bool(local and local.signs_in_to(URL(url)))
+
+    def depends_on_user(self, entry: Entry) -> bool:
+        """Whether `entry` may be another user's view, which only the site can tell."""
+        return entry.private or self.signs_in_to(entry.page.url)
 
 
 class _RunErrand(Errand):
@@ -81,14 +80,29 @@ class _RunErrand(Errand):
         self._known = known
         self._check_hop = check_hop
         self._refusals = 0
+        self._books_seat = False
         self._signs: tuple[str | None, ...] = ()
+
+    async def run(self, request: PageRequest) -> Page:
+        """Ask the chain, and again for as long as the fault is not the page's."""
+        while True:
+            seat = self._fetcher.extractors.seat() if self._books_seat else nullcontext()
+            async with self.host.place(), seat:
+                self.comes_back = False
+                try:
+                    page = await self._fetcher.engine.fetch_chain.fetch(request)
+                except WebError:
+                    if not self.comes_back:
+                        raise
+            if not self.comes_back:
+                return page
 
     def headers_for(self, url: URL) -> dict[str, str]:
         self.host.require_open()
         headers = {"accept": _HTML_FIRST if self._fetcher.options.outlinks else None}
         if known := self._known_at(url):
             headers["if-none-match"] = known.etag
-            if not self._fetcher.is_private(known.page):  # a date is the same for every user
+            if not self._fetcher.depends_on_user(known):  # a date is the same for every user
                 headers["if-modified-since"] = known.last_modified
         return {name: value for name, value in headers.items() if value and value.isascii()}
 
@@ -110,11 +124,24 @@ class _RunErrand(Errand):
         if self._fetcher.store and (stored := self._stored_if_unchanged(reply, url)):
             self.unchanged = True
             return stored
-        return await self._fetcher.extractors.run(extract)
+        return await self._extract(extract)
+
+    async def _extract(self, extract: Callable[[], Page | Refresh]) -> Page | Refresh:
+        extractors = self._fetcher.extractors
+        if self._books_seat:
+            return await extractors.run(extract)
+        must_queue = extractors.busy
+        try:
+            async with extractors.seat():
+                return await extractors.run(extract)
+        except asyncio.CancelledError:
+            # Time that ran out behind other pages: fetch this one again, with a seat booked first.
+            self.comes_back = self._books_seat = must_queue
+            raise
 
     def entry_for(self, page: Page) -> Entry:
         signs = self._signs if page.provider == Local.name else ()
-        return Entry(replace(page, attempts=()), *signs)
+        return Entry(replace(page, attempts=()), self._fetcher.signs_in_to(page.url), *signs)
 
     def _stored_if_unchanged(self, reply: Reply, url: URL) -> Page | None:
         known = self._known_at(url)
@@ -139,7 +166,7 @@ async def open_fetcher(engine: Engine, settings: Batch) -> AsyncIterator[Fetcher
     options = replace(plan.extraction, links=links, outlinks=isinstance(settings, Crawl))
     async with AsyncExitStack() as stack:
         extractors = Extractors(settings.processes)
-        stack.push_async_callback(extractors.aclose)
+        stack.callback(extractors.close)
         store = None
         if settings.store:
             store = Store(

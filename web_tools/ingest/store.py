@@ -38,9 +38,14 @@ _TABLES = (
 
 @dataclass(frozen=True)
 class Entry:
-    """A page, and what shows whether it has changed: its validators and its body's digest."""
+    """A page, and what shows whether it has changed: its validators and its body's digest.
+
+    Attributes:
+        private: Whether it was fetched with headers or cookies of the user's.
+    """
 
     page: Page
+    private: bool
     etag: str | None = None
     last_modified: str | None = None
     digest: str | None = None
@@ -77,13 +82,13 @@ class Store:
         values = (*recent, url, self._settings)
         row = await self._transact(lambda db: db.execute(query, values).fetchone())
         try:
-            return (msgspec.msgpack.decode(row[0], type=Entry), row[1]) if row else (None, False)
+            return (msgspec.json.decode(row[0], type=Entry), row[1]) if row else (None, False)
         except msgspec.DecodeError:
             return None, False
 
     async def put(self, url: str, entry: Entry) -> None:
         """Keep a page that has just been fetched or revalidated."""
-        row = (url, self._settings, self._run, time.time(), msgspec.msgpack.encode(entry))
+        row = (url, self._settings, self._run, time.time(), msgspec.json.encode(entry))
         await self._write("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", row)
 
     async def adopt(self, url: str) -> None:

@@ -21,6 +21,7 @@ _MEANT_AS_URL = re.compile(r"\S*://|\w+:/|[\w.-]+\.[a-z]{2,}([/:?]\S*)?\Z", re.I
 _URL_HEADING = re.compile(r"((page|web|site)[ _-]?)?(url|link|address)(e?s)?", re.IGNORECASE)
 _DELIMITERS = "\t;,|"
 _COMMENT = re.compile(r"\A\s*+(#(?![,;|\t])|sep=.$).*")
+_REMARK = re.compile(r"\s#.*")
 _LINES_SAMPLED = 200
 _SHOWN_CHARS = 100
 
@@ -82,7 +83,7 @@ def read_url_file(source: str | os.PathLike[str] | bytes) -> UrlFile:
 def _checked(cell: str) -> str:
     if not cell:
         raise InvalidURLError("The column of URLs is empty here.")
-    url = re.split(r"\s+#", cell, maxsplit=1)[0]
+    url = _REMARK.sub("", cell).rstrip()
     if re.search(r"[\s,;|]https?://", url) and not re.search(r"\?\S*\Z", url):
         raise InvalidURLError("There are several URLs here. Give each a line of its own.")
     parse_url(url)
@@ -106,7 +107,8 @@ def _unwrapped(cell: str) -> str:
 
 
 def _table(lines: list[str], delimiter: str) -> list[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    # A blank last line comes back as an empty row, unless an open quote has swallowed it.
+    reader = csv.reader([*lines, "\n"], delimiter=delimiter, skipinitialspace=True)
     rows, number = [], 1
     try:
         for cells in reader:
@@ -114,37 +116,40 @@ def _table(lines: list[str], delimiter: str) -> list[Row]:
             number = reader.line_num + 1
     except csv.Error as error:
         raise InvalidRequestError(f"Line {number} is not valid CSV: {error}.") from None
-    if (
-        cells
-        and sum(line.count('"') for line in lines[rows[-1][0] - 1 :]) % 2
-        and "\n" in cells[-1][:-1]
-    ):
+    if rows[-1][1]:
         raise InvalidRequestError(f"Line {rows[-1][0]} opens a quote that is never closed.")
     return rows
 
 
 def _delimiter(lines: list[str]) -> str | None:
-    """What parts the columns. A comma inside a URL parts nothing, so there must be more signs."""
-    with_url = [line for line in lines if _URL.search(line)][:_LINES_SAMPLED]
-    above = lines[: lines.index(with_url[0])] if with_url else []
-    header = next((line for line in reversed(above) if re.search(r"\w", line)), "")
+    """What parts the columns, if anything does. A comma alone is no sign: URLs hold them."""
+    with_url = [line.strip(" \n") for line in lines if _URL.search(line)][:_LINES_SAMPLED]
+    above = takewhile(lambda line: not _URL.search(line), lines)
+    headers = [line for line in above if _URL_HEADING.search(line)]
 
-    def evidence(mark: str) -> int:
-        names = [_unwrapped(name) for name in header.split(mark)]
-        headed = len(names) > 1 and any(map(_URL_HEADING.search, names))
-        beside_url = re.compile(
-            rf"""^(?!\s*+["'<]?https?://).*{re.escape(mark)}\s*+"?https?://"""  # a cell before it
-            rf"""|^[^{mark}]*+(?<="){re.escape(mark)}|{re.escape(mark)}(\s|"|\S*+ +[^\s#]|\Z)""",
-            re.IGNORECASE,
-        )
-        having = [line for line in with_url if mark in line.strip(" \n")]
+    def signs(mark: str) -> tuple[bool, int]:
+        having = [line for line in with_url if mark in line]
+        names = (list(map(_unwrapped, header.split(mark))) for header in headers)
+        if any(len(row) > 1 and any(map(_URL_HEADING.fullmatch, row)) for row in names):
+            return True, len(having)
         if 2 * len(having) <= len(with_url):
-            return 0
-        sure = headed or mark == "\t" or any(map(beside_url.search, having))
-        return len(having) + headed if sure else 0
+            return False, 0
+        return False, sum(_parts_cells(line, mark) for line in having)
 
-    best = max(_DELIMITERS, key=evidence)
-    return best if evidence(best) else None
+    best = max(_DELIMITERS, key=signs)
+    return best if any(signs(best)) else None
+
+
+def _parts_cells(line: str, mark: str) -> bool:
+    """Whether `line` cannot be one URL that happens to hold `mark`."""
+    line = _unwrapped(_REMARK.sub("", line)) if line.count('"') <= 2 else line
+    first, *others = line.split(mark)
+    return (
+        not _URL.match(first)
+        or line.endswith(mark)
+        or bool(re.search(r'[\s"]', line))
+        or ("?" not in first and any(map(_URL.match, others)))
+    )
 
 
 def _url_column(rows: list[Row]) -> int:

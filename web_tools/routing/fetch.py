@@ -19,13 +19,14 @@ from web_tools.errors import (
     UnreadableError,
     WebError,
 )
+from web_tools.extraction.text import web_links
 from web_tools.net.connections import Connections
 from web_tools.net.http import Http
 from web_tools.net.loop import compute
 from web_tools.net.urls import URL, host_of, parse_url
 from web_tools.page import Page
 from web_tools.providers import FetchProvider, Local, PageRequest
-from web_tools.reading import without_images, without_links
+from web_tools.reading import link_targets, without_images, without_links
 from web_tools.routing.report import finish_trail, total_failure
 from web_tools.routing.turn import Member, Turn
 from web_tools.text import one_line, visible
@@ -147,6 +148,8 @@ def _tidy_remote(page: Page, request: PageRequest) -> Page:
     if page.status is not None and page.status not in range(100, 1000):
         raise BadReplyError("The service reported a status that is not valid.")
     markdown = visible(page.markdown)
+    if request.options.outlinks:
+        page = replace(page, outlinks=web_links(link_targets(markdown), page.url))
     if not request.options.images:
         markdown = without_images(markdown)
     if not request.options.links:
