@@ -1,0 +1,17 @@
+"""Times several ways of doing one job in turns, so that a change in load touches all alike."""
+
+import inspect
+import statistics
+import time
+
+
+async def side_by_side(ways, rounds):
+    """The median wall-clock milliseconds of each of `ways`, sync or async, after one warm-up."""
+    took = {name: [] for name in ways}
+    for _ in range(rounds + 1):
+        for name, way in ways.items():
+            started = time.perf_counter()
+            if inspect.isawaitable(result := way()):
+                await result
+            took[name].append(time.perf_counter() - started)
+    return {name: statistics.median(times[1:]) * 1000 for name, times in took.items()}
