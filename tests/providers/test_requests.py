@@ -1,0 +1,138 @@
+"""What each service is sent. The stand-ins reject anything outside their contracts."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from cassettes.cases import CASES
+from tests.providers.calls import failure, search
+from tests.rig.server import redirect
+from tests.rig.standins import KEY, NOTHING, SERVICES
+from web_tools import ConfigError
+from web_tools.providers import BY_NAME, Brave, Degoog, Exa, Keenable
+
+every_searcher = pytest.mark.parametrize("case", [c for c in CASES if c.job == "search"], ids=str)
+FILTERS = {
+    "time_range": "week",
+    "language": "zh_hant",
+    "region": "uk",
+    "safesearch": "strict",
+    "news": True,
+}
+
+
+@every_searcher
+def test_the_widest_request_is_accepted_and_domains_hold(case, internet):
+    results = case.client(internet, KEY).search(
+        "asyncio timeout",
+        max_results=100,
+        include_domains=["example.org", "example.net"],
+        exclude_domains=["forum.example.net", *(f"site{n}.example" for n in range(200))],
+        **FILTERS,
+    )
+    assert {result.url.split("/")[2] for result in results} == {"docs.example.org"}
+
+
+@every_searcher
+def test_nothing_found_is_empty(case, internet):
+    results = case.client(internet, KEY).search(NOTHING)
+    assert (len(results), results.answer, results.attempts[0].outcome) == (0, None, "empty")
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if c.job == "fetch"], ids=str)
+def test_a_missing_page_is_a_page_where_the_service_tells_its_status(case, internet):
+    web = case.client(internet, KEY)
+    if case.name == "tavily":
+        assert failure(web.fetch, "https://example.com/missing").code == "unreadable"
+    else:
+        assert web.fetch("https://example.com/missing").status == 404
+
+
+SENT = {
+    "searxng": {"time_range": "week", "language": "zh-GB", "safesearch": "2", "categories": "news"},
+    "degoog": {"time": "week", "lang": "zh-TW", "type": "news"},
+    "duckduckgo": {"df": "w", "kl": "uk-en"},
+    "exa": {"category": "news", "userLocation": "GB", "moderation": True},
+    "anysearch": {"language": "zh-TW", "zone": "intl"},
+    "brave": {"freshness": "pw", "country": "GB", "search_lang": "zh-hant", "safesearch": "strict"},
+    "serper": {"tbs": "qdr:w", "gl": "gb", "hl": "zh-tw"},
+    "tavily": {"time_range": "week", "topic": "news"},
+    "firecrawl": {"tbs": "qdr:w", "country": "GB", "safe": True, "sources": [{"type": "news"}]},
+    "keenable": {},
+    "minimax": {},
+    "deepseek": {},
+    "anthropic": {},
+}
+IGNORED = {
+    "searxng": "",
+    "degoog": "region safesearch",
+    "duckduckgo": "language safesearch news",
+    "exa": "language",
+    "anysearch": "time_range region safesearch news",
+    "brave": "",
+    "serper": "safesearch",
+    "tavily": "language region safesearch",
+    "firecrawl": "language time_range",
+    "keenable": "language region safesearch news",
+    "minimax": "time_range language region safesearch news",
+    "deepseek": "time_range language region safesearch news",
+    "anthropic": "time_range language safesearch news",
+}
+
+
+@pytest.mark.parametrize("name", SENT)
+def test_each_filter_is_sent_or_reported(name, serve):
+    server = serve(SERVICES[name])
+    prefix = "/anthropic/v1" * (name in ("minimax", "deepseek", "anthropic"))
+    results = search(BY_NAME[name](base_url=server.url + prefix, api_key=KEY), **FILTERS)
+    assert SENT[name].items() <= server.requests[0].fields.items()
+    assert results.ignored_filters == tuple(IGNORED[name].split())
+
+
+@pytest.mark.parametrize(
+    ("provider", "field"),
+    [(Exa(api_key=KEY), "startPublishedDate"), (Keenable(), "published_after")],
+)
+def test_a_time_range_becomes_its_first_day(provider, field, internet):
+    days = [(datetime.now(UTC) - timedelta(days=7)).date().isoformat()]
+    search(provider, internet, time_range="week")
+    days += [(datetime.now(UTC) - timedelta(days=7)).date().isoformat()]  # midnight may pass
+    assert internet.requests[0].fields[field] in days
+
+
+def test_brave_leaves_out_and_reports_a_locale_that_it_would_reject(internet):
+    results = search(Brave(api_key=KEY), internet, region="KE", language="sw")
+    assert results
+    assert results.ignored_filters == ("language", "region")
+
+
+def test_site_operators_never_push_a_query_past_braves_limit(internet):
+    results = search(Brave(api_key=KEY), internet, "word " * 50, include_domains=["example.net"])
+    assert [result.url.split("/")[2] for result in results] == ["forum.example.net"]
+
+
+def test_an_address_among_the_domains_is_filtered_here_not_by_keenable(internet):
+    assert len(search(Keenable(), internet, include_domains=["192.0.2.1", "example.net"])) == 1
+
+
+def test_degoog_needs_its_url(internet, monkeypatch):
+    with pytest.raises(ConfigError, match="DEGOOG_URL"):
+        Degoog()
+    monkeypatch.setenv("DEGOOG_URL", "http://127.0.0.1:4444/")
+    assert search("degoog", internet)
+
+
+def test_a_redirect_is_not_followed(serve):
+    elsewhere = serve()
+    server = serve(redirect(elsewhere.url))
+    error = failure(search, Brave(base_url=server.url, api_key=KEY))
+    assert "redirects are not followed" in str(error)
+    assert not elsewhere.requests
+
+
+def test_a_hosted_service_is_reached_through_the_proxy_variable(serve, monkeypatch):
+    proxy, service = serve(SERVICES["keenable"]), serve()
+    monkeypatch.setenv("http_proxy", proxy.url)
+    assert search(Keenable(base_url=service.url))
+    assert proxy.requests[0].target == f"{service.url}/v1/search/public"
+    assert not service.requests
