@@ -87,14 +87,17 @@ class Extractors:
             self._pool.close()
 
     async def _start_pool(self) -> None:
-        if self._processes == 0 or getattr(sys, "frozen", False):
+        from multiprocessing import current_process
+
+        # A daemonic process may have no children, and a frozen program has no Python to start.
+        if self._processes == 0 or current_process().daemon or getattr(sys, "frozen", False):
             return
         try:
             if not (size := self._processes or await in_thread(_useful_processes)):
                 return
             self._pool = _Pool(size)
             await self._pool.run(os.getpid)
-        except Exception as error:  # such as in a daemonic process, which may have no children
+        except Exception as error:  # some sandboxes have no semaphores, or forbid processes
             log.info("Extraction stays on threads, since no process could be started: %r", error)
             return
         self._on_pool = True
