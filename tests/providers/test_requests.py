@@ -1,6 +1,7 @@
 """What each service is sent. The stand-ins reject anything outside their contracts."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +137,14 @@ def test_a_hosted_service_is_reached_through_the_proxy_variable(serve, monkeypat
     assert search(Keenable(base_url=service.url))
     assert proxy.requests[0].target == f"{service.url}/v1/search/public"
     assert not service.requests
+
+
+def test_the_provider_in_the_docs_works(serve, monkeypatch):
+    text = (Path(__file__).parents[2] / "docs/providers.md").read_text(encoding="utf-8")
+    names = {}
+    exec(text.rpartition("```python")[2].partition("```")[0], names)
+    server = serve({"results": [{"title": "No URL"}, {"url": "https://a.example/", "title": "A"}]})
+    monkeypatch.setenv("ACME_API_KEY", KEY)
+    results = search(names["Acme"](base_url=server.url), language="de", news=True)
+    assert ([result.title for result in results], results.ignored_filters) == (["A"], ("news",))
+    assert server.requests[0].headers["x-api-key"] == KEY

@@ -80,7 +80,8 @@ def test_a_header_key(nginx):
 def test_basic_auth(nginx):
     url = nginx(f"auth_basic search; auth_basic_user_file users; {OPEN}").url
     assert search(SearXNG(base_url=url, basic_auth=("me", "pä:ss")))
-    assert search(SearXNG(base_url=url.replace("//", "//me:p%C3%A4%3Ass@")))
+    (attempt,) = search(SearXNG(base_url=url.replace("//", "//me:p%C3%A4%3Ass@"))).attempts
+    assert (attempt.endpoint, attempt.credential) == (f"{url}/search", "the base_url setting")
     error = failure(search, SearXNG(base_url=url, basic_auth=("me", "wrong")))
     assert (error.code, error.status) == ("auth", 401)
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.rig.server import hang
 from tests.rig.standins import StandIns
 from tests.routing.scripted import HANG, after, outcomes, provider
 from web_tools import (
@@ -129,6 +130,11 @@ def test_it_rests_as_long_as_the_cause_suggests_and_then_returns(step, seconds, 
     assert web.search("q").attempts[0].detail.endswith(f"s more after {cause}")
     pass_time(2)
     assert [web.search("q").provider for _ in range(2)] == ["a", "a"]
+
+
+def test_a_server_that_hangs_is_rested_though_its_error_is_a_network_one(serve):
+    web = client(SearXNG(base_url=serve(hang).url, timeout=1.1), provider("b"))
+    assert [outcomes(web.search("q"))[0] for _ in range(2)] == ["network", "skipped"]
 
 
 def test_a_failed_probe_doubles_the_rest(pass_time):

@@ -159,6 +159,8 @@ class SearXNG(SearchProvider):
     async def credential(self) -> tuple[str | None, str | None]:
         key, source = await super().credential()
         gate = "basic_auth" if self.basic_auth else "headers" if self.headers else None
+        if not gate and any("@" in url for url in self.base_urls):
+            gate = "base_url"
         return key, source or (gate and f"the {gate} setting")
 
     def secrets(self) -> Iterator[str]:

@@ -12,6 +12,7 @@ from tenacity import AsyncRetrying, RetryCallState
 from web_tools.errors import (
     BadReplyError,
     DeadlineError,
+    NetworkError,
     ProviderError,
     RateLimitError,
     WebError,
@@ -27,6 +28,7 @@ P = TypeVar("P", bound=Provider, covariant=True)
 T = TypeVar("T")
 
 _DETAIL_CHARS = 700
+_SECONDS_OF_A_HANG = 1  # a wire that takes longer to fail is too dear to try again at once
 # What reading a reply of the wrong shape raises, so that providers need not check each field.
 _WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
 
@@ -110,6 +112,8 @@ class Turn(Generic[P]):
 
     def blame(self, error: WebError) -> None:
         """Count `error` against the provider, which may rest it."""
+        if isinstance(error, NetworkError) and self.ended - self.asked > _SECONDS_OF_A_HANG:
+            error = DeadlineError(str(error))
         if self.tries:
             self.member.health.failed(self._ticket, error)
 
