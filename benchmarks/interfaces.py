@@ -51,15 +51,16 @@ def page_of(articles):
         f"<h2>Report {number}</h2>" + "".join(f"<p>{line}</p>" for line in text.splitlines())
         for number, text in enumerate(articles)
     )
-    return f"<title>Reports</title><article>{''.join(paragraphs)}</article>"
+    body = f"<body><article>{''.join(paragraphs)}</article></body>"
+    return f"<!doctype html><html><head><title>Reports</title></head>{body}</html>"
 
 
 def routes(news):
     served = {}
     for size in SIZES.values():
-        articles = [record["text"] for record in news if record["kind"].lower().startswith("en")]
+        articles = [record["text"] for record in news]
         served[f"/{size}/search"] = Response(search_reply(size))
-        served[f"/{size}/page"] = Response(page_of((articles * 10)[:size]))
+        served[f"/{size}/page"] = Response(page_of(articles[:size]))
         served[f"/{size}/pdf"] = Response(generated(size))
         links = "".join(f'<p><a href="{n}">Report {n}</a></p>' for n in range(2 * size))
         served[f"/{size}/site/"] = Response(links)
