@@ -27,6 +27,7 @@ _CLOUD_METADATA = _ranges("""
 """)
 _IPV4_IN_LAST_BYTES = _ranges("::ffff:0:0/96 ::/96 64:ff9b::/96")
 _LOCAL_NAT64 = ip_network("64:ff9b:1::/48")
+_NO_HOST = _ranges("0.0.0.0/8 224.0.0.0/3")
 _ISATAP_MARKS = (b"\x00\x00\x5e\xfe", b"\x02\x00\x5e\xfe")
 
 
@@ -64,14 +65,19 @@ def _destinations(address: Address) -> list[Address]:
     if _within(address, _IPV4_IN_LAST_BYTES):
         return [IPv4Address(packed[12:])]
     if address in _LOCAL_NAT64:
-        return [_behind_local_nat64(packed)]
+        return _behind_local_nat64(packed)
     outer = address.sixtofour or address
     return [outer, IPv4Address(packed[12:])] if packed[8:12] in _ISATAP_MARKS else [outer]
 
 
-def _behind_local_nat64(packed: bytes) -> IPv4Address:
-    # RFC 6052: the address follows a prefix of 48, 56, 64 or 96 bits, skips byte 8, and is
-    # followed by zeros.
+def _behind_local_nat64(packed: bytes) -> list[Address]:
+    # RFC 6052: the address follows a prefix of 48, 56, 64 or 96 bits, and skips byte 8. Zeros
+    # should come after it, but a translator with a shorter prefix ignores whatever does.
     payload = packed[:8] + packed[9:]
-    start = next(start for start in (6, 7, 8, 11) if not any(payload[start + 4 :]))
-    return IPv4Address(payload[start : start + 4])
+    readings = {start: IPv4Address(payload[start : start + 4]) for start in (6, 7, 8, 11)}
+    last = next(start for start in readings if not any(payload[start + 4 :]))
+    return [
+        reading
+        for start, reading in readings.items()
+        if start == last or (start < last and not _within(reading, _NO_HOST))
+    ]

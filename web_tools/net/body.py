@@ -3,6 +3,8 @@
 httpx inflates each chunk whole, so a small gzip body could fill memory before any check.
 """
 
+import asyncio
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import aclosing
@@ -19,6 +21,12 @@ _HEAD = 1024
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 _PIECE = 1 << 20
+# zlib copies what it has not used, so it is given little at a time.
+_BITE = 1 << 14
+# A sender of tiny chunks fills one read with thousands, and must not keep the loop to itself.
+_PIECES_PER_TURN = 256
+_PARTIAL_CONTENT = 206
+_RANGE_FROM_START = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 _BOUNDED = {"gzip", "x-gzip", "deflate"}
 _UNBOUNDED = {"br", "zstd", "compress"}
 
@@ -32,9 +40,13 @@ class Inflater:
 
     @property
     def finished(self) -> bool:
-        return self._zlib.eof
+        return self._zlib.eof and self._after_end != _GZIP_MAGIC[:1]
 
     def feed(self, data: bytes) -> Iterator[bytes]:
+        for start in range(0, len(data), _BITE):
+            yield from self._inflate(data[start : start + _BITE])
+
+    def _inflate(self, data: bytes) -> Iterator[bytes]:
         while True:
             if self._zlib.eof:  # another gzip member may follow; anything else is padding
                 data = self._after_end + data
@@ -54,24 +66,37 @@ class Inflater:
 
 async def read_capped(response: httpx.Response, limit_for: Limit) -> bytes:
     """The whole decoded body, or an error: never a part of it."""
+    if response.status_code == _PARTIAL_CONTENT and not _spans_the_whole(response):
+        raise NetworkError("The server sent only a part of the body (HTTP 206). Try again.")
     inflater = _inflater_for(response)
     length = response.headers.get("content-length", "")
     declared = int(length) if length.isdecimal() else 0
-    pieces: list[bytes] = []
-    head = b""
-    received = decoded = 0
+    body = bytearray()
+    received = pieces = 0
+    limit = None  # until enough has come to tell
     async with aclosing(aiter(response.stream)) as chunks:  # type: ignore[arg-type,type-var]
         async for chunk in chunks:
             received += len(chunk)
             for piece in inflater.feed(chunk) if inflater else (chunk,):
-                pieces.append(piece)
-                decoded += len(piece)
-                head += piece[: _HEAD - len(head)]
-                _check_size(max(decoded, declared if len(head) == _HEAD else 0), limit_for(head))
-            _check_size(received, limit_for(head))
-    if inflater and received and not inflater.finished:
+                body += piece
+                if limit is None and len(body) >= _HEAD:
+                    limit = limit_for(bytes(body[:_HEAD]))
+                if limit is not None:
+                    _check_size(max(len(body), declared), limit)
+                pieces += 1
+                if pieces % _PIECES_PER_TURN == 0 or len(piece) == _PIECE:
+                    await asyncio.sleep(0)
+            _check_size(max(received, len(body)), limit or limit_for(bytes(body)))
+    # Nothing at all is a cut too, unless the reply says that it has no body.
+    promised = received or (response.status_code == 200 and not length)
+    if inflater and promised and not inflater.finished:
         raise NetworkError("The compressed body was cut short. Try again.")
-    return b"".join(pieces)
+    return bytes(body)
+
+
+def _spans_the_whole(response: httpx.Response) -> bool:
+    span = _RANGE_FROM_START.fullmatch(response.headers.get("content-range", ""))
+    return bool(span and int(span[1]) + 1 == int(span[2]))
 
 
 def _check_size(size: int, limit: int) -> None:

@@ -11,18 +11,24 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+from weakref import WeakValueDictionary
 
 import httpx
 
 from web_tools.errors import NetworkError, TLSError
 from web_tools.net.guard import Guard, look_up
+from web_tools.net.loop import start_soon
 from web_tools.net.urls import URL, origin_of
 
-# httpcore's pool does work for every connection and waiter on every request. A small pool for
-# each origin, with the queue kept outside it, keeps the cost of a call flat.
+if TYPE_CHECKING:
+    from web_tools.net.transport import PinnedTransport
+
 _REQUESTS_PER_ORIGIN = 32
-_IDLE_ORIGINS = 32
+_IDLE_SECONDS = 30
+_MOST_IDLE = 128  # some systems allow a process only 256 open files
+_PROXY_WANTS_PASSWORD = 407
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,57 +54,75 @@ class Route:
         return proxies.get(url.scheme) or proxies.get("all")
 
 
-@dataclass
-class _Pool:
-    transport: httpx.AsyncBaseTransport
-    places: asyncio.Semaphore = field(
-        default_factory=lambda: asyncio.Semaphore(_REQUESTS_PER_ORIGIN)
-    )
-    users: int = 0
+class _Origin:
+    """The connections that go to one origin by one route."""
+
+    def __init__(self) -> None:
+        self.places = asyncio.Semaphore(_REQUESTS_PER_ORIGIN)
+        self.idle: list[PinnedTransport] = []
 
 
 class Connections:
-    """One client's open connections."""
+    """One client's open connections.
+
+    They are pooled here. httpcore's pool does work for every connection on every request, and
+    keeps for ever one whose request was cancelled at the wrong moment.
+    """
 
     def __init__(self, guard: Guard) -> None:
         self.guard = guard
-        self._busy: dict[object, _Pool] = {}
-        self._idle: dict[object, _Pool] = {}  # least recently used first
+        self._origins: WeakValueDictionary[object, _Origin] = WeakValueDictionary()
+        self._idle: dict[PinnedTransport, tuple[_Origin, asyncio.TimerHandle]] = {}  # oldest first
 
     @asynccontextmanager
     async def send(self, request: httpx.Request, route: Route) -> AsyncIterator[httpx.Response]:
         """The reply to `request`, with its body unread. No redirect is followed."""
-        proxy = route.proxy_for(request.url)
+        url = request.url
+        proxy = route.proxy_for(url)
         if proxy and route.guarded:
-            await self.guard.check_from_afar(request.url)
-        while len(self._idle) > _IDLE_ORIGINS:
-            await self._close_oldest()
-        key = (origin_of(request.url), route, proxy)
-        pool = self._busy.get(key) or self._idle.pop(key, None)
-        pool = self._busy[key] = pool or self._open(request.url, route, proxy)
-        pool.users += 1
-        try:
-            async with pool.places:
-                response = await pool.transport.handle_async_request(request)
-                response.request = request
-                async with aclosing(response):
+            await self.guard.check_from_afar(url)
+        key = (origin_of(url), route, proxy)
+        origin = self._origins.get(key) or self._origins.setdefault(key, _Origin())
+        async with origin.places:
+            line = self._take(origin.idle[-1]) if origin.idle else self._open(url, route, proxy)
+            reusable = False
+            try:
+                async with aclosing(await line.handle_async_request(request)) as response:
+                    response.request = request
+                    if proxy and response.status_code == _PROXY_WANTS_PASSWORD:
+                        raise httpx.ProxyError(str(_PROXY_WANTS_PASSWORD))
                     yield response
-        except (httpx.TransportError, ssl.SSLError, ConnectionError) as error:
-            raise _translate(error, request.url, via_proxy=bool(proxy)) from None
-        finally:
-            pool.users -= 1
-            if not pool.users:
-                self._idle[key] = self._busy.pop(key)
+                reusable = line.is_reusable
+            except (httpx.TransportError, ssl.SSLError, ConnectionError) as error:
+                raise _translate(error, url, via_proxy=bool(proxy)) from None
+            finally:
+                if reusable:
+                    self._keep(line, origin)
+                else:
+                    await line.aclose()
 
     async def aclose(self) -> None:
         """Close the connections that no call is using."""
         while self._idle:
-            await self._close_oldest()
+            await self._take(next(iter(self._idle))).aclose()
 
-    async def _close_oldest(self) -> None:
-        await asyncio.shield(self._idle.pop(next(iter(self._idle))).transport.aclose())
+    def _keep(self, line: "PinnedTransport", origin: _Origin) -> None:
+        expiry = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._retire, line)
+        origin.idle.append(line)
+        self._idle[line] = origin, expiry
+        if len(self._idle) > _MOST_IDLE:
+            self._retire(next(iter(self._idle)))
 
-    def _open(self, url: URL, route: Route, proxy: str | None) -> _Pool:
+    def _take(self, line: "PinnedTransport") -> "PinnedTransport":
+        origin, expiry = self._idle.pop(line)
+        origin.idle.remove(line)
+        expiry.cancel()
+        return line
+
+    def _retire(self, line: "PinnedTransport") -> None:
+        start_soon(asyncio.get_running_loop(), self._take(line).aclose)
+
+    def _open(self, url: URL, route: Route, proxy: str | None) -> "PinnedTransport":
         from web_tools.net.transport import PinnedTransport, tls_context  # httpcore is heavy
 
         network = self.guard.network
@@ -106,7 +130,7 @@ class Connections:
         pinned = route.guarded and not proxy
         resolve = self.guard.addresses if pinned else partial(look_up, network)
         tls = tls_context(route.ca_bundle) if url.scheme == "https" else None
-        return _Pool(PinnedTransport(network, resolve, tls, proxy))
+        return PinnedTransport(network, resolve, tls, proxy)
 
 
 def _translate(error: Exception, url: URL, *, via_proxy: bool) -> NetworkError:
@@ -119,7 +143,10 @@ def _translate(error: Exception, url: URL, *, via_proxy: bool) -> NetworkError:
                 "For a private CA, the developer can set ca_bundle."
             )
         cause = cause.__cause__ or cause.__context__
-    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+    if isinstance(error, httpx.ProxyError):  # its own words may quote the password
+        status = f" with HTTP {code}" if (code := str(error)[:3]).isdecimal() else ""
+        return NetworkError(f"Could not connect to {peer}: it refused{status}. Check the proxy.")
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         reason = str(error) or "the connection was dropped"
         return NetworkError(f"Could not connect to {peer}: {reason}. Check that it is up.")
     # The lower error is left out: it can quote the bytes that were sent or received.

@@ -23,7 +23,7 @@ class Network:
         return list(dict.fromkeys(str(answer[4][0]) for answer in answers))
 
     async def dial(self, address: str, port: int) -> "httpcore.AsyncNetworkStream":
-        """Open a TCP connection."""
-        import httpcore
+        """Open a TCP connection. Raises `OSError` if that fails."""
+        from web_tools.net.stream import SocketStream  # httpcore is heavy
 
-        return await httpcore.AnyIOBackend().connect_tcp(address, port)
+        return await SocketStream.connect(address, port)

@@ -1,4 +1,4 @@
-"""An httpx transport that connects only to the addresses that it was given."""
+"""One connection as an httpx transport, made only to the addresses that it was given."""
 
 import asyncio
 import logging
@@ -6,6 +6,7 @@ import os
 import ssl
 from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,11 @@ from web_tools.errors import ConfigError
 from web_tools.net.addresses import Address
 from web_tools.net.loop import on_loop_thread
 from web_tools.net.network import Network
+from web_tools.net.stream import connect_error
 
 Resolve = Callable[[str], Awaitable[Sequence[Address]]]
 
 _SECONDS_BEFORE_NEXT_ADDRESS = 3
-_KEEPALIVE_SECONDS = 30
 
 # At debug level httpcore prints reply headers, which can hold cookies and echo a secret path.
 for _part in ("connection", "http11", "proxy", "socks"):
@@ -31,19 +32,27 @@ class PinnedTransport(httpx.AsyncHTTPTransport):
     """Pins below HTTP, so that Host, the TLS name and pooling all stay tied to the name.
 
     httpx has no argument for a network backend, so this builds the pool itself. It inherits the
-    request method, which is what vcrpy records.
+    request method, which is what vcrpy records. It takes one request at a time.
     """
 
     def __init__(
         self, network: Network, resolve: Resolve, tls: ssl.SSLContext | None, proxy: str | None
     ) -> None:
+        self._backend = _Backend(network, resolve)
         self._pool = httpcore.AsyncConnectionPool(
             ssl_context=tls,
             proxy=_parse_proxy(proxy) if proxy else None,
-            max_connections=None,
-            keepalive_expiry=_KEEPALIVE_SECONDS,
-            network_backend=_Backend(network, resolve),
+            network_backend=self._backend,
         )
+
+    @property
+    def is_reusable(self) -> bool:
+        return any(connection.is_available() for connection in self._pool.connections)
+
+    async def aclose(self) -> None:
+        """Close the socket, whatever state a cancellation has left httpcore in."""
+        if self._backend.stream:
+            await self._backend.stream.aclose()
 
 
 def tls_context(ca_bundle: str | Path | None) -> ssl.SSLContext:
@@ -70,6 +79,8 @@ def _parse_proxy(text: str) -> httpcore.Proxy:
         proxy = httpx.Proxy(text if "://" in text else f"http://{text}")
     except (httpx.InvalidURL, ValueError):
         raise ConfigError("The proxy must be an http, https or socks5 URL.") from None
+    if proxy.url.scheme.startswith("socks") and not find_spec("socksio"):
+        raise ConfigError("A SOCKS proxy needs one more package: pip install socksio.")
     return httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth)
 
 
@@ -77,15 +88,19 @@ class _Backend(httpcore.AsyncNetworkBackend):
     def __init__(self, network: Network, resolve: Resolve) -> None:
         self._network = network
         self._resolve = resolve
+        self.stream: httpcore.AsyncNetworkStream | None = None
 
     async def connect_tcp(
         self, host: str, port: int, timeout: float | None = None, *_: Any, **__: Any
     ) -> httpcore.AsyncNetworkStream:
         try:
             async with asyncio.timeout(timeout):
-                return _ClosingStream(await self._dial_any(await self._resolve(host), port))
+                self.stream = await self._dial_any(await self._resolve(host), port)
         except TimeoutError:
             raise httpcore.ConnectTimeout("the connection timed out") from None
+        except OSError as error:
+            raise connect_error(error) from None
+        return self.stream
 
     async def _dial_any(
         self, addresses: Sequence[Address], port: int
@@ -99,29 +114,3 @@ class _Backend(httpcore.AsyncNetworkBackend):
             except (httpcore.ConnectError, OSError):
                 continue
         return await self._network.dial(str(last), port)
-
-
-class _ClosingStream(httpcore.AsyncNetworkStream):
-    """httpcore leaves the socket open when a TLS handshake is cancelled; this closes it."""
-
-    def __init__(self, stream: httpcore.AsyncNetworkStream) -> None:
-        self._stream = stream
-
-    async def start_tls(self, *args: Any, **kwargs: Any) -> httpcore.AsyncNetworkStream:
-        try:
-            return await self._stream.start_tls(*args, **kwargs)
-        except asyncio.CancelledError:
-            await self._stream.aclose()
-            raise
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> Any:
-        return self._stream.read(max_bytes, timeout)
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> Any:
-        return self._stream.write(buffer, timeout)
-
-    def aclose(self) -> Any:
-        return self._stream.aclose()
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._stream.get_extra_info(info)

@@ -1,6 +1,7 @@
 """URLs, read by the same parser that connects."""
 
 import re
+from contextlib import suppress
 from urllib.parse import unquote
 
 import httpx
@@ -28,11 +29,12 @@ def parse_url(text: str, *, base: URL | None = None, credentials: bool = False) 
         raise InvalidURLError(f"The URL is longer than {MAX_URL_LENGTH:,} characters.")
     if visible(text) != text:
         raise InvalidURLError("The URL holds control characters.")
-    try:
+    has_host = None
+    with suppress(*_PARSE_ERRORS):  # not chained: it would quote the URL
         url = base.join(text) if base else URL(text)
         has_host = bool(url.host and _HOST.fullmatch(url.raw_host.decode().lower()))
-    except _PARSE_ERRORS:
-        raise InvalidURLError("The URL is malformed: check its host, port and spelling.") from None
+    if has_host is None:
+        raise InvalidURLError("The URL is malformed: check its host, port and spelling.")
     if url.scheme not in ("http", "https"):
         raise InvalidURLError("The URL must start with http:// or https://.")
     if url.userinfo and not credentials:
