@@ -1,8 +1,12 @@
+import sys
+from types import SimpleNamespace
+
 import pytest
 import turbohtml
 
 from tests.rig.site import markdown
-from web_tools import Page, to_dataframe
+from web_tools import Page, SearchResult, SearchResults, to_dataframe
+from web_tools.notebook import ProgressBar, in_notebook
 
 HOSTILE = (
     '<script>alert(1)</script> "><img src=x onerror=alert(1)> [a](javascript:alert(1)) '
@@ -70,3 +74,45 @@ def test_results_and_outcomes_become_dataframes(site, direct):
     assert found["url"].tolist() == [site.handbook, site.missing, site.tides]
     assert read.loc[site.missing, ["status", "error_code"]].tolist() == [404, "http_status"]
     assert to_dataframe(results.attempts)["outcome"].tolist() == ["ok"]
+
+
+def test_passages_are_folded_only_under_a_snippet():
+    def folds(**fields):
+        results = SearchResults([SearchResult("https://a.test/", passages="*Tides*", **fields)])
+        html = results._repr_html_()
+        assert "<em>Tides</em>" in html
+        assert "None" not in html
+        return "<details>" in html
+
+    assert folds(snippet="About tides.")
+    assert not folds()
+
+
+def test_a_pdfs_page_markers_are_shown_as_words():
+    html = Page(url="https://a.test/a.pdf", markdown="<!-- page 3 -->\nTides")._repr_html_()
+    assert "<p><em>Page 3</em></p>\n<p>Tides</p>" in html
+
+
+@pytest.mark.parametrize(("total", "count"), [(5000, "1 of 5,000"), (None, "1 so far")])
+def test_a_progress_bar_redraws_seldom_and_leaves_nothing(monkeypatch, total, count):
+    views = []
+
+    def display(view, **_):
+        views.append(view)
+        return SimpleNamespace(update=display)
+
+    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=display))
+    bar = ProgressBar(total)
+    bar.set_postfix_str("0 failed")
+    for _ in range(5000):
+        bar.update()
+    bar.close()
+    assert f"{count} · 0 failed" in views[1]["text/html"]
+    assert len(views) < 100
+    assert views[-1] == {"text/plain": ""}
+
+
+@pytest.mark.parametrize("shell", [None, SimpleNamespace(), SimpleNamespace(kernel=object())])
+def test_only_a_shell_with_a_kernel_is_a_notebook(monkeypatch, shell):
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    assert in_notebook() == hasattr(shell, "kernel")
