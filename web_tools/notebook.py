@@ -39,7 +39,7 @@ div.wt{box-sizing:border-box;max-width:58em;margin:.2em 0;padding:.7em 1em;borde
 div.wt table{table-layout:auto;margin:.5em 0 0;border-collapse:collapse;font:inherit}
 div.wt table tbody tr:nth-child(n){background:none}
 div.wt table :is(td,th){max-width:none;padding:.45em .7em .45em 0;border-top:1px solid #8883;
- line-height:inherit;white-space:normal}
+ line-height:1.45;white-space:normal}
 div.wt .wt-rows{width:100%;margin-bottom:-.4em} div.wt table .wt-label{width:1%;white-space:nowrap}
 div.wt .wt-trail{margin-top:.7em;padding-top:.5em;border-top:1px solid #8883}
 div.wt .wt-trail div{margin-top:.2em}
