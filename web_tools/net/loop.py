@@ -7,11 +7,14 @@ number of short-lived loops without stranding a kept-alive connection.
 import asyncio
 import os
 import threading
-from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
 from web_tools.errors import InvalidRequestError
+from web_tools.forks import around_forks
+from web_tools.net import workers
 
 T = TypeVar("T")
 
@@ -23,6 +26,8 @@ _inherited: list[object] = []
 # More busy threads would finish no sooner, and the loop would queue behind each for the GIL.
 _COMPUTING_THREADS = 3
 _computing = asyncio.Semaphore(_COMPUTING_THREADS)
+_workers = workers.Workers()
+_LONGEST_WAIT_TO_FORK = 3
 
 
 def current() -> asyncio.AbstractEventLoop:
@@ -30,9 +35,17 @@ def current() -> asyncio.AbstractEventLoop:
     global _loop
     with _lock:
         if _loop is None:
-            _loop = asyncio.SelectorEventLoop()
-            threading.Thread(target=_loop.run_forever, name=_THREAD_NAME, daemon=True).start()
+            loop = asyncio.SelectorEventLoop()
+            threading.Thread(target=_spin, args=(loop,), name=_THREAD_NAME, daemon=True).start()
+            _loop = loop
         return _loop
+
+
+def _spin(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # asyncio stops when a task raises these, as a user's function may. Its caller gets them.
+        with suppress(SystemExit, KeyboardInterrupt):
+            loop.run_forever()
 
 
 def on_loop_thread() -> bool:
@@ -95,6 +108,8 @@ class _Stepper(Generic[T]):
         self._idle = asyncio.Lock()
 
     async def step(self) -> tuple[T] | None:
+        if self._home is not _loop:
+            raise InvalidRequestError("This run began before a fork. Start one in this process.")
         async with self._idle:
             async for item in self._stream:
                 return (item,)
@@ -114,34 +129,47 @@ async def compute(work: Callable[[], T]) -> T:
 
 
 async def in_thread(work: Callable[[], T], limit: asyncio.Semaphore | None = None) -> T:
-    """Run blocking `work` off the loop, holding a place in `limit` until it really ends.
-
-    Not an executor: those delay exit until their work is done, and refuse work from threads
-    that outlive the main one.
-    """
+    """Run blocking `work` off the loop, holding a place in `limit` until it really ends."""
     future: Future[T] = Future()
     if limit:
         await limit.acquire()
         loop = asyncio.get_running_loop()
         future.add_done_callback(lambda _: loop.call_soon_threadsafe(limit.release))
-
-    def finish() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(work())
-            except BaseException as error:
-                future.set_exception(error)
-
-    threading.Thread(target=finish, name="web-tools-worker", daemon=True).start()
+    try:
+        _workers.start(work, future)
+    except RuntimeError as error:  # no more threads can be started
+        future.set_exception(error)
     return await asyncio.wrap_future(future)
 
 
+@contextmanager
+def _at_rest() -> Iterator[None]:
+    """Hold the loop still and let the workers finish: either may be inside an import's lock."""
+    if _loop is None or threading.current_thread().name in (_THREAD_NAME, workers.THREAD_NAME):
+        yield
+        return
+    # Bare locks, since the child must be able to release one whatever the loop was doing.
+    moving, held = threading.Lock(), threading.Lock()
+
+    def hold_still() -> None:
+        moving.release()
+        held.acquire()
+
+    with held:
+        moving.acquire()
+        _loop.call_soon_threadsafe(hold_still)
+        moving.acquire(timeout=_LONGEST_WAIT_TO_FORK)
+        _workers.wait(_LONGEST_WAIT_TO_FORK)
+        yield
+
+
 def _reset_after_fork() -> None:
-    global _lock, _loop, _computing
+    global _lock, _loop, _computing, _workers
     _inherited.append(_loop)
-    _lock, _loop = threading.Lock(), None
+    _lock, _loop, _workers = threading.Lock(), None, workers.Workers()
     _computing = asyncio.Semaphore(_COMPUTING_THREADS)
 
 
+around_forks(_at_rest)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_reset_after_fork)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ class Document:
 
     def __init__(self, markdown: str) -> None:
         self.markdown = markdown
-        self._lock = threading.RLock()
+        self._locks: dict[int, threading.RLock] = {}  # by process: a fork may inherit one held
         self._parts: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[type[Document], tuple[str]]:
@@ -135,7 +136,7 @@ class Document:
 
     def _once(self, name: str, build: Callable[[], T]) -> T:
         if name not in self._parts:
-            with self._lock:
+            with self._locks.setdefault(os.getpid(), threading.RLock()):
                 if name not in self._parts:
                     self._parts[name] = build()
         part: T = self._parts[name]

@@ -3,13 +3,14 @@
 It uses the raw API, since the wrapper objects would call PDFium from finalizers, outside the lock.
 """
 
+import atexit
 import math
-import os
 import re
 import threading
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from ctypes import POINTER, c_double, c_int, c_ushort, cast, create_string_buffer
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ import pypdfium2.raw as pdfium
 
 from web_tools.errors import TooLargeError, UnreadableError
 from web_tools.extraction.pdf.lines import LINE_END_HYPHEN, RIGHT_TO_LEFT, Line
+from web_tools.forks import around_forks
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
@@ -26,10 +28,8 @@ MAX_CPU_SECONDS = 30
 
 # PDFium is not thread-safe, even across files. A fork waits, so no child sees it mid-call.
 _LOCK = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
-    )
+around_forks(lambda: _LOCK)
+_unloaded = threading.Event()
 
 _LINE = re.compile(rf"\S(?:[^\r\n{LINE_END_HYPHEN}]*[^\s{LINE_END_HYPHEN}])?{LINE_END_HYPHEN}?")
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|ec)(sl|i)?tt", re.I)
@@ -51,14 +51,30 @@ class Source(NamedTuple):
     subject: str
 
 
+@contextmanager
+def _turn() -> Iterator[None]:
+    with _LOCK:
+        if _unloaded.is_set():
+            raise UnreadableError("The PDF cannot be read now: the program is exiting.")
+        yield
+
+
+@atexit.register
+def _before_unloading() -> None:
+    """pypdfium2 frees the library at exit, just after this, while daemon threads still run."""
+    _unloaded.set()
+    with _LOCK:
+        pass
+
+
 def load(content: bytes) -> Source:
     """Read a whole file. Threads take turns by the page, so a long file holds up no short one."""
-    with _LOCK:
+    with _turn():
         document = pdfium.FPDF_LoadMemDocument64(content, len(content), None)
         if not document:
             raise _unreadable(pdfium.FPDF_GetLastError())
     try:
-        with _LOCK:
+        with _turn():
             count = pdfium.FPDF_GetPageCount(document)
             about = [_metadata(document, key) for key in (b"Title", b"Author", b"Subject")]
         if count > MAX_PAGES:
@@ -70,12 +86,12 @@ def load(content: bytes) -> Source:
         for number in range(count):
             if time.thread_time() > deadline:
                 raise TooLargeError(f"The PDF takes over {MAX_CPU_SECONDS} s to read. Split it.")
-            with _LOCK:
+            with _turn():
                 sheets.append(_read_sheet(document, number, room))
             room -= sum(len(line.text) for line in sheets[-1].lines)
         return Source(sheets, *about)
     finally:
-        with _LOCK:
+        with suppress(UnreadableError), _turn():
             pdfium.FPDF_CloseDocument(document)
 
 
