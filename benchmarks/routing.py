@@ -33,6 +33,8 @@ def flaky(seed):
     tries = {}
 
     def answer(request):
+        if not request.body:  # a hedge that was cancelled after its headers
+            return None
         query = request.fields["query"]
         tries[query] = tries.get(query, 0) + 1
         dice = random.Random(f"{seed} {query} {tries[query]}")

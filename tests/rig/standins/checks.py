@@ -54,7 +54,10 @@ def bearer_or_nothing(request, reason):
 
 def json_body(request):
     require("json" in request.headers.get("content-type", ""), "The body must be JSON")
-    return request.fields
+    try:
+        return request.fields
+    except ValueError:
+        raise RejectedError("Invalid JSON") from None
 
 
 def fields(given, *required, status=400, **rules):
