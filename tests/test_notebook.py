@@ -58,6 +58,8 @@ def test_plain_reprs_are_short(site):
         web,
         results,
         results[0],
+        web.retrieve("berth")[0],
+        web.fetch(site.handbook).chunks()[1],
         web.fetch(site.handbook),
         *web.fetch_many(site.handbook),
     ):

@@ -63,7 +63,7 @@ div.wt progress{width:16em;max-width:100%;margin-right:.7em;vertical-align:middl
 
 def results_html(results: SearchResults) -> str:
     found = f"{len(results)} result{'' if len(results) == 1 else 's'}"
-    if results.provider:
+    if results and results.provider:
         found += f" from {results.provider}"
     if results.ignored_filters:
         found += f" · not applied: {', '.join(results.ignored_filters)}"

@@ -17,6 +17,7 @@ from web_tools.reading import Document, Reranker, rank
 from web_tools.results import SearchResult, SearchResults
 from web_tools.routing.engine import Engine
 from web_tools.settings import reject_unknown
+from web_tools.text import clip
 
 
 class Filters(TypedDict, total=False):
@@ -74,6 +75,9 @@ class SourcedPassage:
             "read_error": self.read_error,
         }
         return {name: fact for name, fact in facts.items() if fact}
+
+    def __repr__(self) -> str:
+        return f"<SourcedPassage {self.score:.2f} {clip(self.url, 100)!r} {clip(self.text, 60)!r}>"
 
 
 async def attach_passages(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import datetime
 from typing import Any, overload
 
@@ -63,8 +63,10 @@ class SearchResults(Sequence[SearchResult]):
     @overload
     def __getitem__(self, index: int) -> SearchResult: ...
     @overload
-    def __getitem__(self, index: slice) -> Sequence[SearchResult]: ...
-    def __getitem__(self, index: int | slice) -> SearchResult | Sequence[SearchResult]:
+    def __getitem__(self, index: slice) -> SearchResults: ...
+    def __getitem__(self, index: int | slice) -> SearchResult | SearchResults:
+        if isinstance(index, slice):
+            return replace(self, items=self.items[index])
         return self.items[index]
 
     def __iter__(self) -> Iterator[SearchResult]:

@@ -11,6 +11,7 @@ from web_tools.errors import (
     NeedsJavaScriptError,
     NetworkError,
     PageError,
+    RefusedError,
     WebError,
 )
 from web_tools.extraction import (
@@ -25,6 +26,7 @@ from web_tools.net.body import ACCEPT_ENCODING
 from web_tools.net.connections import Connections, Route
 from web_tools.net.http import Http, check_headers
 from web_tools.net.reply import Reply
+from web_tools.net.secrets import credentials_among, hide, unmistakable
 from web_tools.net.urls import URL, origin_of, parse_url
 from web_tools.net.visit import BROWSER_AGENT, Visit
 from web_tools.page import Page
@@ -81,8 +83,9 @@ class Local(Provider):
             self._set(name, bound)
 
     async def fetch(self, request: PageRequest, http: Http) -> Page:
+        """Download and read the page, following redirects and meta refreshes."""
         visit = self.visit(request.url, http.connections, request.errand)
-        while isinstance(found := await _read(await visit.get(), visit.url, request), Refresh):
+        while isinstance(found := await self._read(visit, request), Refresh):
             await visit.hop(found.url)
         return found
 
@@ -93,7 +96,7 @@ class Local(Provider):
             connections=connections,
             route=self.route(),
             headers_for=partial(self._headers_for, errand),
-            before_hop=errand.before_hop,
+            before_hop=partial(self._before_hop, errand),
             limit_for=lambda head: self.max_pdf_bytes if is_pdf(head) else self.max_bytes,
             max_hops=self.max_redirects,
         )
@@ -101,6 +104,31 @@ class Local(Provider):
     def signs_in_to(self, url: URL) -> bool:
         """Whether `url` gets headers or cookies of its own, which makes its pages private."""
         return any(origin_of(url) in bound for bound in (self.headers, self.cookies))
+
+    async def _read(self, visit: Visit, request: PageRequest) -> Page | Refresh:
+        reply = await visit.get()
+        # A site's pages, and a proxy's error pages, may echo what they were sent.
+        secrets = self._credentials() if self.signs_in_to(visit.url) else set()
+        secrets.update(() if reply.ok else visit.route.secrets())
+        content_type = reply.headers.get("content-type")
+        facts = (reply.body, content_type, reply.status, str(visit.url), request.options)
+        extract = partial(_extract, *facts, unmistakable(secrets))
+        return await request.errand.read(reply, visit.url, extract)
+
+    async def _before_hop(self, errand: Errand, url: URL) -> None:
+        foreign = {*self._credentials(), *self.route().secrets()} - self._credentials(url)
+        if hide(str(url), unmistakable(foreign)) != str(url):
+            raise RefusedError("The page redirects to another site with a credential in the URL.")
+        await errand.before_hop(url)
+
+    def _credentials(self, url: URL | None = None) -> set[str]:
+        """Those that are sent to `url`, or else to any origin."""
+        return {
+            credential
+            for origin, pairs in (*self.headers.items(), *self.cookies.items())
+            if url is None or origin == origin_of(url)
+            for credential in credentials_among(pairs)
+        }
 
     def _headers_for(self, errand: Errand, url: URL) -> dict[str, str]:
         origin = origin_of(url)
@@ -115,7 +143,7 @@ class Local(Provider):
 
     def secrets(self) -> Iterator[str]:
         for pairs in (*self.headers.values(), *self.cookies.values()):
-            yield from pairs.values()
+            yield from (*pairs.values(), *credentials_among(pairs))
 
     def retry_wait(self, error: WebError, tries: int, *, last_hope: bool) -> float | None:
         # Once, and at once: servers close kept-alive connections without notice.
@@ -123,8 +151,16 @@ class Local(Provider):
 
 
 def _extract(
-    body: bytes, content_type: str | None, status: int, url: str, options: ExtractOptions
+    body: bytes,
+    content_type: str | None,
+    status: int,
+    url: str,
+    options: ExtractOptions,
+    secrets: tuple[str, ...],
 ) -> Page | Refresh:
+    if secrets and not is_pdf(body):
+        body = hide(body.decode("latin-1"), secrets).encode("latin-1")
+    url, content_type = hide(url, secrets), content_type and hide(content_type, secrets)
     ok = 200 <= status < 300
     try:
         found = read_body(body, url=url, content_type=content_type, options=options)
@@ -138,12 +174,6 @@ def _extract(
             return found
         found = found.page
     return replace(found, status=status)
-
-
-async def _read(reply: Reply, url: URL, request: PageRequest) -> Page | Refresh:
-    content_type = reply.headers.get("content-type")
-    extract = partial(_extract, reply.body, content_type, reply.status, str(url), request.options)
-    return await request.errand.read(reply, url, extract)
 
 
 def _origin(setting: str, text: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from web_tools.reading.cutting import Cutter
 from web_tools.reading.layout import Block, Kind, Layout
 from web_tools.reading.links import label_text
+from web_tools.text import clip
 
 _NOT_BLANK = re.compile(r"\S")
 
@@ -36,6 +37,9 @@ class Chunk:
     headings: tuple[str, ...]
     page_number: int | None
     index: int
+
+    def __repr__(self) -> str:
+        return f"<Chunk {self.index} {clip(self.text, 60)!r}, {len(self.text):,} chars>"
 
 
 class Sections:

@@ -39,7 +39,8 @@ def _headline(results: SearchResults) -> str:
     if results:
         line = f"{len(results)} result{'s' * (len(results) > 1)} from {results.provider}."
     else:
-        line = f"No results from {results.provider}. Try other words, or fewer filters."
+        asked = ", ".join(a.provider for a in results.attempts if a.outcome in ("empty", "cached"))
+        line = f"No results from {asked}. Try other words, or fewer filters."
         if failed := [attempt.provider for attempt in results.attempts if attempt.failed]:
             line += f" Could not ask: {', '.join(failed)}."
     if results.ignored_filters:
