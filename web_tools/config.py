@@ -30,11 +30,12 @@ def read_config(path: str | os.PathLike[str], **overrides: Any) -> Config:
         table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
         return _interpret(_with_variables(table), Path(path).parent, overrides)
     except OSError as error:
-        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+        problem = f"{path} cannot be read: {error.strerror}."
     except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8, which TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, ConfigError) as error:
-        raise ConfigError(f"{path}: {error}") from None
+        problem = f"{path} is not UTF-8, which TOML must be. Save it as UTF-8."
+    except (ValueError, RecursionError) as error:  # TOML's errors and ours are ValueErrors
+        problem = f"{path}: {error}"
+    raise ConfigError(problem)  # not chained: the lower error holds the whole file
 
 
 def _interpret(table: dict[str, Any], folder: Path, overrides: Mapping[str, Any]) -> Config:
@@ -65,7 +66,7 @@ def _provider(name: str, settings: dict[str, Any], folder: Path) -> Provider:
             f'[providers.{name}] holds a key. Name its variable instead: api_key_env = "...".'
         )
     if isinstance(bundle := settings.get("ca_bundle"), str):
-        settings["ca_bundle"] = folder / Path(bundle).expanduser()
+        settings["ca_bundle"] = folder / os.path.expanduser(bundle)  # noqa: PTH111 (never raises)
     try:
         return BY_NAME[name](**settings)
     except ConfigError as error:
@@ -86,6 +87,8 @@ def _with_variables(value: Any) -> Any:
         return value
     if value.keys() != {"env"}:
         return {key: _with_variables(item) for key, item in value.items()}
+    if not str(value["env"]).isidentifier():
+        raise ConfigError("env must be the name of a variable, not the secret itself.")
     if (found := os.getenv(str(value["env"]))) is None:
         raise ConfigError(f"The variable {value['env']} is not set.")
     return found

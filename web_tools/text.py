@@ -19,7 +19,13 @@ def one_line(value: object, limit: int | None = None) -> str | None:
     """`value` as one visible line of at most `limit` characters; None if it holds no text."""
     if not isinstance(value, str):
         return None
-    line = " ".join(visible(" ".join(value.split())).split())
+    # No more is read than the limit needs: a service's "title" may be megabytes long.
+    size = 4 * limit if limit else len(value)
+    while True:
+        line = " ".join(visible(" ".join(value[:size].split())).split())
+        if size >= len(value) or len(line) > (limit or 0):
+            break
+        size *= 4
     return clip(line, limit) or None
 
 

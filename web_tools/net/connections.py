@@ -6,8 +6,8 @@ URL with its secrets.
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ import httpx
 from web_tools.errors import NetworkError, TLSError
 from web_tools.net.guard import Guard, look_up
 from web_tools.net.loop import start_soon
+from web_tools.net.secrets import passwords_in
 from web_tools.net.urls import URL, origin_of
 
 if TYPE_CHECKING:
@@ -52,6 +53,12 @@ class Route:
         if not proxies or proxy_bypass_environment(url.netloc.decode(), proxies):
             return None
         return proxies.get(url.scheme) or proxies.get("all")
+
+    def secrets(self) -> Iterator[str]:
+        """The passwords of the proxies that it may take."""
+        for proxy in [self.proxy] if self.proxy else getproxies_environment().values():
+            with suppress(httpx.InvalidURL, ValueError):
+                yield from passwords_in(URL(proxy if "://" in proxy else f"http://{proxy}"))
 
 
 class _Origin:

@@ -1,7 +1,6 @@
 """The HTTP that a provider is handed for its turn."""
 
 import re
-from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,9 @@ from web_tools.errors import BadReplyError, ConfigError, PageError, WebError
 from web_tools.net.body import ACCEPT_ENCODING, read_capped
 from web_tools.net.connections import Connections, Route
 from web_tools.net.reply import Reply
+from web_tools.net.secrets import basic_auth_header, hide
 from web_tools.net.urls import parse_url
+from web_tools.text import one_line
 
 _MAX_REPLY_BYTES = 25_000_000
 _HEADERS = {
@@ -22,8 +23,7 @@ _HEADERS = {
 }
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
-# Hiding anything shorter would garble messages and protect nothing.
-_SHORTEST_SECRET = 4
+_LONGEST_MESSAGE = 20_000
 
 
 def check_headers(setting: str, headers: Mapping[str, str]) -> None:
@@ -33,10 +33,6 @@ def check_headers(setting: str, headers: Mapping[str, str]) -> None:
             raise ConfigError(
                 f"{setting} must be printable ASCII, with no line break or outer space."
             )
-
-
-def basic_auth_header(user: str, password: str) -> str:
-    return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
 
 
 @dataclass(kw_only=True, repr=False)
@@ -81,7 +77,8 @@ class Http:
         Entries whose value is None are left out of `params`, `json`, `form` and `headers`.
         """
         target = parse_url(url, credentials=True)
-        self.endpoint = self.redact(str(target.copy_with(userinfo=b"", query=None)))
+        endpoint = str(target.copy_with(userinfo=b"", query=None))
+        self.endpoint = hide(endpoint, [self.key or "", *self.secrets()])
         sent = httpx.Headers(_HEADERS)
         if target.userinfo:
             sent["authorization"] = basic_auth_header(target.username, target.password)
@@ -106,11 +103,9 @@ class Http:
         return reply
 
     def redact(self, text: str) -> str:
-        """`text` with this provider's secrets hidden."""
-        for secret in sorted([self.key or "", *self.secrets()], key=len, reverse=True):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "/***" if secret.startswith("/") else "***")
-        return text
+        """`text` as one line, with this provider's secrets and its proxy's hidden."""
+        secrets = [self.key or "", *self.secrets(), *self.route.secrets()]
+        return hide(one_line(text, _LONGEST_MESSAGE) or "", secrets)
 
 
 def present(fields: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -64,6 +64,7 @@ class Visit:
     def _request(self) -> httpx.Request:
         request = httpx.Request("GET", self.url, headers=self.headers_for(self.url))
         if self._cookies:
+            request.headers.encoding = "utf-8"  # sites do set cookies that are not ASCII
             given = request.headers.pop("cookie", None)
             self._cookies.set_cookie_header(request)
             if both := "; ".join(filter(None, [given, request.headers.get("cookie")])):

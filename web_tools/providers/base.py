@@ -21,9 +21,10 @@ from web_tools.errors import (
     WebError,
 )
 from web_tools.net.connections import Route
-from web_tools.net.http import Http, basic_auth_header, check_headers
+from web_tools.net.http import Http, check_headers
 from web_tools.net.loop import in_thread
 from web_tools.net.reply import Reply
+from web_tools.net.secrets import passwords_in
 from web_tools.net.urls import URL, parse_url
 from web_tools.page import Page
 from web_tools.providers.requests import PageRequest, Query
@@ -246,7 +247,6 @@ def normal_base_url(setting: str, text: str) -> str:
 def url_secrets(base_url: str, public_path: str = "/") -> Iterator[str]:
     """The password and the path of a base URL: owners hide their servers behind both."""
     url = URL(base_url)
-    if url.userinfo:
-        yield from (url.password, basic_auth_header(url.username, url.password).split()[1])
+    yield from passwords_in(url)
     if url.path not in ("/", public_path):
         yield from (url.path, url.raw_path.decode())

@@ -25,7 +25,6 @@ from web_tools.extraction import (
 from web_tools.net.body import ACCEPT_ENCODING
 from web_tools.net.connections import Connections, Route
 from web_tools.net.http import Http, check_headers
-from web_tools.net.reply import Reply
 from web_tools.net.secrets import credentials_among, hide, unmistakable
 from web_tools.net.urls import URL, origin_of, parse_url
 from web_tools.net.visit import BROWSER_AGENT, Visit

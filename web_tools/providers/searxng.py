@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from web_tools.errors import ConfigError, NetworkError, WebError
-from web_tools.net.http import Http, basic_auth_header, check_headers
+from web_tools.net.http import Http, check_headers
 from web_tools.net.reply import Reply
+from web_tools.net.secrets import basic_auth_header
 from web_tools.net.urls import URL
 from web_tools.providers.base import SearchProvider, normal_base_url, url_secrets
 from web_tools.providers.requests import Query, SafeSearch, TimeRange, quote_commands

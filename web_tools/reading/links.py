@@ -80,7 +80,8 @@ def with_targets(markdown: str, change: Callable[[str], str]) -> str:
     def retarget(match: re.Match[str]) -> str:
         if not (target := match["target"]):
             return match[0]
-        target = f"<{change(target[1:-1])}>" if target[0] == "<" else change(target)
+        bracketed = target[0] + target[-1] == "<>"
+        target = f"<{change(target[1:-1])}>" if bracketed else change(target)
         before = match.string[match.start() : match.start("target")]
         if match.re is _INLINE and "](" in match["label"]:
             label = _INLINE.sub(retarget, match["label"])

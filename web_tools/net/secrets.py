@@ -1,0 +1,64 @@
+"""Finds secrets in what a server sends back, however it has escaped them."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+
+from web_tools.net.urls import URL
+
+# Hiding anything shorter would garble messages and protect nothing.
+_SHORTEST_SECRET = 4
+# A page is data, so only what is surely a credential is hidden there: `theme=dark` is none.
+_SHORTEST_IN_PAGE = 12
+_CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|sess|sid|jwt|sig|cred|cookie", re.I)
+_LONGER_THAN_AN_ID = re.compile(r"(?!.*://)\S{40,}")
+
+
+def basic_auth_header(user: str, password: str) -> str:
+    return "Basic " + b64encode(f"{user}:{password}".encode(errors="replace")).decode()
+
+
+def passwords_in(url: URL) -> Iterator[str]:
+    """The password of `url`, plain and as it is sent. A user name alone is a token."""
+    if url.userinfo:
+        yield url.password or url.username
+        yield basic_auth_header(url.username, url.password).split()[1]
+
+
+def credentials_among(pairs: Mapping[str, str]) -> Iterator[str]:
+    """The values of those headers or cookies that sign a user in, with no `Bearer` before them."""
+    for name, value in pairs.items():
+        if name.lower() == "cookie":
+            yield from credentials_among(dict(re.findall(r"([^=;]+)=([^;]+)", value)))
+        elif _CREDENTIAL_NAME.search(name) or _LONGER_THAN_AN_ID.fullmatch(value):
+            yield value.rpartition(" ")[2]
+
+
+def unmistakable(secrets: Iterable[str]) -> tuple[str, ...]:
+    """Those of `secrets` that are too long to stand in a page or a URL by chance."""
+    return tuple(secret for secret in secrets if len(secret) >= _SHORTEST_IN_PAGE)
+
+
+def hide(text: str, secrets: Iterable[str]) -> str:
+    """`text` with asterisks for each of `secrets`. A secret path keeps its first slash."""
+    for secret in sorted(set(secrets), key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = _spellings(secret).sub("/***" if secret.startswith("/") else "***", text)
+    return text
+
+
+@lru_cache
+def _spellings(secret: str) -> re.Pattern[str]:
+    return re.compile("".join(map(_escapes, secret)), re.IGNORECASE)
+
+
+def _escapes(character: str) -> str:
+    """A pattern for `character` as a URL, JSON, a repr or HTML writes it, even twice over."""
+    if character.isascii() and character.isalnum():
+        return character
+    code = ord(character)
+    in_url = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
+    plain = "[ +]" if character == " " else re.escape(character)
+    named = "|&(?:amp|lt|gt|quot|apos);" if character in "&<>\"'" else ""
+    return rf"(?:{in_url}|&#0*{code};|&#x0*{code:x};{named}|\\{{0,7}}(?:{plain}|\\u{code:04x}))"
