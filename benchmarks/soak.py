@@ -6,6 +6,7 @@ python -m benchmarks.soak --prove    a short run with a fault planted for each c
 
 import argparse
 import asyncio
+import ctypes
 import gc
 import logging
 import os
@@ -37,7 +38,7 @@ _SETTLING_SECONDS = 5
 _MOST_GOOD_PAGES_LATE = 0.05
 # Growth after the warm-up. A leak of one object for each call is far past the first.
 _MOST_OBJECTS_PER_CALL = 0.25
-_MOST_MEGABYTES = 20
+_MOST_MEGABYTES = 10
 
 
 class Soak(logging.Handler):
@@ -127,6 +128,14 @@ async def _other_tasks():
     return [task.get_coro() for task in asyncio.all_tasks() - {asyncio.current_task()}]
 
 
+def _memory(process):
+    """Live objects, and resident megabytes once glibc has given back what is free."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    return len(gc.get_objects()), process.memory_info().rss / 1e6
+
+
 def _soak(soak, calls, count, unattended):
     process = psutil.Process()
     loop.run(_other_tasks())  # the loop's own thread and descriptors are no leak
@@ -142,8 +151,7 @@ def _soak(soak, calls, count, unattended):
             calls.proxied.close()
             soak.expect_none("socket", "open after close", lambda: process.num_fds() - descriptors)
             calls.renew_tools()
-            gc.collect()
-            sizes.append((len(gc.get_objects()), process.memory_info().rss / 1e6))
+            sizes.append(_memory(process))
             print(f"{len(soak.outcomes):>6} calls {sizes[-1][0]:>8} objects {sizes[-1][1]:.0f} MB")
     objects, megabytes = (last - first for first, last in zip(sizes[0], sizes[-1], strict=True))
     if objects > count * _MOST_OBJECTS_PER_CALL or megabytes > _MOST_MEGABYTES:

@@ -93,8 +93,7 @@ class Calls:
             port, outcome = chance.choice(list(_BAD_PORTS.items()))
             return f"https://{host}:{getattr(self._ports, port)}/text/{number}", outcome
         kind = chance.choice(_KINDS)
-        # Under TLS, a body that only the connection's end delimits hides a reset in that end.
-        if chance.random() < 0.3 and kind != "cut-reset":
+        if chance.random() < 0.3:
             origin = f"https://{host}:{self._ports.tls}"
         else:
             origin = f"http://{host}:{self._ports.plain}"

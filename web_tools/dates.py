@@ -2,11 +2,17 @@
 
 import re
 from datetime import MINYEAR, UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 
 DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 _UNIT_DAYS = {"second": 1 / 86400, "min": 1 / 1440, "minute": 1 / 1440, **DAYS_IN}
 _RELATIVE = re.compile(rf"(\d{{1,4}}|an?) ({'|'.join(_UNIT_DAYS)})s? ago", re.IGNORECASE)
 _LONGEST_DATE = 64
+# The names that RFC 822 defines, in hours. Others are ambiguous, and are taken as UTC.
+_ZONES = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_RFC_822 = re.compile(
+    r"(\w{3}, )?\d\d? \w{3} [12]\d{3} \d\d:\d\d(:\d\d)? ([+-]\d{4}|GMT|UTC?|[ECMP][SD]T)", re.ASCII
+)
 
 
 def parse_date(value: object) -> datetime | None:
@@ -32,6 +38,8 @@ def _parse_text(text: str) -> datetime | None:
     if match := _RELATIVE.fullmatch(text):
         count = int(match[1]) if match[1].isdigit() else 1
         return datetime.now(UTC) - timedelta(days=count * _UNIT_DAYS[match[2].lower()])
+    if _RFC_822.fullmatch(text):  # as in feeds and headers; far quicker than prose
+        return parsedate_to_datetime(text)
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -43,7 +51,11 @@ def _parse_prose(text: str) -> datetime | None:
 
     # dateutil fills missing parts from `default`; two defaults show whether any was invented.
     first, second = (
-        parse(text, default=default, tzinfos=lambda _name, offset: offset or 0)
+        parse(text, default=default, tzinfos=_zone_offset)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
     )
     return first if first == second else None
+
+
+def _zone_offset(name: str | None, offset: int | None) -> int:
+    return offset or _ZONES.get(name or "", 0) * 3600

@@ -63,6 +63,11 @@ def test_wrapped_ipv4_is_judged_by_what_is_inside():
     assert all(is_allowed(a, [ip_network("10.0.0.0/8")]) for a in wrapped("10.1.2.3"))
 
 
+def test_a_suffix_cannot_hide_a_private_address_behind_a_short_nat64_prefix():
+    assert not is_allowed(ip_address("64:ff9b:1:a00:0:100:808:808"))  # 10.0.0.1, then 8.8.8.8
+    assert is_allowed(ip_address("64:ff9b:1:fffe::93.184.216.34"))
+
+
 def test_cloud_metadata_stays_refused_when_everything_is_opened():
     own_v6 = ["fd00:ec2::254", "fd00:ec2::23", "fd20:ce::254", "fd00:42::42", "fd00:ec2::254%eth0"]
     addresses = [*map(ip_address, METADATA), *map(IPv6Address, own_v6)]

@@ -167,13 +167,21 @@ def test_gzip_is_read_whole_however_it_is_split():
         b"HTTP/1.1 200 OK\r\ncontent-length: 100\r\n\r\nThe start",
         b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n9\r\nThe start\r\n",
         b"HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\n\r\n" + gzip.compress(b"The start")[:-6],
+        b"HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\n\r\n" + gzip.compress(b"One") + b"\x1f",
+        b"HTTP/1.1 206 Partial\r\ncontent-range: bytes 0-8/100\r\n\r\nThe start",
         b"not HTTP at all\r\n\r\n",
     ],
-    ids=["length", "chunked", "gzip", "garbage"],
+    ids=["length", "chunked", "gzip", "no gzip", "second member", "range", "garbage"],
 )
 def test_a_body_cut_short_is_never_a_page(server, raw):
     with pytest.raises(NetworkError):
         client().fetch(server.add("/", lambda request: request.connection.sendall(raw)))
+
+
+def test_a_range_that_spans_the_whole_body_is_a_page(server):
+    answer = Response(b"Whole.", 206, {"content-range": "bytes 0-5/6"})
+    assert client().fetch(server.add("/", answer)).markdown == "Whole."
 
 
 @pytest.mark.parametrize(

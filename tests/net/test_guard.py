@@ -32,6 +32,7 @@ ODD_SPELLINGS = [
         "[fe80::1%25eth0]",
         "127。0。0。1",
     ),
+    *("010.1", "010.0.0.1.", "127.0.0.09.", "0x.0x.0"),  # which resolvers read in different ways
 ]
 
 
@@ -214,6 +215,11 @@ class TestProxy:
             web.fetch(f"http://{host}/")
         assert proxy.requests == []
 
+    def test_its_demand_for_a_password_is_not_the_page(self, web, serve, monkeypatch):
+        monkeypatch.setenv("http_proxy", serve(Response("Sign in.", 407)).url)
+        with pytest.raises(WebError, match="HTTP 407"):
+            web.fetch("http://a.test/")
+
     def test_https_is_tunnelled_and_a_refusal_keeps_the_password(self, web, serve, monkeypatch):
         proxy = serve(Response(status=407))
         monkeypatch.setenv("https_proxy", proxy.url.replace("//", "//me:hunter2@"))
@@ -237,6 +243,7 @@ class TestPrivateSites:
         network = ScriptedNetwork(server)
         web = WebClient(fetch=Local(ca_bundle=ca), network=network)
         assert web.fetch("https://a.test/").markdown == "Sealed."
+        assert web.fetch("https://a.test./").markdown == "Sealed."
         with pytest.raises(TLSError, match=r"b\.test"):
             web.fetch("https://b.test/")
         with pytest.raises(TLSError, match="ca_bundle"):

@@ -8,21 +8,29 @@ import signal
 import subprocess
 import sys
 import textwrap
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
-from tests.rig.server import hang
+from tests.extraction.pdfs import pdf_of
+from tests.rig.server import Response, hang
 from tests.rig.waiting import wait_until
 from web_tools import InvalidRequestError, SearchResults, WebClient
 from web_tools.providers import SearchProvider
+from web_tools.tools import WebTools
 
 
 def start_script(site, body):
     prelude = f"""
         from tests.rig import tripwire
         tripwire.install(); tripwire.open_ports.add({site.server.port})
-        from web_tools import WebClient
+        import asyncio, atexit, os, signal, sys, threading, time, warnings
+        from tests.rig.waiting import wait_until
+        from web_tools import WebClient, WebError
+        warnings.simplefilter("ignore", DeprecationWarning)  # 3.12 warns of fork with threads
+        os.register_at_fork(after_in_child=lambda: signal.alarm(20))  # so none outlives its test
         web, url = WebClient(allow_networks=["127.0.0.0/8"]), {site.tides!r}
     """
     code = textwrap.dedent(prelude) + textwrap.dedent(body)
@@ -89,8 +97,6 @@ def test_a_blocking_call_from_a_provider_raises_and_does_not_hang():
 
 def test_a_fork_a_late_thread_and_an_unclosed_client_all_end_cleanly(site):
     script = """
-        import os, threading, warnings
-        warnings.simplefilter("ignore", DeprecationWarning)  # 3.12 warns of fork with threads
         web.fetch(url)
         if not os.fork():
             print("child", web.fetch(url).title, flush=True)
@@ -108,13 +114,90 @@ def test_a_fork_a_late_thread_and_an_unclosed_client_all_end_cleanly(site):
     assert (out.splitlines(), err) == (["child Tides", "parent Tides", "late Tides"], "")
 
 
-def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site):
+def test_a_fork_with_calls_in_flight_and_locks_held_harms_neither_side(site):
+    html = site.server.add("/html", "<title>Html</title><p>" + "The tide turns. " * 50)
+    pdf = site.server.add("/pdf", pdf_of(*[["The tide turns."] * 40] * 30, title="Pdf"))
+    gate = threading.Event()
+    site.server.add("/open", lambda request: gate.set() or Response(b"Open."))
+    held = site.server.add("/held", lambda request: gate.wait(30) and Response(b"Held."))
+    script = f"""
+        def fork(in_child):
+            if not os.fork():
+                print(in_child(), flush=True)
+                sys.exit()  # a full exit, which collects whatever was inherited
+            os.wait()
+
+        def step():
+            try:
+                next(run)
+            except WebError as error:
+                return error.code
+
+        run = web.fetch_many([url, {held!r}])
+        next(run)
+        for busy, module in (({html!r}, "numpy"), ({pdf!r}, "pypdfium2")):
+            (thread := threading.Thread(target=web.fetch, args=[busy])).start()
+            wait_until(lambda: module in sys.modules, 20)  # its import has only begun
+            fork(lambda: web.fetch(busy).title)
+            thread.join()
+        fork(step)
+        web.fetch({site.server.url + "/open"!r})
+        print(next(run).page.markdown)
+    """
+    out, err = start_script(site, script).communicate(timeout=60)
+    assert (out.splitlines(), err) == (["Html", "Pdf", "invalid_request", "Held."], "")
+
+
+@pytest.mark.parametrize(
+    ("body", "function"),
+    [
+        (lambda: "<p>The <b>tide</b> turns.</p>" * 100_000, "read_html"),
+        (lambda: pdf_of(*[["Tide."] * 20] * 500), "_read_sheet"),
+    ],
+    ids=["html", "pdf"],
+)
+def test_the_program_can_exit_in_the_middle_of_an_extraction(site, body, function):
+    urls = [site.server.add("/large", body()), site.server.add("/slow", hang)]
+    script = f"""
+        import traceback
+        atexit.register(time.sleep, 0.1)  # runs after the libraries' own, while threads go on
+        run = web.fetch_many([url, *{urls!r}], processes=0)
+        next(run)
+        def under_way():
+            stacks = map(traceback.walk_stack, sys._current_frames().values())
+            return any(f.f_code.co_name == {function!r} for stack in stacks for f, _ in stack)
+        wait_until(under_way, 20)
+    """
+    process = start_script(site, script)
+    assert (*process.communicate(timeout=30), process.returncode) == ("", "", 0)
+
+
+@pytest.mark.parametrize("error", [SystemExit, KeyboardInterrupt, StopIteration])
+def test_no_exception_from_a_users_function_stops_later_calls(site, error):
+    def reranker(query, texts):
+        raise error
+
+    web = site.client()
+    with suppress(SystemExit, KeyboardInterrupt):
+        assert WebTools(web, reranker=reranker).fetch.call(site.handbook, "boat").is_error
+    assert web.fetch(site.tides).ok
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "web.fetch",
+        "(lambda url: list(web.fetch_many([url])))",
+        "(lambda url: asyncio.run(web.afetch(url)))",
+    ],
+    ids=["sync", "batch", "async"],
+)
+def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site, call):
     slow = site.server.add("/slow", hang)
     script = f"""
-        import signal
         signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            web.fetch({slow!r})
+            {call}({slow!r})
         except KeyboardInterrupt:
             print(web.fetch(url).title)
     """
@@ -126,7 +209,6 @@ def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site):
 
 def test_importing_the_package_loads_nothing_heavy(site):
     script = """
-        import sys
         heavy = {"numpy", "turbohtml", "lxml", "pypdfium2", "pydantic", "loky", "langchain_core"}
         print(sorted(heavy & sys.modules.keys()))
     """

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from email.utils import parsedate
 from html import escape, unescape
 
 from turbohtml import Entry, Feed, HTMLParseError, parse, parse_xml
@@ -16,7 +15,7 @@ from web_tools.page import Page
 from web_tools.reading import Document, link_targets
 
 _TAG = re.compile(r"</\w+>|<(?:p|br|img|hr)\b[^<>]*>", re.IGNORECASE)
-_ENTITY = re.compile(r"&#?\w+;")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _BRACKET = re.compile(r"[\[\]]")
 _NOT_IN_TARGET = {ord(character): f"%{ord(character):02X}" for character in " ()<>"}
 
@@ -65,9 +64,6 @@ def _entry(entry: Entry, url: str, options: ExtractOptions) -> Iterator[str]:
 
 
 def _day(written: str | None) -> str:
-    # RSS dates are email dates, and the general parser would take most of a long feed's time.
-    if parts := parsedate(written or ""):
-        return "{:04}-{:02}-{:02}".format(*parts)
     return moment.date().isoformat() if (moment := parse_date(written)) else _line(written)
 
 

@@ -1,0 +1,82 @@
+"""Connections are reused while they are sound, and closed when they are not."""
+
+import asyncio
+import ssl
+
+import pytest
+import trustme
+
+from tests.rig.network import PUBLIC, ScriptedNetwork
+from tests.rig.server import Response, reset
+from tests.rig.site import LOOPBACK, markdown
+from tests.rig.waiting import wait_until
+from web_tools import NetworkError, WebClient
+from web_tools.net import connections, loop
+from web_tools.providers import Local
+
+
+@pytest.fixture(params=["http", "https"])
+def origin(request, serve, tmp_path):
+    """A server, and a client that trusts it."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    server = serve(markdown("Hello."), tls=context if request.param == "https" else None)
+    return server, WebClient(fetch=Local(ca_bundle=tmp_path / "ca.pem"), allow_networks=LOOPBACK)
+
+
+def test_no_moment_of_cancellation_strands_a_connection(origin, caplog):
+    server, web = origin
+
+    async def cancel_after(turns):
+        call = asyncio.create_task(web.afetch(server.url, fresh=True))
+        for _ in range(turns):
+            await asyncio.sleep(0.0002 if turns > 20 else 0)
+        while call.cancel():  # again and again, so that its clean-up is cancelled too
+            await asyncio.sleep(0)
+
+    for turns in range(40):
+        loop.run(cancel_after(turns))
+        assert web.fetch(server.url).markdown == "Hello."
+        wait_until(lambda: len(server.connections) == 1)
+        web.close()
+    assert not [record for record in caplog.records if record.name == "asyncio"]
+
+
+def test_a_large_body_that_only_the_connections_end_delimits_comes_whole(origin):
+    server, web = origin
+    head = b"HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\n\r\n"
+    server.default = lambda request: request.connection.sendall(head + b"tide " * 1_000_000)
+    assert len(web.fetch(server.url).markdown) == 5_000_000
+
+
+def test_a_reset_does_not_pass_for_the_end_of_such_a_body(origin):
+    server, web = origin
+    start = b"HTTP/1.1 200 OK\r\n\r\nThe start"
+
+    def cut(request):
+        request.connection.sendall(start)
+        reset(request)
+
+    with pytest.raises(NetworkError):
+        web.fetch(server.add("/", cut))
+
+
+def test_a_connection_that_the_server_closed_is_not_used_again(origin):
+    server, web = origin
+    server.default = lambda request: request.connection.sendall(Response(b"Hi.").encode())
+    for _ in range(3):
+        assert web.fetch(server.url).attempts[0].tries == 1
+        wait_until(lambda: not server.connections)
+
+
+def test_idle_connections_are_few_and_expire(server, monkeypatch):
+    monkeypatch.setattr(connections, "_MOST_IDLE", 3)
+    names = {f"{number}.test": [PUBLIC] for number in range(6)}
+    web = WebClient(network=ScriptedNetwork(server, names))
+    for name in names:
+        web.fetch(f"http://{name}/")
+    wait_until(lambda: len(server.connections) == 3)
+    monkeypatch.setattr(connections, "_IDLE_SECONDS", 0.01)
+    web.fetch("http://5.test/")
+    wait_until(lambda: len(server.connections) == 2)
