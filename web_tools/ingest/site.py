@@ -76,6 +76,7 @@ class Site:
                 "With the owner's leave, set robots=False."
             )
         self.host(url).delay = delay
+        await asyncio.sleep(0)  # long rules take milliseconds for each of a page's many links
         return rules.can_fetch(str(url), self._agent)
 
     async def declared_sitemaps(self, url: URL) -> list[str]:
