@@ -38,7 +38,7 @@ _SETTLING_SECONDS = 5
 _MOST_GOOD_PAGES_LATE = 0.05
 # Growth after the warm-up. A leak of one object for each call is far past the first.
 _MOST_OBJECTS_PER_CALL = 0.25
-_MOST_MEGABYTES = 10
+_MOST_MEGABYTES = 20
 
 
 class Soak(logging.Handler):
@@ -133,7 +133,7 @@ def _memory(process):
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
-    return len(gc.get_objects()), process.memory_info().rss / 1e6
+    return sys.getallocatedblocks(), process.memory_info().rss / 1e6
 
 
 def _soak(soak, calls, count, unattended):

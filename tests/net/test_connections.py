@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from contextlib import suppress
 
 import pytest
 import trustme
@@ -41,6 +42,28 @@ def test_no_moment_of_cancellation_strands_a_connection(origin, caplog):
         wait_until(lambda: len(server.connections) == 1)
         web.close()
     assert not [record for record in caplog.records if record.name == "asyncio"]
+
+
+def test_tls_runs_inside_a_tunnel_to_a_tls_proxy(serve, tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1", "a.test").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+
+    def play_the_far_end(request):
+        request.connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+        incoming, outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        inner = context.wrap_bio(incoming, outgoing, server_side=True)
+        while data := request.connection.recv(65536):
+            incoming.write(data)
+            with suppress(ssl.SSLWantReadError):
+                inner.read()
+                inner.write(markdown("Sealed twice.").encode())
+            request.connection.sendall(outgoing.read())
+
+    proxy = serve(play_the_far_end, tls=context)
+    local = Local(proxy=proxy.url, ca_bundle=tmp_path / "ca.pem")
+    web = WebClient(fetch=local, network=ScriptedNetwork(proxy))
+    assert web.fetch("https://a.test/").markdown == "Sealed twice."
 
 
 def test_a_large_body_that_only_the_connections_end_delimits_comes_whole(origin):

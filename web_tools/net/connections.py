@@ -136,7 +136,8 @@ class Connections:
         # With a proxy, the only host dialled is the proxy, which may well be private.
         pinned = route.guarded and not proxy
         resolve = self.guard.addresses if pinned else partial(look_up, network)
-        tls = tls_context(route.ca_bundle) if url.scheme == "https" else None
+        secure = url.scheme == "https" or (proxy or "").lower().startswith("https:")
+        tls = tls_context(route.ca_bundle) if secure else None
         return PinnedTransport(network, resolve, tls, proxy)
 
 

@@ -41,7 +41,7 @@ class PinnedTransport(httpx.AsyncHTTPTransport):
         self._backend = _Backend(network, resolve)
         self._pool = httpcore.AsyncConnectionPool(
             ssl_context=tls,
-            proxy=_parse_proxy(proxy) if proxy else None,
+            proxy=_parse_proxy(proxy, tls) if proxy else None,
             network_backend=self._backend,
         )
 
@@ -74,14 +74,15 @@ def _load_roots(
     return context
 
 
-def _parse_proxy(text: str) -> httpcore.Proxy:
+def _parse_proxy(text: str, tls: ssl.SSLContext | None) -> httpcore.Proxy:
     try:
         proxy = httpx.Proxy(text if "://" in text else f"http://{text}")
     except (httpx.InvalidURL, ValueError):
         raise ConfigError("The proxy must be an http, https or socks5 URL.") from None
     if proxy.url.scheme.startswith("socks") and not find_spec("socksio"):
         raise ConfigError("A SOCKS proxy needs one more package: pip install socksio.")
-    return httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth)
+    own_tls = tls if proxy.url.scheme == "https" else None
+    return httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth, ssl_context=own_tls)
 
 
 class _Backend(httpcore.AsyncNetworkBackend):
