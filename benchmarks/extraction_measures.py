@@ -1,10 +1,25 @@
 """How extracted text is scored against each page set's labels."""
 
 import re
+import zlib
 from collections import Counter
 from statistics import mean
+from urllib.parse import urlsplit
 
+FOLDS = 5
 _WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+")
+
+
+def host(page: dict) -> str:
+    """The page's site, which is what folds and the vocabulary count by."""
+    name = urlsplit(page["url"] or "").hostname or page["id"]
+    labels = name.split(".")
+    return ".".join(labels[-3:] if len(labels) > 2 and len(labels[-2]) <= 3 else labels[-2:])
+
+
+def fold(page: dict) -> int:
+    """The fold that holds every page of this page's site."""
+    return zlib.crc32(host(page).encode()) % FOLDS
 
 
 def words(text: str) -> list[str]:

@@ -1,23 +1,23 @@
 """Pages as the network learns from them: features, labels and altered copies."""
 
 import random
-import zlib
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 import numpy as np
 from turbohtml import parse
 
-from benchmarks.extraction_measures import words
+from benchmarks.extraction_measures import host, words
 from training.labels import align, find_snippets
 from web_tools.extraction.html.features import Features, describe
 from web_tools.extraction.html.metadata import Hints, Metadata
 from web_tools.extraction.html.outline import Outline, block_text, outline
 from web_tools.extraction.html.reader import visible_body
 
+ARTICLE_KINDS = ("article", "page")
 AGREEMENT_TRUST = 0.5
 SNIPPET_WORDS = 40
-ALTERED_COPIES = 4
+ALTERED_COPIES = 6
+LONG_BLOCK = 18
 
 
 @dataclass
@@ -30,22 +30,12 @@ class Example:
         trust: How far each block's target can be trusted; 0 where it is not known.
     """
 
+    site: str
+    kind: str
     features: Features
     target: np.ndarray
     lengths: np.ndarray
     trust: np.ndarray
-
-
-def host(page: dict) -> str:
-    """The page's site, which is what folds and the vocabulary count by."""
-    name = urlsplit(page["url"] or "").hostname or page["id"]
-    labels = name.split(".")
-    return ".".join(labels[-3:] if len(labels) > 2 and len(labels[-2]) <= 3 else labels[-2:])
-
-
-def fold(page: dict, folds: int) -> int:
-    """The fold that holds every page of this page's site."""
-    return zlib.crc32(host(page).encode()) % folds
 
 
 def cut(html: str) -> tuple[Outline, Hints]:
@@ -55,8 +45,11 @@ def cut(html: str) -> tuple[Outline, Hints]:
     return outline(visible_body(document)), about.hints()
 
 
-def examples(page: dict) -> list[Example]:
-    """The page as it is, then any altered copies. None, where its labels miss its text."""
+def examples(page: dict, spares: list[Outline]) -> list[Example]:
+    """The page as it is, then altered copies; nothing, where its labels miss its text.
+
+    Copies borrow distractions from `spares`, to which the page then adds its own.
+    """
     whole, hints = cut(page["html"])
     texts = [block_text(block) for block in whole.blocks]
     if not texts:
@@ -68,15 +61,20 @@ def examples(page: dict) -> list[Example]:
         target, trust = align(texts, page["text"] or ""), np.ones(len(texts))
         if target @ lengths <= len(words(page["text"] or "")) / 2:
             return []
-    result = [Example(describe(whole, hints), target, lengths, trust)]
+    result = [Example(host(page), page["kind"], describe(whole, hints), target, lengths, trust)]
     rng = random.Random(page["id"])
-    is_article = page["kind"] in ("article", "page")
+    is_article = page["kind"] in ARTICLE_KINDS
     for copy in range(ALTERED_COPIES):
-        kept = _shorten(target, lengths, rng) if is_article or copy % 2 else lengths >= 0
+        kept = _shorten(target, lengths, rng) if is_article or copy % 3 == 0 else lengths >= 0
         kept &= _thin_out(whole, target, rng)
-        if target[kept].any():
-            features = describe(whole.only(kept), hints)
-            result.append(Example(features, target[kept], lengths[kept], trust[kept]))
+        if not target[kept].any():
+            continue
+        altered, labels = whole.only(kept), np.array([target, lengths, trust])[:, kept]
+        for _ in range(rng.randrange(3) if is_article and spares else 0):
+            altered, labels = _graft(altered, labels, rng.choice(spares), rng)
+        result.append(Example(host(page), page["kind"], describe(altered, hints), *labels))
+    if is_article:
+        spares += _distractions(whole, target, lengths, trust)
     return result
 
 
@@ -130,3 +128,40 @@ def _thin_out(whole: Outline, target: np.ndarray, rng: random.Random) -> np.ndar
         if content[start] == content[end] and not is_headline and rng.random() < rate:
             kept[start:end] = False
     return kept
+
+
+def _distractions(
+    whole: Outline, target: np.ndarray, lengths: np.ndarray, trust: np.ndarray
+) -> list[Outline]:
+    """The parts of a page that read like prose but are not content: comments, teasers, blurbs."""
+    found, taken = [], np.zeros(len(target), dtype=bool)
+    for start, end, _ in reversed(whole.ranges):
+        part = slice(start, end)
+        is_furniture = not target[part].any() and trust[part].all()
+        if is_furniture and not taken[start] and (lengths[part] > LONG_BLOCK).sum() > 1:
+            taken[part] = True
+            found.append(whole.only([start <= index < end for index in range(len(target))]))
+    return found
+
+
+def _graft(
+    host: Outline, labels: np.ndarray, spare: Outline, rng: random.Random
+) -> tuple[Outline, np.ndarray]:
+    """Set another page's distraction right after an element that ends past the content."""
+    last = np.flatnonzero(labels[0] >= 0.5).max(initial=0)
+    seams = [index for index, (_, end, _) in enumerate(host.ranges[:-1]) if end > last]
+    if not seams:
+        return host, labels
+    around = [index for index in seams if host.ranges[index][0] < last]
+    seam = rng.choice(around if around and rng.random() < 0.6 else seams)
+    at, count = host.ranges[seam][1], len(spare.blocks)
+    # The spare's ranges end with its former ancestors, of which only the nearest comes along.
+    own = spare.ranges[: [r[:2] for r in spare.ranges].index((0, count)) + 2]
+    ranges = [
+        *host.ranges[: seam + 1],
+        *((start + at, end + at, element) for start, end, element in own),
+        *((a + count * (a >= at), b + count, element) for a, b, element in host.ranges[seam + 1 :]),
+    ]
+    blocks = [*host.blocks[:at], *spare.blocks, *host.blocks[at:]]
+    added = [(0, len(words(block_text(block))), labels[2].mean()) for block in spare.blocks]
+    return Outline(blocks, ranges), np.hstack([labels[:, :at], np.array(added).T, labels[:, at:]])

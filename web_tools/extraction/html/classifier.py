@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from functools import cache
-from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from web_tools.extraction.html.features import Features, Floats
+from web_tools.extraction.html.features import Features
 from web_tools.extraction.html.network import Network
+from web_tools.extraction.html.tokens import Tokens, rows_in
+from web_tools.extraction.html.tree import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -17,12 +19,10 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 class Classifier:
     """The network with its vocabularies."""
 
-    def __init__(self, arrays: Mapping[str, NDArray[np.generic]]) -> None:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._weights = {name: array.astype(np.float32) for name, array in arrays.items()}
-        self._rows: dict[str, dict[str, int]] = {}
-        for kind in ("labels", "words"):
-            tokens = arrays[f"{kind}_tokens"].tobytes().decode().split(" ")
-            self._rows[kind] = {token: row for row, token in enumerate(tokens)}
+        self._network = Network(self._weights)
+        self._vocabularies = {kind: arrays[f"{kind}_tokens"] for kind in ("labels", "words")}
 
     def log_odds(self, features: Features) -> Floats:
         """For each block, the log of the odds that it is content."""
@@ -31,19 +31,16 @@ class Classifier:
         openings = np.zeros_like(labels)
         openings[features.tree.leaves] = self._embed("words", features.words)
         tokens = np.concatenate([labels, openings, np.broadcast_to(bags[-1], labels.shape)], 1)
-        verdict: Floats = Network(self._weights).log_odds(features.tree, features.numbers, tokens)[
-            -1
-        ]
+        verdict: Floats = self._network.verdicts(features.tree, features.numbers, tokens)[-1]
         return verdict[:, 0]
 
-    def _embed(self, kind: str, tokens: list[str]) -> Floats:
-        """A vector for each bag of tokens. Row 0 is the newline that closes a bag."""
-        rows = np.fromiter(map(self._rows[kind].get, tokens, repeat(-1)), np.intp, len(tokens))
-        rows = rows[rows >= 0]
-        counts = np.diff(np.flatnonzero(rows == 0), prepend=-1)
-        sums: Floats = np.add.reduceat(self._weights[kind].take(rows, 0), counts.cumsum() - counts)
-        sums /= np.sqrt(counts, dtype=np.float32)[:, None]
-        return sums
+    def _embed(self, kind: str, tokens: Tokens) -> Floats:
+        """A vector for each bag of tokens. Row 0 is the token that closes a bag."""
+        rows = rows_in(self._vocabularies[kind], tokens)
+        ends = np.flatnonzero(rows == 0) + 1
+        starts = np.concatenate([[0], ends[:-1]])
+        sums = self._network.range_sums(self._weights[kind].take(rows, 0), starts, ends)
+        return np.asarray(sums / np.sqrt(ends - starts, dtype=np.float32)[:, None])
 
 
 @cache

@@ -12,25 +12,31 @@ _TEX = r"""
 """
 _SPECIAL = re.compile(
     rf"""(?=[$\\<&\]*_~`])(?:(?P<tex>{_TEX})
-  | \\(?=[!-/:-@\[-`{{-~]|$) | <(?=[A-Za-z/!?]|$) | &(?=\#?\w{{1,32}};) | \](?=\()
-  | (?P<paired>`+ | (?<!\s)[*~]+ | [*~]++(?!\s) | (?<!\w)_++ | (?<!_)_++(?![^\W_])))""",
+  | \\(?=[!-/:-@\[-`{{-~]|\s*$) | <(?=[A-Za-z/!?]|$) | &(?=\#?\w{{1,32}};) | \](?=\()
+  | (?P<paired>`+ | \*+ | ~+ | (?<!\w)_++ | (?<!_)_++(?![^\W_])))""",
     re.VERBOSE,
 )
 _MAY_BE_SPECIAL = re.compile(r"[\\<&\]*_~`]")
-# Each of these is markup only where a later one could close it.
-_CLOSERS = {
-    "*": re.compile(r"[^\s*]\*"),
-    "~": re.compile(r"[^\s~]~"),
-    "_": re.compile(r"[^\s_]_++(?![^\W_])"),
-    "`": re.compile(r"[^`]`"),
+# Each of these is markup only where one could open and a later one close.
+_PAIRS = {
+    "*": (re.compile(r"\*[^\s*]"), re.compile(r"[^\s*]\*")),
+    "~": (re.compile(r"~[^\s~]"), re.compile(r"[^\s~]~")),
+    "_": (re.compile(r"(?<!\w)_++\S"), re.compile(r"[^\s_]_++(?![^\W_])")),
+    "`": (re.compile(r"`[^`]"), re.compile(r"[^`]`")),
 }
 _BLOCK_OPENER = re.compile(
-    r"""\#{1,6}(?:\ |$) | > | [-+*](?:\ |$) | ``` (?!.*`) | ~~~ | \[[^\]]+\]:
-    | [-=*_][-=*_\ ]*$ | [|:][|:\ ]*-[-|:\ ]*$ | -[-:\ ]*\|[-|:\ ]*$
+    r"""\#{1,6}(?:\ |$) | > | [-+*](?:\ |$) | ``` (?!.*`) | ~~~ | \[(?:[^\]\\]|\\.)++\]:
+    | -[-\ ]*$ | =+$ | \*[*\ ]*$ | _[_\ ]*$
+    | [|:][|:\ ]*-[-|:\ ]*$ | -[-:\ ]*\|[-|:\ ]*$
     | (?P<number>\d{1,9})[.)](?:\ |$)""",
     re.VERBOSE,
 )
 _MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
+
+
+def is_inert(text: str) -> bool:
+    """Whether `text` needs no escaping or cleaning at all, as is true of most."""
+    return not _MAY_BE_SPECIAL.search(text) and text.replace("\n", "").isprintable()
 
 
 def printable(text: str) -> str:
@@ -42,13 +48,12 @@ def printable(text: str) -> str:
 
 def pairable(paragraph: str) -> str:
     """Those of `*`, `~`, `_` and the backtick that could pair up within `paragraph`."""
-    if not _MAY_BE_SPECIAL.search(paragraph):
-        return ""
-    return "".join(
-        mark
-        for mark, closer in _CLOSERS.items()
-        if (first := paragraph.find(mark)) >= 0 and closer.search(paragraph, first)
-    )
+    live = ""
+    for mark, (opener, closer) in _PAIRS.items():
+        opened = mark in paragraph and opener.search(paragraph)
+        if opened and closer.search(paragraph, opened.start()):
+            live += mark
+    return live
 
 
 def escape(text: str, live: str) -> str:

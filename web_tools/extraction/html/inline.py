@@ -1,7 +1,9 @@
 """Writes runs of styled text as one line of Markdown."""
 
 import re
-from itertools import groupby
+from functools import reduce
+from itertools import groupby, pairwise
+from operator import itemgetter, or_
 
 from turbohtml import Element
 
@@ -9,22 +11,37 @@ from web_tools.extraction.html.escaping import (
     backticks_around,
     defuse_tex,
     escape,
+    is_inert,
     pairable,
     printable,
 )
 from web_tools.extraction.html.links import Addresses, destination
-from web_tools.extraction.html.outline import CODE, EMPHASIS, STRIKE, STRONG, SUB, SUPER, TEX, Run
+from web_tools.extraction.html.outline import (
+    CODE,
+    EMPHASIS,
+    IMAGE,
+    STRIKE,
+    STRONG,
+    SUB,
+    SUPER,
+    TEX,
+    Run,
+    Style,
+)
 
 _OPENERS = {STRIKE: "~~", STRONG: "**", EMPHASIS: "*"}
 _DELIMITERS = [
     "".join(opener for mark, opener in _OPENERS.items() if marks & mark) for marks in range(8)
 ]
 _EMPHASES = STRONG | EMPHASIS | STRIKE
+_STYLE = itemgetter(1)
+_END = (Style(), " ")
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎"})
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a"})
+_ENTITY_TAIL = re.compile(r"#?\w{1,32};")
 _EXPONENT = re.compile(r"[-+−–]?[\w.,/+−-]{1,12}")
-_SIMPLE_BRACKETS = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
-_BARE_BRACKET = re.compile(r"(\\.)|([\[\]])")
+_SIMPLE_BRACKETS = re.compile(r"[^\[\]\\`]*+(?:\[[^\[\]\\`]*+\][^\[\]\\`]*+)*+")
+_BARE_BRACKET = re.compile(r"(\\.|(?P<fence>`++).+?(?P=fence))|(?P<bracket>[\[\]])")
 
 
 class InlineWriter:
@@ -37,17 +54,44 @@ class InlineWriter:
     def lines(self, lines: list[list[Run]], unlinked: str | None = None) -> list[str]:
         """The lines of one paragraph. Links to `unlinked` are written as plain text."""
         live = _live_marks(lines)
-        return [self._line(runs, live, unlinked) for runs in lines]
+        return [self._line(self._stretches(runs, live), unlinked) for runs in lines]
 
-    def _line(self, runs: list[Run], live: str, unlinked: str | None) -> str:
-        parts: list[str] = []
-        for href, group in groupby(runs, _href):
-            linked = href is not None and href != unlinked
-            text = self._emphasise(list(group), live, linked=href is not None)
-            if href and linked:
-                text = self._link(text, href)
-            _append(parts, text)
-        return " ".join("".join(parts).split())
+    def _stretches(self, runs: list[Run], live: str | None) -> list[tuple[Style, str]]:
+        """Each stretch of one style, written but for its emphasis and link."""
+        stretches: list[tuple[Style, str]] = []
+        for style, group in groupby(runs, _STYLE):
+            text = ""
+            for part, _ in group:
+                text += part if isinstance(part, str) else self._image(part)
+            marks = style.marks
+            if marks & TEX:
+                text = defuse_tex(text)
+            elif marks & CODE:
+                text = _code_span(printable(text))
+            elif not marks & IMAGE:
+                text = text if live is None else escape(text, live)
+                if marks & (SUPER | SUB) and style.href is None:
+                    text = _script(text, marks, stretches[-1][1][-1] if stretches else "")
+            if text:
+                stretches.append((style, text))
+        return stretches
+
+    def _line(self, stretches: list[tuple[Style, str]], unlinked: str | None) -> str:
+        line: list[str] = []
+        label: list[str] = []
+        before = " "
+        for ((marks, href), text), (next_style, after) in pairwise([*stretches, _END]):
+            if marks & _EMPHASES:
+                text = _emphasise(text, marks, before[-1], after[0])
+            before = text
+            if not href or href == unlinked:
+                _append(line, text)
+                continue
+            _append(label, text)
+            if next_style.href != href:
+                _append(line, self._link("".join(label), href))
+                label = []
+        return " ".join("".join(line).split())
 
     def _link(self, text: str, href: str) -> str:
         label = text.strip()
@@ -60,90 +104,46 @@ class InlineWriter:
             label = _escape_brackets(label)
         return _respace(text, f"[{label}]({destination(url)})")
 
-    def _emphasise(self, runs: list[Run], live: str, *, linked: bool) -> str:
-        if len(runs) == 1 and isinstance(text := runs[0][0], str) and not runs[0][1].marks:
-            return escape(text, live)
-        pieces = [
-            (marks, self._text(list(group), live, linked=linked))
-            for marks, group in groupby(runs, _emphases)
-        ]
-        parts: list[str] = []
-        for index, (marks, text) in enumerate(pieces, start=1):
-            if marks and (core := text.strip()):
-                opener = _DELIMITERS[marks]
-                marked = _respace(text, opener + core + opener[::-1])
-                before = parts[-1][-1] if parts else " "
-                after = pieces[index][1][:1] if index < len(pieces) else " "
-                if marks & STRIKE:  # Struck text must never pass for current text.
-                    text = f" {marked} " if before.isalnum() or after.isalnum() else marked
-                elif _can_delimit(before, text[0]) and _can_delimit(after, text[-1]):
-                    text = marked
-            _append(parts, text)
-        return "".join(parts)
-
-    def _text(self, runs: list[Run], live: str, *, linked: bool) -> str:
-        parts: list[str] = []
-        for kind, group in groupby(runs, _kind):
-            if kind is None:
-                _append(parts, "".join(self._image(image) for image, _ in group))
-                continue
-            text = "".join([text for text, _ in group if isinstance(text, str)])
-            if kind & TEX:
-                text = defuse_tex(text)
-            elif kind & CODE:
-                text = _code_span(printable(text))
-            elif kind and not linked:
-                text = _script(escape(text, live), kind, parts[-1][-1] if parts else "")
-            else:
-                text = escape(text, live)
-            _append(parts, text)
-        return "".join(parts)
-
-    def _image(self, image: str | Element) -> str:
-        if not isinstance(image, Element) or not (url := self._addresses.of_image(image)):
+    def _image(self, image: Element) -> str:
+        if not (url := self._addresses.of_image(image)):
             return ""
         alt = image.attr("alt") or ""
         return f"![{_escape_brackets(escape(alt, '*~_`')).strip()}]({destination(url)})"
 
 
-def _href(run: Run) -> str | None:
-    return run[1].href
-
-
-def _emphases(run: Run) -> int:
-    return run[1].marks & _EMPHASES
-
-
-def _kind(run: Run) -> int | None:
-    """Code, TeX, raised or lowered text; 0 for plain text and None for an image."""
-    return run[1].marks & ~_EMPHASES if isinstance(run[0], str) else None
-
-
-def _live_marks(lines: list[list[Run]]) -> str:
-    """The marks that could pair up, with each other or with those that we write."""
-    marks, texts = 0, []
-    for runs in lines:
-        for text, style in runs:
-            if isinstance(text, str):
-                marks |= style.marks
-                texts.append(text)
+def _live_marks(lines: list[list[Run]]) -> str | None:
+    """The marks that could pair up, with each other or with ours; None if nothing needs care."""
     # The stop stands for a link's bracket or a delimiter, which may come between two runs.
-    live = pairable(".".join(texts))
-    if marks:
-        live += "*" * bool(marks & (STRONG | EMPHASIS))
-        live += "~" * bool(marks & STRIKE) + "`" * bool(marks & CODE)
-    return live
+    paragraph = ".".join([text for runs in lines for text, _ in runs if isinstance(text, str)])
+    if is_inert(paragraph):
+        return None
+    marks = reduce(or_, (style.marks for runs in lines for _, style in runs))
+    ours = {"*": STRONG | EMPHASIS, "~": STRIKE, "`": CODE}
+    return pairable(paragraph) + "".join(sign for sign, mark in ours.items() if marks & mark)
+
+
+def _emphasise(text: str, marks: int, before: str, after: str) -> str:
+    core = text.strip()
+    if not core:
+        return text
+    opener = _DELIMITERS[marks & _EMPHASES]
+    marked = _respace(text, opener + core + opener[::-1])
+    if marks & STRIKE:  # Bold may be given up, but struck text must never pass for current text.
+        return " " * (before.isalnum() or before in "*~") + marked + " " * after.isalnum()
+    return marked if _can_delimit(before, text[0]) and _can_delimit(after, text[-1]) else text
 
 
 def _append(parts: list[str], text: str) -> None:
-    """Add `text`, unless the seam would make a link or an image out of plain characters."""
+    """Add `text`, minding that the seam does not make markup out of plain characters."""
     if not text:
         return
-    if parts and (seam := parts[-1][-1] + text[0]) in ("](", "![", "``"):
-        if seam == "](":
-            text = "\\" + text
-        else:
-            parts[-1] = parts[-1][:-1] + ("\\!" if seam == "![" else "` ")
+    last = parts[-1][-1] if parts else ""
+    if last + text[0] == "](":
+        text = "\\" + text
+    elif last + text[0] == "``":
+        text = " " + text
+    elif last + text[0] == "![" or (last == "&" and _ENTITY_TAIL.match(text)):
+        parts[-1] = f"{parts[-1][:-1]}\\{last}"
     parts.append(text)
 
 
@@ -168,18 +168,18 @@ def _code_span(text: str) -> str:
     return _respace(text, fence + pad + code + pad + fence)
 
 
-def _script(text: str, kind: int, before: str) -> str:
+def _script(text: str, marks: int, before: str) -> str:
     """Mark raised and lowered text where it would fuse with its base: 10^7, but 1st and H2O."""
     core = text.strip()
     if not _EXPONENT.fullmatch(core):
         return text
-    if kind & SUPER and before.isdigit() and core in _ORDINALS:
+    if marks & SUPER and before.isdigit() and core in _ORDINALS:
         return text
-    if kind & SUB and before.isalpha() and core.isdigit():
+    if marks & SUB and before.isalpha() and core.isdigit():
         return text
-    sign = "^" if kind & SUPER else "_"
+    sign = "^" if marks & SUPER else "_"
     return _respace(text, sign + (core if core.isalnum() else f"{{{core}}}"))
 
 
 def _escape_brackets(text: str) -> str:
-    return _BARE_BRACKET.sub(lambda match: match[1] or "\\" + match[2], text)
+    return _BARE_BRACKET.sub(lambda match: match[1] or "\\" + match["bracket"], text)

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import islice
 from urllib.parse import quote, urljoin
 
 from turbohtml import Document, Element
@@ -14,9 +15,11 @@ _USEFUL_SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel"})
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _IGNORED_BY_BROWSERS = re.compile(r"[\t\n\r]")
 _BREAKS_MARKDOWN = re.compile(r'[\s<>"\\`|]')
+_NEEDS_CARE = re.compile(r'[\s<>"\\`|()]')
 _BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_SIBLINGS_SEARCHED = 4
 _LONGEST_ADDRESS = 2048
 
 
@@ -52,7 +55,9 @@ class Addresses:
         if image.attr("width") in ("0", "1") or image.attr("height") in ("0", "1"):
             return None
         candidates = [image.attr(name) or "" for name in (*_LAZY_SOURCES, "src")]
-        candidates += [(image.attr(name) or "").strip().split(" ")[0] for name in _SOURCE_SETS]
+        before = islice(image.previous_siblings, _SIBLINGS_SEARCHED)
+        for source in (image, *(e for e in before if isinstance(e, Element) and e.tag == "source")):
+            candidates += [(source.attr(name) or "").strip().split(" ")[0] for name in _SOURCE_SETS]
         return next(filter(None, map(self.resolve, candidates)), None)
 
     def outlinks(self, document: Document) -> tuple[str, ...]:
@@ -64,5 +69,7 @@ class Addresses:
 
 def destination(url: str) -> str:
     """`url` as it can stand between a Markdown link's parentheses."""
+    if not _NEEDS_CARE.search(url):
+        return url
     url = _BREAKS_MARKDOWN.sub(lambda match: quote(match[0]), url)
     return url if _BALANCED.fullmatch(url) else url.replace("(", "%28").replace(")", "%29")

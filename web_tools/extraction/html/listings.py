@@ -6,6 +6,7 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html.escaping import backticks_around, printable
+from web_tools.extraction.html.visible import element_before
 
 # Listings that highlighters and editors build without a `pre`, or from one `pre` a line.
 _LOOKALIKES = frozenset(
@@ -27,8 +28,8 @@ _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre|display\s*:\s*block")
 
 def normalise_listings(body: Element) -> None:
     """Make every listing one `pre`, with no gutter beside it, in place."""
-    for element in body.select(", ".join(f".{name}" for name in sorted(_LOOKALIKES))):
-        listing = element.closest("table") if element.tag == "td" else element
+    found = body.select(", ".join(f".{name}" for name in sorted(_LOOKALIKES)))
+    for listing in dict.fromkeys(e.closest("table") if e.tag == "td" else e for e in found):
         if listing and (listing.has_class("CodeMirror-code") or not listing.select_one("pre")):
             listing.tag = "pre"
     for element in list(body.iter_elements(("pre", "code"))):
@@ -58,11 +59,15 @@ def _stands_alone(code: Element) -> bool:
 
 def _remove_gutter(pre: Element) -> None:
     for holder in (pre, *islice(pre.ancestors, _WRAPPERS_SEARCHED)):
-        before = next((n for n in holder.previous_siblings if isinstance(n, Element)), None)
+        before = element_before(holder)
         if before is not None:
             numbers = list(islice((w for s in before.strings for w in s.split()), 3))
             is_named = before.tag == "td" or _GUTTER_NAME.search(before.attr("class") or "")
-            if (len(numbers) > 2 or is_named) and _counts_up(numbers) and _is_digits(before):
+            if (
+                (is_named or (len(numbers) > 2 and before.tag != "pre"))
+                and _counts_up(numbers)
+                and _is_digits(before)
+            ):
                 before.extract()
             return
 

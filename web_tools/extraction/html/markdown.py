@@ -1,15 +1,16 @@
 """Writes blocks as CommonMark with GFM tables."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html.escaping import escape, escape_line_start, pairable
 from web_tools.extraction.html.inline import InlineWriter
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.listings import fenced
-from web_tools.extraction.html.outline import LISTS, STRONG, Block, Run, Style, outline
+from web_tools.extraction.html.outline import LISTS, STRONG, Block, Run, Style, walk
 from web_tools.extraction.html.tables import pipe_table
 from web_tools.extraction.options import ExtractOptions
 
@@ -18,26 +19,33 @@ _INTEGER = re.compile(r"\d{1,8}")
 
 
 def to_markdown(
-    blocks: Sequence[Block], kept: Iterable[bool], addresses: Addresses, options: ExtractOptions
+    blocks: Iterable[Block], kept: Iterable[bool], addresses: Addresses, options: ExtractOptions
 ) -> str:
     """The Markdown of those `blocks` that are `kept`."""
     writer, margins = _BlockWriter(addresses, options), _Margins()
     parts = [
         margins.indent(text, lines[0].place.nest)
-        for lines in _paragraphs(blocks, kept)
+        for lines in _paragraphs(blocks, kept, images=options.images)
         if (text := writer.write(lines))
     ]
     return "".join(parts).lstrip("\n")
 
 
-def _paragraphs(blocks: Sequence[Block], kept: Iterable[bool]) -> Iterator[list[Block]]:
+def _paragraphs(
+    blocks: Iterable[Block], kept: Iterable[bool], *, images: bool
+) -> Iterator[list[Block]]:
     """The kept blocks, with lines that only a `br` parts grouped together."""
     lines: list[Block] = []
     for block, keep in zip(blocks, kept, strict=False):
         if lines and not block.follows_break:
             yield lines
             lines = []
-        if keep:
+        if not keep:
+            continue
+        if block.whole is not None and block.whole.tag in ("ul", "nav"):
+            menu = walk(block.whole, images=images, flat=True, place=block.place)
+            yield from _paragraphs(menu, repeat(True), images=images)
+        else:
             lines.append(block)
     if lines:
         yield lines
@@ -55,14 +63,14 @@ class _BlockWriter:
         first = lines[0]
         if first.whole is not None:
             return self._table(first.whole) if first.whole.tag == "table" else fenced(first.whole)
-        if level := first.place.heading:
-            runs = [(text, Style(s.marks & ~STRONG, s.href)) for text, s in _one_line(lines)]
-            text = _CLOSING_HASHES.sub(r" \\", self._inline.lines([runs])[0])
-            return f"{'#' * level} {text}" if text else ""
         # One link may wrap a whole card. Its address is worth giving once.
         opening = first.runs[0][1]
         repeated = opening.href if opening is self._last_style else None
         self._last_style = lines[-1].runs[-1][1]
+        if level := first.place.heading:
+            runs = [(text, Style(s.marks & ~STRONG, s.href)) for text, s in _one_line(lines)]
+            text = _CLOSING_HASHES.sub(r" \\", self._inline.lines([runs])[0])
+            return f"{'#' * level} {text}" if text else ""
         written = self._inline.lines([line.runs for line in lines], repeated)
         return "  \n".join([escape_line_start(line) for line in written if line])
 
@@ -75,11 +83,11 @@ class _BlockWriter:
         if len(cell) == 1 and isinstance(only := cell[0], Text):
             text = " ".join(only.data.split())
             return escape(text, pairable(text))
-        blocks = outline(cell, images=self._images, flat=True).blocks
+        blocks = walk(cell, images=self._images, flat=True)
         return self._inline.lines([_one_line(blocks)])[0]
 
 
-def _one_line(blocks: list[Block]) -> list[Run]:
+def _one_line(blocks: Iterable[Block]) -> list[Run]:
     return [run for block in blocks for run in (*block.runs, (" ", Style()))]
 
 
@@ -95,22 +103,25 @@ class _Margins:
     def indent(self, text: str, nest: tuple[Element, ...]) -> str:
         if not nest and not self._nest:
             return "\n\n" + text
-        shared = 0
-        while shared < min(len(nest), len(self._nest)) and nest[shared] == self._nest[shared]:
-            shared += 1
-        outer = "".join(self._margins[:shared])
-        markers = [self._marker(nest, depth) for depth in range(shared, len(nest))]
-        self._margins[shared:] = [m if m == "> " else " " * len(m) for m in markers]
-        opened = "".join(markers)
-        in_same_list = any(element.tag in LISTS for element in nest[:shared])
-        is_next_item = shared < len(nest) and nest[shared].tag == "li"
-        # Only a bullet or a first item may interrupt a paragraph.
-        is_tight = in_same_list and (is_next_item or opened.lstrip().startswith(("- ", "1. ")))
+        shared = min(len(nest), len(self._nest))
+        while nest[:shared] != self._nest[:shared]:
+            shared -= 1
         self._nest = nest
-        margin = "".join(self._margins)
-        first, *rest = text.split("\n")
-        lines = [outer + opened + first, *(margin + s if s else margin.rstrip() for s in rest)]
-        return ("\n" if is_tight else f"\n{outer.rstrip()}\n") + "\n".join(lines)
+        del self._margins[shared:]
+        outer, opened = "".join(self._margins), ""
+        for depth in range(shared, len(nest)):
+            opened += (marker := self._marker(nest, depth))
+            self._margins.append(marker if marker == "> " else " " * len(marker))
+        if "\n" in text:
+            margin = "".join(self._margins)
+            lines = text.split("\n")
+            text = "\n".join([lines[0], *(margin + s if s else margin.rstrip() for s in lines[1:])])
+        return (
+            ("\n" if _is_tight(nest, shared, opened) else f"\n{outer.rstrip()}\n")
+            + outer
+            + opened
+            + text
+        )
 
     def _marker(self, nest: tuple[Element, ...], depth: int) -> str:
         element = nest[depth]
@@ -126,14 +137,28 @@ class _Margins:
         return marker
 
     def _number(self, item: Element, ordered: Element) -> int:
-        if item not in self._numbers:
-            items = [li for li in ordered.iter_elements("li") if li.closest("ol, ul") == ordered]
+        if ordered not in self._numbers:
+            self._numbers[ordered] = 0
+            items = [li for li in ordered.iter_elements("li") if _list_of(li) == ordered]
             step = 1 if ordered.attr("reversed") is None else -1
             number = _integer(ordered.attr("start"), 1 if step > 0 else len(items))
             for each in items:
                 self._numbers[each] = number = _integer(each.attr("value"), number)
                 number = max(number + step, 0)
         return self._numbers.get(item, 1)
+
+
+def _is_tight(nest: tuple[Element, ...], shared: int, markers: str) -> bool:
+    """Whether a block that opens `nest[shared:]` goes on with a list, and needs no blank line."""
+    if not 0 < shared < len(nest) or nest[shared - 1].tag == "blockquote":
+        return False
+    # Of a sublist's markers, only these may interrupt a paragraph.
+    return nest[shared].tag == "li" or markers.lstrip().startswith(("- ", "1. "))
+
+
+def _list_of(item: Element) -> Node | None:
+    parent = item.parent
+    return parent if isinstance(parent, Element) and parent.tag == "ol" else item.closest("ol, ul")
 
 
 def _integer(value: str | None, default: int) -> int:

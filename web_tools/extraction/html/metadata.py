@@ -12,7 +12,7 @@ from turbohtml.extract import DateExtraction, dates
 
 from web_tools.dates import parse_date
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.outline import block_text, outline
+from web_tools.extraction.html.outline import block_text, walk
 from web_tools.extraction.html.structured import Item, objects, read_items, values
 from web_tools.text import one_line
 
@@ -40,6 +40,7 @@ _DATE_KEYS = (
     "parsely-pub-date",
     "sailthru.date",
     "publish-date",
+    "published-date",
     "publish_date",
     "publishdate",
     "pubdate",
@@ -55,7 +56,9 @@ _BYLINE_LEAD = re.compile(
     r"^.{0,30}?\b(?:by|von|par|por)\b:?\s+|^(?:authors?|autor(?:in)?|text)\b\s*:?\s*", re.IGNORECASE
 )
 _BYLINE_TAIL = re.compile(r"\s*(?:[|•·(]| [–—-] |\b(?:on|am|in|at|is|[Uu]pdated|[Pp]ublished)\b).*")
-_NOT_A_NAME = re.compile(r"https?:|www\.|[@{<]|\b\d+\b|^(?:about|by|the author|view|more)\b", re.I)
+_NOT_A_NAME = re.compile(
+    r"https?:|www\.|[@{<]|\b\d+\b|^(?:about|by|the author|view|more|sign|log|home|get)\b", re.I
+)
 _SPOKEN_BYLINE = re.compile(r"(?:(?i:written|posted) by|By|by|Von):? +((?:[A-Z][\w.'’-]+ ?){2,3})")
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)[/-]([0-3]\d)\b")
@@ -73,6 +76,7 @@ class Hints(NamedTuple):
     description: str
     summary: str
     kind: str
+    states_headline: bool
 
 
 class Metadata:
@@ -103,6 +107,7 @@ class Metadata:
         return Hints(
             title=f"{self.window_title} {self._tag('og:title')}".strip(),
             description=self.description,
+            states_headline=bool(self._tag("og:title") or any(self._ld("headline"))),
             summary=" ".join(text for text in summaries if isinstance(text, str)),
             kind=_tidy(
                 " ".join(map(str, [self._tag("og:type"), *types, *address.split("/")[:-1]]))
@@ -132,18 +137,21 @@ class Metadata:
     def title(self, body: Element) -> str | None:
         """The visible headline if the head agrees, else the head's title less the site's name."""
         headlines = [
-            _tidy(" ".join(map(block_text, outline(h1).blocks)))
+            _tidy(" ".join(map(block_text, walk(h1))))
             for h1 in body.find_all("h1", limit=_CANDIDATES)
         ]
         site = self._tag("og:site_name", "application-name").casefold()
         headlines = [text for text in headlines if text and text.casefold() != site]
         named = [self._tag("og:title", "twitter:title"), *map(_tidy, self._ld("headline"))]
         named = [text for text in (*named, self.window_title) if text and text.casefold() != site]
-        stated = _without_site(named[0], site) if named else ""
+        stated = _without_site(named[0], site, headlines) if named else ""
         for headline in headlines:
             agrees = any(headline.casefold() in text.casefold() for text in named)
             if agrees and len(headline) * 3 > len(stated):
                 return headline
+        # Some sites give every page the same title, and leave the subject to one headline.
+        if len(headlines) == 1 and len(headlines[0]) > len(stated) and not self._tag("og:title"):
+            return headlines[0]
         return stated or next(iter(headlines), self.window_title) or None
 
     def author(self, body: Element, opening: list[str]) -> str | None:
@@ -166,6 +174,7 @@ class Metadata:
             _marked_dates(body),
             ("-".join(parts) for parts in _DATE_IN_URL.findall(url)),
             _written_dates(opening),
+            [self._tags.get("article:modified_time")],
         )
         moments = (parse_date(value) for value in candidates if value)
         return next((each for each in moments if each and each.year >= _EARLIEST_YEAR), None)
@@ -197,27 +206,31 @@ def _tidy(value: object) -> str:
     return (isinstance(value, str) and one_line(unescape(value[:_LONGEST_FIELD]))) or ""
 
 
-def _without_site(title: str, site: str) -> str:
+def _without_site(title: str, site: str, headlines: list[str]) -> str:
     separators = list(_TITLE_SEPARATOR.finditer(title))
     if not separators:
         return title
     first, last = separators[0], separators[-1]
-    if title[: first.start()].casefold() == site:
+    lead = title[: first.start()]
+    if lead.casefold() == site:
         return title[first.end() :]
+    if lead in headlines:
+        return lead
     head, tail = title[: last.start()], title[last.end() :]
-    return head if tail.casefold() == site or len(tail) < len(head) else title
+    return head if tail.casefold() == site or len(tail) < 2 * len(head) else title
 
 
 def _marked_bylines(body: Element) -> Iterator[str]:
     for element in body.select(_BYLINES)[: _CANDIDATES * 2]:
         if not element.closest(_ELSEWHERE):
             inner = element.select_one("[itemprop=name], [class*=name i], [rel~=author]") or element
-            lines = (text for text in inner.stripped_strings if _BYLINE_LEAD.sub("", text + " "))
-            yield _BYLINE_TAIL.sub("", _tidy(next(lines, "")))
+            yield _tidy(inner.attr("content"))
+            lines = (_BYLINE_LEAD.sub("", _tidy(text) + " ") for text in inner.stripped_strings)
+            yield _BYLINE_TAIL.sub("", next(filter(None, lines), ""))
 
 
 def _name(text: str) -> str | None:
-    name = _BYLINE_LEAD.sub("", text).strip(" ,:;-")
+    name = _BYLINE_LEAD.sub("", text).strip(" ,:;–—-")
     is_short = all(len(part) <= _LONGEST_NAME for part in re.split("[;,]", name))
     return name if len(name) > 1 and is_short and not _NOT_A_NAME.search(name) else None
 
@@ -226,6 +239,7 @@ def _marked_dates(body: Element) -> Iterator[str | None]:
     for element in body.select("[itemprop=datePublished], time, abbr.published")[:_CANDIDATES]:
         if not element.closest(_ELSEWHERE):
             yield element.attr("datetime") or element.attr("content") or element.attr("title")
+            yield from _written_dates([_tidy(element.text)])
 
 
 def _written_dates(lines: Iterable[str]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from web_tools.extraction.html.features import Tree
+from web_tools.extraction.html.tree import Tree
 
 Array = Any
 """A NumPy array; in training, which replaces the primitives below, a PyTorch tensor."""
@@ -28,8 +28,8 @@ class Network:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.weights = weights
 
-    def log_odds(self, tree: Tree, numbers: Array, tokens: Array) -> list[Array]:
-        """Each round's verdict on each block; the last is the best."""
+    def verdicts(self, tree: Tree, numbers: Array, tokens: Array) -> list[Array]:
+        """Each round's verdicts: a row for each block, log-odds first. The last is the best."""
         xp, take = self.xp, self.take
         state = self.relu(self.dense("input", xp.concatenate([numbers, tokens], 1)))
         weight = xp.sqrt(tree.sizes)[:, None]
@@ -42,7 +42,7 @@ class Network:
             heard += [take(message, kin) for kin in (tree.parent, tree.previous, tree.next)]
             heard.append(take(heard[1], tree.root))
             if verdicts:
-                heard.append(self._whereabouts(tree, verdicts[-1]))
+                heard.append(self._whereabouts(tree, verdicts[-1][:, :1]))
             state = state + self.relu(self.dense(f"update{number}", xp.concatenate(heard, 1)))
             verdicts.append(take(self.dense(f"verdict{number}", state), tree.leaves))
         return verdicts

@@ -1,21 +1,27 @@
 """One walk that cuts a tree into blocks of text: the unit that is chosen, and then written."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, compress
+from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html.tables import holds_data
 
-STRONG, EMPHASIS, STRIKE, CODE, SUPER, SUB, TEX = (1 << bit for bit in range(7))
+STRONG, EMPHASIS, STRIKE, CODE, SUPER, SUB, TEX, IMAGE = (1 << bit for bit in range(8))
 _LITERAL = CODE | SUPER | SUB | TEX
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _NESTING = LISTS | {"li", "blockquote"}
 _DEEPEST_NEST = 24
+LISTINGS = frozenset({"pre", "xmp"})
+_MAY_STAY_WHOLE = LISTINGS | {"table", "ul", "nav"}
+_FEWEST_MENU_LINKS, _MOST_MENU_LINKS = 3, 3000
+_LONGEST_MENU_LABEL = 35
+_DEEPEST_MENU = 4
+_NEVER_IN_MENUS = ("h1", "main", "nav", "pre", "table")
 _BLOCK_TAGS = frozenset(
     """address article aside body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hgroup hr legend main nav noscript p pre search section summary table
@@ -49,10 +55,13 @@ class Place(NamedTuple):
 Run = tuple[str | Element, Style]
 """A stretch of text, or an image."""
 
+Range = tuple[int, int, Element]
+"""An element, with the index of its first block and the index past its last."""
+
 
 @dataclass(slots=True)
 class Block:
-    """A line or a paragraph; or, where `whole` is set, a code listing or a data table."""
+    """A line or a paragraph; or, where `whole` is set, a listing, a data table or a menu."""
 
     runs: list[Run]
     place: Place
@@ -68,7 +77,7 @@ class Outline:
     """A tree's blocks in reading order, and each element's range of them, innermost first."""
 
     blocks: list[Block] = field(default_factory=list)
-    ranges: list[tuple[int, int, Element]] = field(default_factory=list)
+    ranges: list[Range] = field(default_factory=list)
 
     def only(self, kept: Sequence[bool]) -> "Outline":
         """The outline of the `kept` blocks alone."""
@@ -77,23 +86,38 @@ class Outline:
         return Outline(list(compress(self.blocks, kept)), [r for r in ranges if r[0] < r[1]])
 
 
-def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outline:
-    """Cut `root` into blocks. With `flat`, listings and tables are cut up like any other text."""
-    result = Outline()
-    blocks, ranges = result.blocks, result.ranges
+_TOP = Place()
+
+
+def outline(root: Element, *, images: bool = False, limit: int | None = None) -> Outline:
+    """Cut `root` into blocks, stopping after `limit` of them."""
+    ranges: list[Range] = []
+    return Outline(list(islice(walk(root, images=images, add_range=ranges.append), limit)), ranges)
+
+
+def walk(
+    root: Element,
+    *,
+    images: bool = False,
+    flat: bool = False,
+    place: Place = _TOP,
+    add_range: Callable[[Range], None] = lambda _: None,
+) -> Iterator[Block]:
+    """The blocks of `root`, which lies at `place`. With `flat`, no element is kept whole."""
     runs: list[Run] = []
     inline: list[Element] = []
-    style, place = Style(), Place()
+    style = Style()
     follows_break = just_closed = just_opened = False
-    pictures = inputs = 0
+    pictures = inputs = count = 0
     # The walk is the hot loop of extraction, and an explicit stack takes any depth.
     stack: list[tuple[Element, Iterator[Node], int, bool, Style, Place]] = []
     children: Iterator[Node] = iter((root,))
 
-    def end_block() -> None:
-        nonlocal runs, inline, pictures, inputs
-        blocks.append(Block(runs, place, inline, follows_break, pictures, inputs))
-        runs, inline, pictures, inputs = [], [], 0, 0
+    def end_block() -> Block:
+        nonlocal runs, inline, pictures, inputs, count
+        block = Block(runs, place, inline, follows_break, pictures, inputs)
+        runs, inline, pictures, inputs, count = [], [], 0, 0, count + 1
+        return block
 
     while True:
         for node in children:
@@ -111,13 +135,13 @@ def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outli
             if tag == "br":
                 ends_line = bool(runs)
                 if ends_line:
-                    end_block()
+                    yield end_block()
                 follows_break = ends_line
                 continue
             if tag == "img":
                 pictures += 1
                 if images:
-                    runs.append((node, style))
+                    runs.append((node, Style(IMAGE, style.href)))
                 continue
             if tag == "input":
                 inputs += 1
@@ -125,14 +149,15 @@ def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outli
             is_block = tag in _BLOCK_TAGS
             if is_block:
                 if runs:
-                    end_block()
+                    yield end_block()
                 follows_break = False
-                if not flat and (tag in ("pre", "xmp") or (tag == "table" and holds_data(node))):
+                if tag in _MAY_STAY_WHOLE and not flat and _stays_whole(node, place):
                     if next(node.stripped_strings, None):
-                        ranges.append((len(blocks), len(blocks) + 1, node))
-                        blocks.append(Block([], place, [], whole=node))
+                        count += 1
+                        add_range((count - 1, count, node))
+                        yield Block([], place, [], whole=node)
                     continue
-            stack.append((node, children, len(blocks), is_block, style, place))
+            stack.append((node, children, count, is_block, style, place))
             children, just_opened = iter(node), True
             if tag == "a":
                 style = Style(style.marks, node.attr("href"))
@@ -149,16 +174,34 @@ def outline(root: Element, *, images: bool = False, flat: bool = False) -> Outli
             element, children, start, is_block, style, outer_place = stack.pop()
             if is_block:
                 if runs:
-                    end_block()
+                    yield end_block()
                 follows_break = False
             place, just_closed, just_opened = outer_place, True, False
-            if start < len(blocks):
-                ranges.append((start, len(blocks), element))
+            if start < count:
+                add_range((start, count, element))
             elif runs:
                 inline.append(element)
     if runs:
-        end_block()
-    return result
+        yield end_block()
+
+
+def _stays_whole(element: Element, place: Place) -> bool:
+    if element.tag == "table":
+        return holds_data(element)
+    return element.tag in LISTINGS or (len(place.nest) <= _DEEPEST_MENU and _is_menu(element))
+
+
+def _is_menu(element: Element) -> bool:
+    """Short links and little else. Menus are half of most pages, and one verdict does for each."""
+    if any(element.iter_elements(_NEVER_IN_MENUS)):
+        return False
+    links = list(islice(element.iter_elements("a"), _MOST_MENU_LINKS))
+    if not _FEWEST_MENU_LINKS <= len(links) < _MOST_MENU_LINKS:
+        return False
+    length = sum(map(len, element.stripped_strings))
+    if length > _LONGEST_MENU_LABEL * len(links):
+        return False
+    return element.tag == "nav" or sum([len(link.text.strip()) for link in links]) > 0.9 * length
 
 
 def _set_apart(last: Run, text: str, style: Style) -> bool:
@@ -179,9 +222,12 @@ def _set_apart(last: Run, text: str, style: Style) -> bool:
 def block_text(block: Block) -> str:
     """The block's words, with white space collapsed."""
     if block.whole is None:
-        text = "".join([text for text, _ in block.runs if isinstance(text, str)])
-    elif block.whole.tag == "table":
-        text = " ".join(block.whole.strings)
-    else:
+        text = ""
+        for part, _ in block.runs:
+            if isinstance(part, str):
+                text += part
+    elif block.whole.tag in LISTINGS:
         text = block.whole.text
+    else:
+        text = " ".join(block.whole.stripped_strings)
     return " ".join(text.split())

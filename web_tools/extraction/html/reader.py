@@ -5,19 +5,27 @@ from itertools import compress, repeat
 
 from turbohtml import Document, Element, parse
 
-from web_tools.extraction.html import obstacles
-from web_tools.extraction.html.content import choose, opening, outside_furniture
+from web_tools.extraction.html import classifier, obstacles
+from web_tools.extraction.html.content import (
+    choose,
+    choose_with_images,
+    drop_furniture,
+    opening,
+    outside_furniture,
+)
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.listings import normalise_listings
 from web_tools.extraction.html.markdown import to_markdown
 from web_tools.extraction.html.maths import normalise_maths
 from web_tools.extraction.html.metadata import Metadata
-from web_tools.extraction.html.outline import Outline, block_text, outline
+from web_tools.extraction.html.outline import block_text, outline, walk
 from web_tools.extraction.html.structured import shipped_html
 from web_tools.extraction.html.visible import NEXT_TO_NOTHING, has_more_text, keep_visible
 from web_tools.extraction.options import ExtractOptions, Refresh
 from web_tools.page import Page
 from web_tools.text import visible
+
+_MOST_BLOCKS = 6000
 
 
 def read_html(
@@ -33,31 +41,26 @@ def read_html(
     about = Metadata(document)
     addresses = Addresses(document.base_url(url))
     outlinks = addresses.outlinks(document) if options.outlinks else ()
-    body = visible_body(document)
-    whole = outline(body, images=options.images)
+    body = source = visible_body(document)
 
     refresh = None
     if not has_more_text(body, obstacles.LONGEST_OBSTACLE):
         # Few pages are this short, so parsing again beats reading every page's signs beforehand.
         signs = obstacles.read_signs(_parse(content, charset), url)
-        text = _text(whole, outside_furniture(whole))
+        text = _main_text(body)
         obstacles.refuse_challenge(signs, about.window_title, text)
         refresh = signs.refresh if len(text) <= NEXT_TO_NOTHING else None
-        if (shipped := _shipped_instead(about, len(text), options)) is not None:
-            whole, options = shipped, replace(options, extractor="full")
+        if shipped := _shipped_instead(about, len(text)):
+            source, options = shipped, replace(options, extractor="full")
         elif not refresh:
             obstacles.refuse_shell(signs, about.window_title, text)
 
     if options.extractor == "readability":
-        whole = _readable(document, options) or whole
-    if options.extractor == "auto":
-        kept = choose(whole, about.hints())
-    else:
-        kept = [True] * len(whole.blocks)
-    first_lines = opening(whole, kept)
+        source = _readable(document) or body
+    markdown, first_lines = _write(source, about, addresses, options)
     page = Page(
         url=url,
-        markdown=to_markdown(whole.blocks, kept, addresses, options),
+        markdown=markdown,
         title=about.title(body),
         author=about.author(body, first_lines),
         published=about.published(body, first_lines, url),
@@ -73,9 +76,8 @@ def read_html(
 def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str:
     """Convert all of `html`, with no search for its main content."""
     document = _parse(html, None)
-    addresses = Addresses(document.base_url(url))
-    blocks = outline(visible_body(document), images=options.images).blocks
-    return to_markdown(blocks, repeat(True), addresses, options)
+    blocks = walk(visible_body(document), images=options.images)
+    return to_markdown(blocks, repeat(True), Addresses(document.base_url(url)), options)
 
 
 def visible_body(document: Document) -> Element:
@@ -96,19 +98,38 @@ def _parse(content: str | bytes, charset: str | None) -> Document:
         return _parse(content, None)
 
 
-def _text(whole: Outline, kept: list[bool]) -> str:
-    return " ".join(map(block_text, compress(whole.blocks, kept)))
+def _write(
+    body: Element, about: Metadata, addresses: Addresses, options: ExtractOptions
+) -> tuple[str, list[str]]:
+    """The Markdown of what is kept of `body`, and the lines where a byline would be."""
+    start = outline(body, images=options.images, limit=_MOST_BLOCKS)
+    kept = [True] * len(start.blocks)
+    if len(start.blocks) == _MOST_BLOCKS:
+        # Such a page is nearly all content. Written as it is walked, it takes little memory.
+        if options.extractor == "auto":
+            drop_furniture(body)
+        blocks = walk(body, images=options.images)
+        return to_markdown(blocks, repeat(True), addresses, options), opening(start, kept)
+    if options.extractor == "auto":
+        chooser = choose_with_images if options.images else choose
+        kept = chooser(start, about.hints(), classifier.shipped())
+    return to_markdown(start.blocks, kept, addresses, options), opening(start, kept)
 
 
-def _shipped_instead(about: Metadata, shown: int, options: ExtractOptions) -> Outline | None:
+def _main_text(body: Element) -> str:
+    whole = outline(body)
+    return " ".join(map(block_text, compress(whole.blocks, outside_furniture(whole))))
+
+
+def _shipped_instead(about: Metadata, shown: int) -> Element | None:
     """The content in JSON-LD, where the page itself shows next to none of it."""
     if shown > obstacles.LONGEST_NOTICE:
         return None
     body = visible_body(_parse(shipped_html(about.items), None))
-    return outline(body, images=options.images) if has_more_text(body, 2 * shown) else None
+    return body if has_more_text(body, 2 * shown) else None
 
 
-def _readable(document: Document, options: ExtractOptions) -> Outline | None:
+def _readable(document: Document) -> Element | None:
     """What readability finds, unless that is next to nothing."""
     from readability import Document as Readability
     from readability.readability import Unparseable
@@ -117,4 +138,4 @@ def _readable(document: Document, options: ExtractOptions) -> Outline | None:
         body = visible_body(_parse(Readability(visible(document.html)).summary(), None))
     except Unparseable:
         return None
-    return outline(body, images=options.images) if has_more_text(body, NEXT_TO_NOTHING) else None
+    return body if has_more_text(body, NEXT_TO_NOTHING) else None

@@ -13,15 +13,22 @@ _HIDING_CLASSES = frozenset(
     """hidden hide d-none is-hidden sr-only visually-hidden visuallyhidden screen-reader-text
     screen-reader-only element-invisible headerlink mw-editsection""".split()  # noqa: SIM905
 )
-_MAY_BE_HIDDEN = "[hidden], [style], dialog:not([open]), " + ", ".join(
+_MAY_BE_HIDDEN = "[hidden], [style], dialog, " + ", ".join(
     f".{name}" for name in sorted(_HIDING_CLASSES)
 )
 _HIDING_STYLE = re.compile(
-    r"""(?:^|;)\s*(?:display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
-    | (?:left|top|text-indent)\s*:\s*-\d{4,})""",
+    r"""(?<![\w-])(?=[dvltfo])(?:display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
+    | (?:left|top|text-indent)\s*:\s*-\d{4,}
+    | (?P<faint>font-size|opacity)\s*:\s*0[a-z%]*\s*(?:;|!|$))""",
     re.IGNORECASE | re.VERBOSE,
 )
-_NO_SIZE = re.compile(r"(?:^|;)\s*(?:font-size|opacity)\s*:\s*0[a-z%]*\s*(?:;|!|$)", re.IGNORECASE)
+_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
+_AT_RULE = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
+_SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][A-Za-z_][\w-]*", re.ASCII)
+# Larger sheets need a real cascade, and cost more to read than the rest of the page.
+_SMALL_SHEETS = 4000
+_MOST_SELECTORS = 20
+_LONGEST_NOTE = 400
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents)"
 )
@@ -39,8 +46,12 @@ _QUESTION_MARKS = ("?", "？")
 
 def keep_visible(body: Element) -> None:
     """Drop scripts, controls and hidden text, in place. What a click would open is kept."""
+    by_sheets = ", ".join(_hiding_selectors(body.parent or body))
     body.remove(_NEVER_TEXT)
     hidden = [element for element in body.select(_MAY_BE_HIDDEN) if _is_hidden(element)]
+    if by_sheets:
+        # A script may well reveal these, so only a short note is trusted to stay hidden.
+        hidden += [e for e in body.select(by_sheets) if not has_more_text(e, _LONGEST_NOTE)]
     if hidden:
         opened = {control.attr("aria-controls") for control in body.select("[aria-controls]")}
         wrappers = _around_the_content(body)
@@ -67,12 +78,30 @@ def _is_hidden(element: Element) -> bool:
         return True
     style = element.attr("style") or ""
     # Wrappers use a zero size or opacity for layout and animation; on bare text it hides.
-    if _HIDING_STYLE.search(style) or (_NO_SIZE.search(style) and not element.select_one("*")):
+    if style and (how := _HIDING_STYLE.search(style)) and not (how["faint"] and _wraps(element)):
         return True
     classes = element.attr("class") or ""
     if not _HIDING_CLASSES.isdisjoint(classes.split()):
         return not _SHOWN_ON_WIDE_SCREENS.search(classes)
     return element.tag == "dialog" and element.attr("open") is None
+
+
+def _hiding_selectors(root: Node) -> list[str]:
+    """The classes and ids that small style sheets hide outright, and mention nowhere else."""
+    sheets = [style.text for style in root.iter_elements("style") if not style.attr("media")]
+    css = _CSS_COMMENT.sub("", " ".join(sheets)) if sum(map(len, sheets)) <= _SMALL_SHEETS else ""
+    names = [
+        name.strip()
+        for rule in _AT_RULE.sub("", css).split("}")
+        if (how := _HIDING_STYLE.search(rule)) and not how["faint"]
+        for name in rule.partition("{")[0].split(",")
+    ]
+    simple = [name for name in names if _SIMPLE_SELECTOR.fullmatch(name) and css.count(name) == 1]
+    return simple[:_MOST_SELECTORS]
+
+
+def _wraps(element: Element) -> bool:
+    return any(element.iter_elements())
 
 
 def _is_collapsed(element: Element, opened: set[str | None]) -> bool:
@@ -88,8 +117,7 @@ def _is_collapsed(element: Element, opened: set[str | None]) -> bool:
 
 
 def _follows_its_switch(element: Element) -> bool:
-    before = (node for node in element.previous_siblings if isinstance(node, Element))
-    switch = next(before, None)
+    switch = element_before(element)
     if switch is None or element.tag in ("span", "p"):
         return False
     return switch.tag in ("button", "dt") or switch.text.rstrip().endswith(_QUESTION_MARKS)
@@ -115,10 +143,18 @@ def _is_control(button: Element) -> bool:
 
 
 def _settle_noscript(body: Element) -> None:
-    """Keep a `noscript` only where it, and not the rest of the page, holds the content."""
-    fallbacks = {each: _text_length(each) for each in body.select("noscript:not(noscript *)")}
-    substantial = max(fallbacks.values(), default=0) >= NEXT_TO_NOTHING
-    rest = _text_length(body) - sum(fallbacks.values()) if substantial else 0
+    """Keep a `noscript` only where it holds the page's content, or a lazy image's real address."""
+    found = (e for e in body.iter_elements("noscript") if not e.matches("noscript *"))
+    fallbacks = {each: _text_length(each) for each in found}
+    rest = _text_length(body) - sum(fallbacks.values()) if any(fallbacks.values()) else 1
     for fallback, length in fallbacks.items():
-        if length < max(rest, NEXT_TO_NOTHING):
+        lazy = element_before(fallback)
+        if lazy and lazy.tag == "img" and (image := fallback.select_one("img")):
+            lazy.replace_with(image)
+        if length < rest or (length < _LONGEST_NOTE and "javascript" in fallback.text.lower()):
             fallback.extract()
+
+
+def element_before(element: Node) -> Element | None:
+    """The nearest element among the siblings before this one."""
+    return next((node for node in element.previous_siblings if isinstance(node, Element)), None)

@@ -1,0 +1,115 @@
+"""Joins examples into one batch of tensors, with some of their tokens hidden."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, fields
+from itertools import chain
+
+import numpy as np
+import torch
+
+from training.examples import Example
+from web_tools.extraction.html.tokens import Tokens, rows_in, token, vocabulary
+from web_tools.extraction.html.tree import Tree
+
+FEWEST_SITES = 20
+TOKEN_DROPOUT = 0.3
+# The shares of pages shown without each kind of token, as old and foreign pages come.
+WITHOUT_CLASSES, WITHOUT_LANDMARKS, WITHOUT_WORDS = 0.25, 0.25, 0.5
+LANDMARKS = (
+    "article",
+    "aside",
+    "figcaption",
+    "figure",
+    "footer",
+    "header",
+    "main",
+    "nav",
+    "section",
+)
+
+
+@dataclass
+class Batch:
+    """Several pages as one forest.
+
+    Attributes:
+        bags: For labels and for words, the rows of all tokens and the size of each bag.
+        label_of, kind_of: For each node, its own bag of labels and its page's.
+    """
+
+    tree: Tree
+    numbers: torch.Tensor
+    bags: dict[str, tuple[torch.Tensor, torch.Tensor]]
+    label_of: torch.Tensor
+    kind_of: torch.Tensor
+
+
+def vocabularies(examples: list[Example]) -> dict[str, Tokens]:
+    """The tokens that many sites share, so that no site can be learned by heart."""
+    result = {}
+    for kind in ("labels", "words"):
+        used = defaultdict(set)
+        for example in examples:
+            used[example.site].update(getattr(example.features, kind).tolist())
+        sites = Counter(chain.from_iterable(used.values()))
+        common = sorted(each for each, count in sites.items() if count >= FEWEST_SITES)
+        result[kind] = np.array(common, dtype=np.uint64)
+    return result
+
+
+class Batcher:
+    """Hides tokens at random as it goes, so that the network leans on none too hard."""
+
+    def __init__(self, known: dict[str, Tokens], rng: np.random.Generator) -> None:
+        self._known = known
+        self._rng = rng
+        labels = known["labels"]
+        self._is_tag = labels & 0xFFFF == token("<<")
+        is_landmark = np.isin(labels, vocabulary(f"<<{tag}" for tag in LANDMARKS))
+        div = labels.tolist().index(token("<<div"))
+        self._without_landmarks = np.where(is_landmark, div, range(len(labels)))
+
+    def batch(self, examples: list[Example]) -> Batch:
+        """The examples' features, joined."""
+        pages = [example.features for example in examples]
+        bags = {}
+        for kind in self._known:
+            rows = np.concatenate([self._shown(kind, getattr(page, kind)) for page in pages])
+            sizes = np.diff(np.flatnonzero(rows == 0), prepend=-1)
+            bags[kind] = torch.from_numpy(rows), torch.from_numpy(sizes)
+        last_bags = [np.full_like(page.label_of, page.label_of.max() + 1) for page in pages]
+        bag_counts = [last[0] + 1 for last in last_bags]
+        return Batch(
+            tree=_forest([page.tree for page in pages]),
+            numbers=torch.from_numpy(np.concatenate([page.numbers for page in pages])),
+            bags=bags,
+            label_of=_shifted([page.label_of for page in pages], bag_counts),
+            kind_of=_shifted(last_bags, bag_counts),
+        )
+
+    def _shown(self, kind: str, tokens: Tokens) -> np.ndarray:
+        chance = self._rng.random
+        rows = rows_in(self._known[kind], tokens)
+        shown = chance(len(self._known[kind])) > TOKEN_DROPOUT
+        if kind == "words":
+            shown &= chance() > WITHOUT_WORDS
+        else:
+            shown = shown & (chance() > WITHOUT_CLASSES) | self._is_tag
+            rows = self._without_landmarks[rows] if chance() < WITHOUT_LANDMARKS else rows
+        shown[0] = True
+        return rows[shown[rows]]
+
+
+def _forest(trees: list[Tree]) -> Tree:
+    nodes, blocks = [len(tree.start) for tree in trees], [len(tree.sizes) for tree in trees]
+    steps = dict.fromkeys(("parent", "previous", "next", "root", "leaves"), nodes)
+    steps["sizes"] = [0] * len(trees)
+    names = (field.name for field in fields(Tree))
+    return Tree(
+        **{n: _shifted([getattr(t, n) for t in trees], steps.get(n, blocks)) for n in names}
+    )
+
+
+def _shifted(arrays: list[np.ndarray], counts: list[int]) -> torch.Tensor:
+    offsets = np.cumsum([0, *counts[:-1]]).tolist()
+    return torch.from_numpy(np.concatenate([a + o for a, o in zip(arrays, offsets, strict=True)]))

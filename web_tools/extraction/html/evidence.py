@@ -1,0 +1,112 @@
+"""What a page's structure adds to the classifier's verdicts, in log-odds.
+
+The classifier learned from word counts, in which a short reply or a last list item weighs next to
+nothing. To a reader it may be the answer.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from web_tools.extraction.html.features import Features
+from web_tools.extraction.html.tokens import END_OF_BAG, Tokens, vocabulary
+from web_tools.extraction.html.tree import Flags, Floats, Tree
+
+_IN_CORE, _OUTSIDE_CORE = 0.5, -1.5
+_AMID_PROSE = 2.5
+_LIKE_PROSE = 3
+_ON_A_PLAIN_PAGE = 5
+_NAMED_AS_CLUTTER = -8
+
+_CORE_SHARE = 0.6
+_FEWEST_CORE_BLOCKS = 3
+_SMALL_PAGE = 40
+_CONFIDENT = 3
+_SURE = 4.5
+_DOUBT_RATE = 0.6
+_PLAIN_LEVELS = 3
+_PLAIN_TAGS = vocabulary(
+    f"<<{tag}"
+    for tag in """a b blockquote code dd details dl dt em h2 h3 h4 h5 h6 i li math ol p pre strong
+    sub summary sup table ul""".split()  # noqa: SIM905
+)
+_CLUTTER_NAMES = vocabulary(
+    """<<aside <<footer <<nav ads advert advertisement comments commentlist cookie newsletter
+    footer menu promo related share sidebar sponsor subscribe""".split()  # noqa: SIM905
+)
+
+
+def weigh(log_odds: Floats, features: Features) -> Floats:
+    """`log_odds`, with the evidence added."""
+    tree = features.tree
+    prose = features.is_prose & (log_odds > _CONFIDENT)
+    start, end = _core(tree, log_odds)
+    added = np.full_like(log_odds, _OUTSIDE_CORE)
+    added[start:end] = _IN_CORE
+    if len(log_odds) <= _SMALL_PAGE or not features.is_link.any():
+        # Such a page has little furniture to lose, and little for the classifier to go on.
+        added += _ON_A_PLAIN_PAGE * ((added > 0) | ~features.is_link)
+        added += _NAMED_AS_CLUTTER * _in_clutter(features, log_odds)
+    amid, alike = _amid(features, prose), _alike(tree, prose) & ~features.is_link
+    added += np.maximum(_AMID_PROSE * amid, _LIKE_PROSE * alike)
+    return log_odds + added + _benefit_of_doubt(tree, log_odds)
+
+
+def _benefit_of_doubt(tree: Tree, log_odds: Floats) -> float:
+    """Where even the likeliest text is in doubt, as on a listing, losing it is the greater risk."""
+    likely = tree.sizes * np.exp(np.minimum(log_odds, 0) - min(log_odds.max(), 0))
+    return max(float(_SURE - np.dot(likely, log_odds) / likely.sum()) * _DOUBT_RATE, 0)
+
+
+def _core(tree: Tree, log_odds: Floats) -> tuple[int, int]:
+    """The narrowest range of blocks that holds most of the likely content."""
+    content = _within(tree, tree.sizes * (1 + np.tanh((log_odds - 1) / 2)))
+    counts = tree.end - tree.start
+    fits = (content >= _CORE_SHARE * content.max()) & (counts >= _FEWEST_CORE_BLOCKS)
+    node = np.where(fits, counts, len(counts)).argmin() if fits.any() else tree.root[0]
+    return tree.start[node], tree.end[node]
+
+
+def _amid(features: Features, prose: Flags) -> Flags:
+    """The blocks that stand beside prose in bare text markup, as an author's own writing does."""
+    tree = features.tree
+    tokens = features.labels
+    bare = ~_any_in_bag(features, ~_among(_PLAIN_TAGS, tokens) & (tokens != END_OF_BAG))
+    holds_prose = np.zeros_like(bare)
+    holds_prose[tree.parent[tree.leaves[prose]]] = True
+    amid = np.zeros_like(bare)
+    for _ in range(_PLAIN_LEVELS):
+        amid = bare & (holds_prose | amid)[tree.parent]
+    return np.asarray(amid[tree.leaves])
+
+
+def _alike(tree: Tree, prose: Flags) -> Flags:
+    """The blocks with the very markup of some prose, as a short reply has that of a long one."""
+    totals = np.concatenate([[0], prose[tree.alike].cumsum()])
+    return np.asarray(totals[tree.alike_end] > totals[tree.alike_start])
+
+
+def _in_clutter(features: Features, log_odds: Floats) -> Flags:
+    """The blocks in an element that is named as clutter and holds no sure content."""
+    tree = features.tree
+    named = _any_in_bag(features, _among(_CLUTTER_NAMES, features.labels))
+    named &= _within(tree, features.is_prose & (log_odds > _CONFIDENT)) == 0
+    inside = np.zeros_like(features.is_prose)
+    for start, end in zip(tree.start[named], tree.end[named], strict=True):
+        inside[start:end] = True
+    return inside
+
+
+def _within(tree: Tree, amounts: Floats | Flags) -> NDArray[np.float64]:
+    """The sum of the blocks' `amounts` in each node."""
+    totals = np.concatenate([[0], amounts.cumsum(dtype=np.float64)])
+    return np.asarray(totals[tree.end] - totals[tree.start])
+
+
+def _among(known: Tokens, tokens: Tokens) -> Flags:
+    return np.asarray(known.take(known.searchsorted(tokens), mode="clip") == tokens)
+
+
+def _any_in_bag(features: Features, flags: Flags) -> Flags:
+    """For each node, whether any token of its markup is flagged."""
+    totals = flags.cumsum()[features.labels == END_OF_BAG]
+    return np.asarray(np.diff(totals, prepend=0)[features.label_of] > 0)
