@@ -33,6 +33,7 @@ TARGETS = {"aiohttp_trafilatura": 3, "web_base_loader": 10}
 def run_cold(way, given, *, watch_memory=False):
     """One way's figures, from a new process."""
     direct = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    direct.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     command = [sys.executable, "-W", "ignore", "-m", "benchmarks.ingest_ways", way]
     with tempfile.TemporaryFile("w+") as listing:
         json.dump(given, listing)

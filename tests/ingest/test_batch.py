@@ -132,13 +132,16 @@ async def test_an_async_iterable_runs_on_the_callers_loop(web, serve):
         list(web.fetch_many(urls()))
 
 
-def test_an_error_of_the_iterable_comes_after_the_outcomes(web, serve):
+@pytest.mark.parametrize(
+    ("raised", "seen"), [(KeyError, KeyError), (SystemExit, InvalidRequestError)]
+)
+def test_an_error_of_the_iterable_comes_after_the_outcomes(web, serve, raised, seen):
     def urls():
         yield from numbered(serve(any_page), 3)
-        raise KeyError("mine")
+        raise raised("mine")
 
     run = web.fetch_many(urls())
-    with pytest.raises(KeyError, match="mine"):
+    with pytest.raises(seen, match="mine"):
         list(run)
     assert (run.summary.pages, run.summary.finished) == (3, False)
 
@@ -187,13 +190,19 @@ def test_a_busy_host_is_left_alone_and_then_retried(web, server, short_pauses, s
     assert times[1] - times[0] >= 0.2
 
 
-def test_a_host_that_allows_two_at_once_is_read_whole(web, serve, short_pauses):
+def test_a_host_that_allows_two_at_once_is_read_whole(web, serve, monkeypatch):
+    monkeypatch.setattr("web_tools.ingest.hosts._FIRST_PAUSE", 0.05)
     gauge = Gauge(0.01)
     server = serve(lambda request: Response(status=429) if gauge.now >= 2 else gauge(request))
     assert sum(bool(o.page) for o in web.fetch_many(numbered(server, 30))) == 30
 
 
-@pytest.mark.parametrize(("headers", "most_requests"), [({}, 60), ({"retry-after": "3600"}, 6)])
+def test_a_few_broken_urls_do_not_close_their_host(web, serve, short_pauses):
+    server = serve(lambda r: Response(status=503) if int(r.path[1:]) < 5 else any_page(r))
+    assert sum(bool(o.page) for o in web.fetch_many(numbered(server, 20))) == 15
+
+
+@pytest.mark.parametrize(("headers", "most_requests"), [({}, 150), ({"retry-after": "3600"}, 6)])
 def test_a_host_that_stays_busy_is_given_up(web, serve, short_pauses, headers, most_requests):
     server = serve(Response(status=429, headers=headers))
     outcomes = list(web.fetch_many(numbered(server, 200)))
@@ -210,6 +219,14 @@ def test_a_batch_escalates_along_the_chain_after_its_own_retries(server, short_p
     urls = [f"http://a.test/{name}" for name in ("wall", "once", "always")]
     providers = {o.url: o.page.provider for o in web.fetch_many(urls)}
     assert [providers[url] for url in urls] == ["browser", "local", "browser"]
+
+
+def test_a_batch_waits_for_a_services_rate_limit(server):
+    web = WebClient(
+        fetch=[Browser(rate_limit=(2, 0.1), timeout=0.25)], network=ScriptedNetwork(server)
+    )
+    run = web.fetch_many([f"http://a.test/{number}" for number in range(12)], per_host=12)
+    assert [o.error for o in run] == [None] * 12
 
 
 def test_time_spent_behind_other_pages_fails_no_page(serve, monkeypatch):

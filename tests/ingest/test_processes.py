@@ -41,16 +41,27 @@ print(outcome.page.title.split()[0])
     assert output_of(process).split() == ["top", "page"]
 
 
+def test_a_run_on_a_thread_outlives_the_main_one(serve, tmp_path):
+    code = """
+import threading
+run, _ = until_a_worker_helps(200)
+finish = lambda: print(threading.main_thread().join(), any(o.error for o in run))
+threading.Thread(target=finish).start()
+"""
+    process = start_script(tmp_path, serve(any_page), UNTIL_A_WORKER_HELPS + code)
+    assert output_of(process) == "None False"
+
+
 def test_a_spawned_daemon_which_may_have_no_children_uses_threads(serve, tmp_path):
     code = """
 def work(_client):
-    return until_a_worker_helps(50)[0].summary.pages
+    return until_a_worker_helps(60)[0].summary.pages
 
 if __name__ == "__main__":
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         print(pool.apply(work, (web,)))
 """
-    assert output_of(start_script(tmp_path, serve(any_page), UNTIL_A_WORKER_HELPS + code)) == "50"
+    assert output_of(start_script(tmp_path, serve(any_page), UNTIL_A_WORKER_HELPS + code)) == "60"
 
 
 @pytest.mark.skipif(not Path("/proc").is_dir(), reason="reads the state of a process from /proc")

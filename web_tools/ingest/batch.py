@@ -15,16 +15,16 @@ from web_tools.ingest.outcome import Outcome, failure
 from web_tools.routing.engine import Engine
 
 # How far to read past URLs whose hosts are busy. A list's URLs are in memory already.
-LOOK_AHEAD = 500
-LOOK_AHEAD_IN_LIST = 100_000
+_LOOK_AHEAD = 500
+_LOOK_AHEAD_IN_LIST = 100_000
 
 
 async def fetch_many(
-    engine: Engine, urls: AsyncGenerator[Any], settings: Batch, look_ahead: int
+    engine: Engine, urls: AsyncGenerator[Any], settings: Batch, total: int | None
 ) -> AsyncGenerator[Outcome]:
-    """One outcome for each of `urls`, as they finish."""
-    async with open_fetcher(engine, settings) as fetcher:
-        batch = _Batch(fetcher, settings, look_ahead)
+    """One outcome for each of `urls`, as they finish. `total` is their number, if known."""
+    async with open_fetcher(engine, settings, total or 0) as fetcher:
+        batch = _Batch(fetcher, settings, _LOOK_AHEAD if total is None else _LOOK_AHEAD_IN_LIST)
         batch.start(batch.deal(urls))
         try:
             while isinstance(result := await batch.results.get(), Outcome):
@@ -53,7 +53,7 @@ class _Batch:
     """A worker keeps its place until its outcome is taken, which is the back-pressure."""
 
     def __init__(self, fetcher: Fetcher, settings: Batch, look_ahead: int) -> None:
-        self.results: asyncio.Queue[Outcome | BaseException | None] = asyncio.Queue(1)
+        self.results: asyncio.Queue[Outcome | Exception | None] = asyncio.Queue(1)
         self.tasks: set[asyncio.Task[None]] = set()
         self._fetcher = fetcher
         self._settings = settings
@@ -74,9 +74,7 @@ class _Batch:
                 async for url in urls:
                     await self._enqueue(url)
                     await asyncio.sleep(0)
-        except asyncio.CancelledError:
-            raise
-        except BaseException as error:
+        except Exception as error:
             ending = error
         for _ in range(self._settings.concurrency):
             await self._free_workers.acquire()

@@ -138,7 +138,7 @@ class _Crawler:
     async def _follow(self, sitemap: Sitemap, most_files: int) -> list[Outcome]:
         """Add the pages of `sitemap` and of those under it. Returns the ones that failed."""
         if not sitemap.is_index:
-            await self._discover(sitemap.locations, 0)
+            await self._discover(filter(self._scope.may_hold, sitemap.locations), 0)
             return []
         waiting, failures = deque(sitemap.locations), []
         read = {str(self._start)}
@@ -158,7 +158,7 @@ class _Crawler:
             if found.is_index:
                 waiting += found.locations[:most_files]
             else:
-                await self._discover(found.locations, 0)
+                await self._discover(filter(self._scope.may_hold, found.locations), 0)
         return failures
 
     def _launch(self) -> bool:
@@ -226,10 +226,11 @@ class _Crawler:
             self._links_met[link] = True
             if not (url := _parsed(link)) or (key := url_key(url)) in self._found:
                 continue
-            self._found.add(key)
             if objection := self._scope.objection(url):
                 self._summary.skipped[objection] += 1
-            elif self._settings.robots and await self._is_closed(url):
+                continue
+            self._found.add(key)
+            if self._settings.robots and await self._is_closed(url):
                 self._summary.skipped[_CLOSED] += 1
             elif self._max_depth is None or depth <= self._max_depth:
                 self._frontier.append((url, depth))

@@ -25,19 +25,22 @@ T = TypeVar("T")
 log = logging.getLogger("web_tools")
 
 _THREADS = 2
-# Processes are worth starting once pages are queueing and there have been many, or slow ones.
-_PAGES_BEFORE_PROCESSES = 32
+# Processes are worth starting once pages are queueing and there are many, or slow ones.
+_PAGES_BEFORE_PROCESSES = 50
 _SECONDS_BEFORE_PROCESSES = 2
 # One loop cannot feed more.
 _MOST_PROCESSES = 16
 _SEATS_PER_PROCESS = 3
+# A page makes many short-lived objects and few cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _ONE_THREAD_EACH = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Extractors:
     """Runs extraction for those who hold a `seat`. Threads carry on while the processes start."""
 
-    def __init__(self, processes: int | None) -> None:
+    def __init__(self, processes: int | None, pages_expected: int = 0) -> None:
+        self._pages_expected = pages_expected
         self._processes = processes
         self._seats = asyncio.Semaphore(_THREADS)
         self._pages = 0
@@ -56,10 +59,9 @@ class Extractors:
     async def seat(self) -> AsyncIterator[None]:
         """Wait for a turn to `run`."""
         self._pages += 1
-        is_large = (
-            self._pages > _PAGES_BEFORE_PROCESSES or self._seconds > _SECONDS_BEFORE_PROCESSES
-        )
-        if is_large and self.busy and not self._starting:
+        are_many = max(self._pages, self._pages_expected) > _PAGES_BEFORE_PROCESSES
+        are_slow = self._seconds > _SECONDS_BEFORE_PROCESSES
+        if (are_many or are_slow) and self.busy and not self._starting:
             self._starting = asyncio.create_task(self._start_pool())
         async with self._seats:
             yield
@@ -74,6 +76,8 @@ class Extractors:
                     pool.close()
                     self._pool = _Pool(pool.size)
                 return await self._run_alone(work)
+            except RuntimeError:  # the main thread has ended, and pools take no more work
+                self._on_pool = False
         started = time.monotonic()
         try:
             return await compute(work)
@@ -157,7 +161,7 @@ class _Pool:
     def _stop(self) -> None:
         with self._lock:
             if self._executor:
-                self._executor.shutdown(kill_workers=True)
+                self._executor.shutdown()  # killing the workers would strand its feeder thread
 
 
 def _useful_processes() -> int:
@@ -173,6 +177,7 @@ def _prepare_worker(parent: int) -> None:
         threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     extract("<html><p>Loads the extractor.</p></html>")
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _exit_with(parent: int) -> None:

@@ -2,40 +2,33 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable
-from concurrent.futures import CancelledError, Future
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
 
+from web_tools.errors import InvalidRequestError
 from web_tools.net import loop
 
 _END = object()
 
 
 async def from_iterable(urls: Iterable[object]) -> AsyncGenerator[object]:
-    """Steps through `urls` on one thread of its own, unless it is a list that cannot block."""
+    """Steps through `urls` on one thread of its own, unless it is a list and cannot block."""
     if type(urls) in (list, tuple):
         for url in urls:
             yield url
         return
-    handover = _Handover()
 
     def pump() -> None:
-        with suppress(CancelledError):
-            try:
-                for url in urls:
-                    handover.offer(url).result()
-            except CancelledError:
-                raise
-            except BaseException as error:
-                handover.error = error
-            handover.offer(_END).result()
+        with handover.filling():
+            for url in urls:
+                if not handover.offer(url).result():
+                    break
 
-    threading.Thread(target=pump, name="web-tools-urls", daemon=True).start()
-    try:
+    with closing(_Handover()) as handover:
+        threading.Thread(target=pump, name="web-tools-urls", daemon=True).start()
         while (url := await handover.take()) is not _END:
             yield url
-    finally:
-        handover.close()
 
 
 async def from_async_iterable(
@@ -45,50 +38,59 @@ async def from_async_iterable(
     handover = _Handover()
 
     async def pump() -> None:
-        try:
+        with handover.filling():
             async for url in urls:
                 await asyncio.wrap_future(handover.offer(url))
-        except Exception as error:
-            handover.error = error
-        await asyncio.wrap_future(handover.offer(_END))
 
     pumping = asyncio.run_coroutine_threadsafe(pump(), home)
     try:
         while (url := await handover.take()) is not _END:
             yield url
     finally:
-        pumping.cancel()
+        if not home.is_closed():
+            pumping.cancel()
 
 
 class _Handover:
     """Passes one item at a time from any thread to the loop."""
 
     def __init__(self) -> None:
-        self.error: BaseException | None = None
-        self._offers: asyncio.Queue[tuple[object, Future[None]]] = asyncio.Queue()
+        self._offers: asyncio.Queue[tuple[object, Future[bool]]] = asyncio.Queue()
+        self._error: Exception | None = None
         self._closed = False
 
-    def offer(self, item: object) -> Future[None]:
-        """A future that is done once `item` is taken, or cancelled if it never will be."""
-        taken: Future[None] = Future()
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """Passes on the end of the block, and its error."""
+        try:
+            yield
+        except Exception as error:
+            self._error = error
+        except BaseException as error:  # raised on the loop, SystemExit would stop it for good
+            self._error = InvalidRequestError(f"The iterable of URLs ended with {error!r}.")
+        self.offer(_END)
+
+    def offer(self, item: object) -> Future[bool]:
+        """A future that says whether `item` was taken."""
+        taken: Future[bool] = Future()
+        taken.set_running_or_notify_cancel()
         loop.current().call_soon_threadsafe(self._arrive, item, taken)
         return taken
 
     async def take(self) -> object:
         item, taken = await self._offers.get()
-        if taken.set_running_or_notify_cancel():
-            taken.set_result(None)
-        if item is _END and self.error:
-            raise self.error
+        taken.set_result(True)
+        if item is _END and self._error:
+            raise self._error
         return item
 
     def close(self) -> None:
         self._closed = True
         while not self._offers.empty():
-            self._offers.get_nowait()[1].cancel()
+            self._offers.get_nowait()[1].set_result(False)
 
-    def _arrive(self, item: object, taken: Future[None]) -> None:
+    def _arrive(self, item: object, taken: Future[bool]) -> None:
         if self._closed:
-            taken.cancel()
+            taken.set_result(False)
         else:
             self._offers.put_nowait((item, taken))

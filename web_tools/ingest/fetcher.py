@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import filterfalse
 
-from web_tools.errors import WebError
+from web_tools.errors import RateLimitError, WebError
 from web_tools.extraction import ExtractOptions, Refresh
 from web_tools.ingest.extractors import Extractors
-from web_tools.ingest.hosts import BUSY_STATUSES, TRIES_WHILE_BUSY, Host
+from web_tools.ingest.hosts import BUSY_STATUSES, LONGEST_WAIT, TRIES_WHILE_BUSY, Host
 from web_tools.ingest.options import Batch, Crawl
 from web_tools.ingest.outcome import Outcome, failure
 from web_tools.ingest.store import Entry, Store
@@ -25,6 +25,7 @@ from web_tools.routing.engine import Engine
 
 HopCheck = Callable[[URL], Awaitable[None]]
 
+_SERVICE_PAUSE = 10
 _HAS_PASSWORD = re.compile(r"\w+://[^/?#]*@")
 # A site's own Markdown has no menus, and a crawl needs their links.
 _HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.8"
@@ -86,16 +87,35 @@ class _RunErrand(Errand):
     async def run(self, request: PageRequest) -> Page:
         """Ask the chain, and again for as long as the fault is not the page's."""
         while True:
+            self.comes_back = False
             seat = self._fetcher.extractors.seat() if self._books_seat else nullcontext()
-            async with self.host.place(), seat:
-                self.comes_back = False
+            async with self.host.place_again() if self._refusals else self.host.place(), seat:
                 try:
-                    page = await self._fetcher.engine.fetch_chain.fetch(request)
-                except WebError:
-                    if not self.comes_back:
-                        raise
-            if not self.comes_back:
-                return page
+                    answer: Page | WebError = await self._fetcher.engine.fetch_chain.fetch(request)
+                except WebError as error:
+                    answer = error
+            if self.comes_back:
+                continue
+            if pause := self._pause_for_service(answer):
+                await asyncio.sleep(pause)
+            elif isinstance(answer, WebError):
+                raise answer
+            else:
+                return answer
+
+    def _pause_for_service(self, answer: Page | WebError) -> float | None:
+        """A batch can outrun a service's rate limit. It then waits, where one call would fail."""
+        limited = [
+            attempt
+            for attempt in answer.attempts
+            if attempt.outcome == RateLimitError.code and attempt.provider != Local.name
+        ]
+        if not limited or (isinstance(answer, Page) and answer.ok and answer.markdown):
+            return None
+        # With no try, it was our own pacing: the queue moves, so every URL gets its turn.
+        self._refusals += any(attempt.tries for attempt in limited)
+        pause = getattr(answer, "retry_after", None) or _SERVICE_PAUSE
+        return pause if self._refusals < TRIES_WHILE_BUSY and pause <= LONGEST_WAIT else None
 
     def headers_for(self, url: URL) -> dict[str, str]:
         self.host.require_open()
@@ -109,13 +129,14 @@ class _RunErrand(Errand):
     async def before_hop(self, url: URL) -> None:
         if self._check_hop:
             await self._check_hop(url)
+        self.host.redirected()
 
     async def read(
         self, reply: Reply, url: URL, extract: Callable[[], Page | Refresh]
     ) -> Page | Refresh:
         if reply.status in BUSY_STATUSES:
-            self.host.refused(reply.retry_after)
             self._refusals += 1
+            self.host.refused(reply.retry_after, self._refusals)
             self.comes_back = self._refusals < TRIES_WHILE_BUSY and not self.host.closed
         else:
             self.host.answered()
@@ -159,13 +180,15 @@ class _RunErrand(Errand):
 
 
 @asynccontextmanager
-async def open_fetcher(engine: Engine, settings: Batch) -> AsyncIterator[Fetcher]:
+async def open_fetcher(
+    engine: Engine, settings: Batch, pages_expected: int = 0
+) -> AsyncIterator[Fetcher]:
     """A run's fetcher. Unless the block ends normally, the next run resumes this one."""
     plan = engine.plan
     links = plan.links if settings.links is None else settings.links
     options = replace(plan.extraction, links=links, outlinks=isinstance(settings, Crawl))
     async with AsyncExitStack() as stack:
-        extractors = Extractors(settings.processes)
+        extractors = Extractors(settings.processes, pages_expected)
         stack.callback(extractors.close)
         store = None
         if settings.store:

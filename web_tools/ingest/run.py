@@ -12,6 +12,7 @@ from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, Crawl
 from web_tools.ingest.outcome import Outcome, Summary
 from web_tools.net import loop
+from web_tools.notebook import ProgressBar, in_notebook
 from web_tools.plain import to_dataframe
 from web_tools.providers import Local
 from web_tools.routing.engine import Engine
@@ -55,8 +56,7 @@ def batch_job(plan: Plan, urls: Urls, settings: Batch) -> Job:
             given = feed.from_iterable(source)
         else:
             raise InvalidRequestError("urls is an async iterable. Use afetch_many for it.")
-        look_ahead = batch.LOOK_AHEAD if total is None else batch.LOOK_AHEAD_IN_LIST
-        return batch.fetch_many(engine, given, settings, look_ahead)
+        return batch.fetch_many(engine, given, settings, total)
 
     return Job(stream, settings.progress, total)
 
@@ -178,11 +178,7 @@ async def _on_the_loop(
 def _counting(job: Job, summary: Summary) -> Generator[Callable[[Outcome], Outcome]]:
     """Keeps the summary and the progress bar up to date."""
     started = time.monotonic()
-    bar = None
-    if job.progress or (job.progress is None and _is_watched()):
-        from tqdm import tqdm
-
-        bar = tqdm(total=job.total, unit=" pages", leave=False)
+    bar = _bar(job.total) if job.progress or (job.progress is None and _is_watched()) else None
 
     def count(outcome: Outcome) -> Outcome:
         summary.add(outcome)
@@ -200,5 +196,13 @@ def _counting(job: Job, summary: Summary) -> Generator[Callable[[Outcome], Outco
             bar.close()
 
 
+def _bar(total: int | None) -> Any:
+    if in_notebook():
+        return ProgressBar(total)
+    from tqdm import tqdm
+
+    return tqdm(total=total, unit=" pages", leave=False)
+
+
 def _is_watched() -> bool:
-    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+    return in_notebook() or bool(sys.stderr and sys.stderr.isatty())

@@ -44,6 +44,10 @@ class Scope:
         folder = f"{parent}/" if is_file or not name else f"{start.path}/"
         return cls(site_of(start), folder, _compile(include), _compile(exclude))
 
+    def may_hold(self, link: str) -> bool:
+        """A quick first look, which spares parsing most of a large site's sitemaps."""
+        return bool(self.include) or self.folder.rstrip("/") in unquote(link)
+
     def objection(self, url: URL) -> str | None:
         """Why `url` is no part of the crawl, if it is not."""
         if site_of(url) != self.site:

@@ -118,7 +118,7 @@ class Site:
         return await compute(partial(Protego.parse, reply.text[:_ROBOTS_BYTES] if reply.ok else ""))
 
     async def _download(self, url: URL, host: Host) -> Reply:
-        for _ in range(TRIES_WHILE_BUSY):
+        for tries in range(1, TRIES_WHILE_BUSY + 1):
             async with host.place():
                 host.require_open()
                 try:
@@ -127,7 +127,7 @@ class Site:
                     reply = await self._get(url)
             if reply.status not in BUSY_STATUSES:
                 break
-            host.refused(reply.retry_after)
+            host.refused(reply.retry_after, tries)
         return reply
 
     async def _get(self, url: URL) -> Reply:
