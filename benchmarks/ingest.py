@@ -39,24 +39,31 @@ def run_cold(way, given, *, watch_memory=False):
         json.dump(given, listing)
         listing.seek(0)
         process = psutil.Popen(command, stdin=listing, stdout=subprocess.PIPE, env=direct)
-    peak = 0
+    peak, cpu_before = 0, cpu_of_children()
     while watch_memory and process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.05)
-    return json.loads(process.communicate()[0]) | {"peak": peak}
+    run = json.loads(process.communicate()[0])
+    return run | {"peak": peak, "cpu": cpu_of_children() - cpu_before - run["import_cpu"]}
+
+
+def cpu_of_children():
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def speed(origins, sizes):
     rates = {}
     for size in sizes:
-        print(f"\n{size:,} URLs                 with text  URLs/s  with imports")
+        print(f"\n{f'{size:,} URLs':25} with text  URLs/s  with imports  CPU ms a URL")
         for way in OURS + POOLED_PEERS + (LOADER_PEERS if size == sizes[0] else ()):
             run = run_cold(way, urls(origins, size))
             rates[way] = size / run["seconds"]
             whole = size / (run["seconds"] + run["imports"])
-            print(f"  {way:25} {run['pages']:7} {rates[way]:7.1f} {whole:9.1f}", flush=True)
+            cpu = run["cpu"] / size * 1000
+            print(f"  {way:25} {run['pages']:7} {rates[way]:7.1f} {whole:13.1f} {cpu:13.1f}")
         for peer in POOLED_PEERS + LOADER_PEERS:
             ratios = ", ".join(f"{way} {rates[way] / rates[peer]:.1f}" for way in OURS)
             target = f" (target {TARGETS[peer]})" if peer in TARGETS else ""

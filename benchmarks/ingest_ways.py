@@ -95,7 +95,8 @@ if __name__ == "__main__":
     given = json.load(sys.stdin)
     launched = time.perf_counter()
     read = globals()[sys.argv[1]]()
-    imported = time.perf_counter()
+    imported, import_cpu = time.perf_counter(), time.process_time()
     pages = read(given)
     ended = time.perf_counter()
-    print(json.dumps({"pages": pages, "seconds": ended - imported, "imports": imported - launched}))
+    times = {"seconds": ended - imported, "imports": imported - launched, "import_cpu": import_cpu}
+    print(json.dumps({"pages": pages, **times}))

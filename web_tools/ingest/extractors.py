@@ -138,7 +138,8 @@ class _Pool:
 
     def close(self) -> None:
         self._closed = True
-        threading.Thread(target=self._stop, name="web-tools-pool-stop").start()
+        # Not a daemon: cut off at exit, it would leave loky warning of leaked semaphores.
+        threading.Thread(target=self._stop, name="web-tools-pool-stop", daemon=False).start()
 
     def _start(self) -> None:
         from loky import ProcessPoolExecutor
