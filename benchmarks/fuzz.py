@@ -14,14 +14,18 @@ from contextlib import suppress
 
 from benchmarks.fuzz_targets import TARGETS, is_fair
 from tests.rig import tripwire
+from web_tools import TooLargeError
 
 _ANY_TOKENS = [*" \t\n\r\0\x0b\x85\u2028\ufeff\udcff\udc80aAİé09-\U0001f30a", "9" * 30, "9" * 5000]
 _LONG_SHARE = 0.5  # of the time
 # Cheap quadratic work, such as copying, shows only in the longer.
 _LONG_CHARS = (20_000,) * 7 + (200_000,)
+_UNTIMED_CHARS = 5000
 # Four times the input takes four times as long if time is linear, and sixteen if quadratic.
 _GROWTH, _WORST_RATIO = 4, 10
 _NOTICEABLE_SECONDS = 0.01
+_PLAINLY_SLOW_SECONDS = 3
+_LONGEST_CHARS = 3_200_000
 _HUNG_SECONDS = 3
 _HUNG_SECONDS_PER_CHAR = 4e-5
 
@@ -75,6 +79,8 @@ def attempt(target, text):
     signal.setitimer(signal.ITIMER_VIRTUAL, _HUNG_SECONDS + len(text) * _HUNG_SECONDS_PER_CHAR)
     try:
         target.check(text)
+    except TooLargeError:  # a stated limit: its time grows no further
+        return 0, None
     except (Exception, Hung) as error:
         fault = None if is_fair(error) else error.__cause__ or error
     finally:
@@ -107,16 +113,20 @@ def _try_short(target, chance, findings):
 
 
 def _try_long(target, chance, findings):
-    parts, size = pattern(chance, target), chance.choice(_LONG_CHARS)
+    parts = pattern(chance, target)
+    size = chance.choice(_LONG_CHARS) if target.timed else _UNTIMED_CHARS
     shown = f"{parts[0][-60:]!r} + {parts[1]!r} * n + {parts[2]!r} * n + {parts[3][:30]!r}"
     seconds, fault = attempt(target, lengthen(parts, size))
-    if target.timed and not fault and seconds > _NOTICEABLE_SECONDS:
-        for _ in range(3):  # every time, since a busy machine makes single timings jump
-            longer, fault = attempt(target, lengthen(parts, size * _GROWTH))
-            if fault or longer < seconds * _WORST_RATIO:
-                break
-        else:
-            findings[f"{seconds:.3f} s for {size:,} grew to {longer:.3f} s"] = shown
+    # It must keep growing, since a busy machine makes single timings jump.
+    while target.timed and not fault and seconds > _NOTICEABLE_SECONDS:
+        size *= _GROWTH
+        longer, fault = attempt(target, lengthen(parts, size))
+        if fault or longer < seconds * _WORST_RATIO:
+            break
+        if longer > _PLAINLY_SLOW_SECONDS or size >= _LONGEST_CHARS:
+            findings[f"{seconds:.2f} s grew to {longer:.2f} s for {size:,}"] = shown
+            break
+        seconds = longer
     if fault:
         findings.setdefault(_place(fault), f"{str(fault)[:200]}: {shown}")
 

@@ -54,6 +54,11 @@ def as_text(data):
     return data.decode(errors="surrogateescape")
 
 
+def _variant(text, count):
+    """One of `count` ways to run `text`: the same way when its middle is lengthened."""
+    return zlib.crc32(as_bytes(text[:200] if len(text) > 5000 else text)) % count
+
+
 def urls(text):
     with suppress(WebError):
         domains = parse_domains("domains", [text], InvalidRequestError)
@@ -70,7 +75,7 @@ def urls(text):
 
 def inflater(text):
     data, reader = as_bytes(text), Inflater()
-    size = len(data) if len(data) % 2 else 1 + len(data) % 7
+    size = (1, 2, 7, len(data) + 1)[_variant(text, 4)]
     pieces = (data[at : at + size] for at in range(0, len(data), size))
     inflated = b"".join(part for piece in pieces for part in reader.feed(piece))
     if len(data) < 10_000 and data.startswith(b"\x1f\x8b") and b"\0\x1f\x8b" not in data:
@@ -128,7 +133,7 @@ def _extract(media_type, text, **options):
 
 
 def html(text):
-    _extract("text/html", text, extractor="full" if len(text) % 3 == 0 else "auto", images=True)
+    _extract("text/html", text, extractor="auto" if _variant(text, 3) else "full", images=True)
 
 
 def settings_file(text):
@@ -294,7 +299,7 @@ TARGETS = {
         _XML_TOKENS,
     ),
     "csv": Target(
-        lambda text: _extract("text/csv" if len(text) % 2 else None, text),
+        lambda text: _extract("text/csv" if _variant(text, 2) else None, text),
         [
             'Title\n\nport,height\nDover,"6,1"\n"a ""b""",2\n',
             "sep=;\na;b\n1;2\n3;4\n",

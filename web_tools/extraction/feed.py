@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from html import escape, unescape
 
-from turbohtml import Entry, Feed, HTMLParseError, parse, parse_xml
+from turbohtml import Entry, Feed, HTMLParseError, parse_xml
 
 from web_tools.dates import parse_date
 from web_tools.extraction.html import fragment_to_markdown
+from web_tools.extraction.markup import parse_markup
 from web_tools.extraction.options import ExtractOptions
 from web_tools.extraction.text import absolute, web_links
 from web_tools.extraction.xml import mend
@@ -48,7 +49,7 @@ def _parse(text: str) -> Feed | None:
     except HTMLParseError:
         feed = None
     # The HTML parser forgives what the strict one does not: old versions, and files cut short.
-    return feed or parse(text).feed()
+    return feed or parse_markup(text).feed()
 
 
 def _entry(entry: Entry, url: str, options: ExtractOptions) -> Iterator[str]:
@@ -88,7 +89,8 @@ def _below_entry_heading(markdown: str) -> str:
 
 def _line(value: str | None) -> str:
     value = value or ""
-    return " ".join((parse(value).text if _TAG.search(value) else _unescaped(value)).split())
+    text = parse_markup(value).text if _TAG.search(value) else _unescaped(value)
+    return " ".join(text.split())
 
 
 def _unescaped(text: str) -> str:

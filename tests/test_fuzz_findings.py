@@ -1,0 +1,90 @@
+"""What `benchmarks.fuzz` has found, and its targets on a few inputs each."""
+
+import random
+from datetime import timedelta
+
+import pytest
+
+from benchmarks.fuzz import mutate
+from benchmarks.fuzz_targets import TARGETS, is_fair
+from tests.rig.server import in_turn, redirect
+from tests.rig.site import markdown
+from web_tools import ConfigError, TooLargeError, WebClient, extract
+from web_tools.dates import parse_date
+from web_tools.extraction import markup
+from web_tools.reading import with_targets
+from web_tools.text import clip, one_line
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_parser_reads_its_seeds_and_survives_mutants_of_them(name):
+    target, chance = TARGETS[name], random.Random(0)
+    target.check(target.seeds[0])
+    for _ in range(15):
+        try:
+            target.check(mutate(chance, target))
+        except Exception as error:
+            if not is_fair(error):
+                raise
+
+
+def test_a_link_target_with_one_angle_bracket_is_left_as_it_is():
+    assert with_targets("[a](<b) [c](<d e>)", str.upper) == "[a](<B) [c](<D E>)"
+
+
+def test_a_cookie_that_is_not_ascii_comes_back(site):
+    answers = in_turn(redirect("/", **{"set-cookie": "city=Köln"}), markdown("In."))
+    assert site.client().fetch(site.server.add("/", answers)).markdown == "In."
+    assert site.server.requests[1].headers["cookie"].encode("latin-1").decode() == "city=Köln"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"max_chars = {'9' * 5000}",
+        f"search = {'[' * 5000}",
+        'max_chars = { env = "A\\u0000" }',
+        'providers.local.ca_bundle = "~no such user/ca.pem"',
+    ],
+    ids=["number", "nesting", "null", "home"],
+)
+def test_any_faulty_settings_file_is_a_config_error(tmp_path, text):
+    (path := tmp_path / "web.toml").write_text(text)
+    with pytest.raises(ConfigError, match=r"web\.toml"):
+        WebClient.from_file(path)
+
+
+def test_a_feed_whose_nesting_makes_parsing_quadratic_is_refused(monkeypatch):
+    monkeypatch.setattr(markup, "_SECONDS", 0)
+    with pytest.raises(TooLargeError, match="nested"):
+        extract("<rss>" + "<b>" * 40_000 + "<p>x<a>" * 40_000)
+
+
+def test_a_number_too_long_for_an_entity_does_not_spoil_a_feed():
+    entity = f"&#{'9' * 5000};"
+    feed = f"<rss><channel><title><![CDATA[Tides {entity}]]></title></channel></rss>"
+    assert extract(feed).title == f"Tides {entity}"
+
+
+@pytest.mark.parametrize(
+    ("text", "hours"),
+    [
+        ("Mon, 04 May 2026 10:00:00 EST", -5),
+        ("4 May 2026 10:00 PDT", -7),
+        ("May 4, 2026 10:00 AM EDT", -4),
+        ("Mon, 04 May 2026 10:00:00 +0530", 5.5),
+        ("Mon, 04 May 2026 10:00:00 -0000", 0),
+        ("Mon, 04 May 2026 10:00:00 GMT", 0),
+    ],
+)
+def test_a_dates_zone_is_kept(text, hours):
+    moment = parse_date(text)
+    assert (moment.day, moment.hour, moment.utcoffset()) == (4, 10, timedelta(hours=hours))
+
+
+def test_reading_only_the_start_of_a_long_text_gives_the_same_line():
+    chance = random.Random(0)
+    for _ in range(300):
+        text = "".join(chance.choices(["a", " ", "\n" * 9, "\0" * 30], k=chance.randrange(60)))
+        limit = chance.randint(1, 12)
+        assert one_line(text, limit) == (clip(one_line(text) or "", limit) or None)
