@@ -6,17 +6,32 @@ call, that would hold the GIL and stop every thread for minutes.
 
 import time
 
-from turbohtml import Document, IncrementalParser
+from turbohtml import Document, IncrementalParser, parse
 
 from web_tools.errors import TooLargeError
+from web_tools.extraction.decode import decode
 
+# However so few are nested, they are soon parsed; and one call is the quicker way.
+_FEW_TAGS = 10_000
 _PIECE_CHARS = 256
-# Real pages take about a fiftieth of this for each character.
+# Real pages take about a hundredth of this for each character.
 _SECONDS, _SECONDS_PER_CHAR = 1, 5e-7
 
 
-def parse_markup(text: str) -> Document:
-    """`text` as a browser would parse it. Other threads run between its pieces."""
+def parse_markup(content: str | bytes, charset: str | None = None) -> Document:
+    """`content` as a browser would parse it. `charset` is the HTTP header's."""
+    tags = content.count("<") if isinstance(content, str) else content.count(b"<")
+    if tags > _FEW_TAGS:
+        return _parse_in_pieces(decode(content, charset))
+    if isinstance(content, str):
+        return parse(content.removeprefix("\ufeff"), positions=False)
+    try:
+        return parse(content, encoding=charset, detect_encoding=True, positions=False)
+    except LookupError:  # A browser ignores a label that it does not know.
+        return parse_markup(content)
+
+
+def _parse_in_pieces(text: str) -> Document:
     deadline = time.thread_time() + _SECONDS + _SECONDS_PER_CHAR * len(text)
     with IncrementalParser(positions=False) as parser:
         for start in range(0, len(text), _PIECE_CHARS):
