@@ -12,7 +12,8 @@ import traceback
 import warnings
 from contextlib import suppress
 
-from benchmarks.fuzz_targets import TARGETS, is_fair
+from benchmarks.fuzz_checks import is_fair
+from benchmarks.fuzz_targets import TARGETS
 from tests.rig import tripwire
 from web_tools import TooLargeError
 

@@ -1,35 +1,16 @@
-"""The parsers under fuzz: each takes text, and raises unless what must hold of it holds.
-
-A `WebError` is a fair answer to any input, unless a catch-all made it from another exception.
-"""
+"""Each parser's check, with valid inputs to start from and the tokens of its grammar."""
 
 import gzip
 import json
-import tempfile
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-import httpcore
-from pydantic import ValidationError
-
-from web_tools import InvalidRequestError, Network, UnreadableError, WebClient, WebError, extract
-from web_tools.dates import parse_date
+from benchmarks import fuzz_checks as checks
+from benchmarks.fuzz_checks import BASE, as_bytes, as_text, read_as, variant
 from web_tools.ingest.site import read_sitemap
 from web_tools.ingest.url_file import read_url_file
-from web_tools.net.body import Inflater
-from web_tools.net.domains import parse_domains
-from web_tools.net.guard import Guard
-from web_tools.net.urls import complete_url, host_of, origin_of, parse_url, result_key
-from web_tools.providers import Exa
-from web_tools.reading import Document, link_targets, with_targets, without_images, without_links
-from web_tools.tools.arguments import FetchArguments, SearchArguments
-from web_tools.tools.untrusted import mark
-
-BASE = "https://a.test/docs/page"
 
 
 @dataclass(frozen=True)
@@ -42,155 +23,9 @@ class Target:
     timed: bool = True
 
 
-def as_bytes(text):
-    """UTF-8, in which a lone surrogate stands for a raw byte."""
-    try:
-        return text.encode(errors="surrogateescape")
-    except UnicodeError:
-        return text.encode(errors="surrogatepass")
-
-
-def as_text(data):
-    return data.decode(errors="surrogateescape")
-
-
-def _variant(text, count):
-    """One of `count` ways to run `text`: the same way when its middle is lengthened."""
-    return zlib.crc32(as_bytes(text[:200] if len(text) > 5000 else text)) % count
-
-
-def urls(text):
-    with suppress(WebError):
-        domains = parse_domains("domains", [text], InvalidRequestError)
-        assert parse_domains("domains", domains, InvalidRequestError) == domains
-    for given, base in ((complete_url(text), None), (text, parse_url(BASE))):
-        with suppress(WebError):
-            url = parse_url(given, base=base)
-            with suppress(WebError):  # escaping may have made it too long
-                again = parse_url(str(url))
-                assert (host_of(again), origin_of(again)) == (host_of(url), origin_of(url))
-            result_key(url)
-            Guard().check(given, base)  # which looks nothing up
-
-
-def inflater(text):
-    data, reader = as_bytes(text), Inflater()
-    size = (1, 2, 7, len(data) + 1)[_variant(text, 4)]
-    pieces = (data[at : at + size] for at in range(0, len(data), size))
-    inflated = b"".join(part for piece in pieces for part in reader.feed(piece))
-    if len(data) < 10_000 and data.startswith(b"\x1f\x8b") and b"\0\x1f\x8b" not in data:
-        try:
-            assert inflated == gzip.decompress(data) and reader.finished
-        except EOFError:
-            assert not reader.finished
-        except (OSError, zlib.error):
-            pass  # we pass over what follows the end, as browsers do
-
-
-def dates(text):
-    numbers = []
-    with suppress(ValueError):
-        numbers.append(float(text))
-    for value in (text, *numbers):
-        if moment := parse_date(value):
-            assert moment.utcoffset() is not None
-            moment.isoformat(), moment.timestamp(), f"{moment:%Y-%m-%d}"
-
-
-def arguments(text):
-    givens = [dict.fromkeys(("query", "url", "count", "offset", "time_range", "domains"), text)]
-    with suppress(ValueError, RecursionError):
-        givens.append(json.loads(text))
-    for given in givens:
-        for model in (SearchArguments, FetchArguments):
-            with suppress(ValidationError):
-                model.model_validate(given)
-    assert mark(text).lower().count("<untrusted-web-content") == 1
-
-
-def markdown(text):
-    size = 400 if len(text) > 5000 else 1 + len(text) * 7 % 150
-    document, offset = Document(text), 0
-    while offset < len(text):
-        window = document.window(offset, size)
-        assert window.start == offset < window.end and len(window.text) <= size
-        assert text[offset : window.end] in window.text
-        offset = window.end
-    assert all(0 < len(chunk.text) <= size for chunk in document.chunks(size))
-    assert len(document.focus("tide " + text[-20:], size)) <= size
-    document.passages("tide")
-
-
-def links(text):
-    link_targets(text), without_links(text), without_images(text)
-    assert with_targets(text, str) == text
-    _extract("text/markdown", text)
-
-
-def _extract(media_type, text, **options):
-    page = extract(as_bytes(text), url=BASE, content_type=media_type, **options)
-    json.dumps(page.to_dict(), ensure_ascii=False).encode()
-
-
-def html(text):
-    _extract("text/html", text, extractor="auto" if _variant(text, 3) else "full", images=True)
-
-
-def settings_file(text):
-    with tempfile.NamedTemporaryFile() as file:
-        Path(file.name).write_bytes(as_bytes(text))
-        repr(WebClient.from_file(file.name).settings)
-
-
-class _Canned(Network):
-    """Opens no socket: whatever is dialled answers with the same bytes."""
-
-    def __init__(self, reply):
-        self._reply = reply
-
-    async def resolve(self, host):
-        return ["127.0.0.1"]
-
-    async def dial(self, address, port):
-        pieces = [self._reply[at : at + 60_000] for at in range(0, len(self._reply), 60_000)]
-        return httpcore.AsyncMockStream(pieces)
-
-
-def _client(reply, **settings):
-    return WebClient(network=_Canned(as_bytes(reply)), allow_networks=["127.0.0.1"], **settings)
-
-
-def reply(text):
-    try:
-        _client(text).fetch(BASE)
-    except WebError as error:
-        assert error.code not in ("bad_reply", "provider_error"), error
-        assert "could not be read as" not in str(error), error
-
-
-def exa(text):
-    web = _client(f"HTTP/1.1 200 OK\r\n\r\n{text}", search=_ExaOnce())
-    try:
-        web.search("tide")
-    except WebError as error:  # a reply of the wrong shape is a `BadReplyError` by design
-        assert "own code failed" not in str(error), error
-
-
-class _ExaOnce(Exa):
-    def retry_wait(self, error, tries, *, last_hope):
-        return None
-
-
 def _event(text):
     message = {"result": {"content": [{"type": "text", "text": text}]}, "id": 1}
     return f"event: message\ndata: {json.dumps(message)}\n\n"
-
-
-def is_fair(error):
-    """Whether `error` is a refusal, and not a fault that a catch-all has dressed as one."""
-    return isinstance(error, WebError) and not (
-        isinstance(error, UnreadableError) and error.__cause__
-    )
 
 
 def _split(tokens):
@@ -262,7 +97,7 @@ _TAGS = "div p a b em code pre ul ol li table tr td blockquote h2 span sup math 
 
 TARGETS = {
     "urls": Target(
-        urls,
+        checks.urls,
         [
             "https://www.a.test:8080/a/../b?utm_x=1&q=%20#/r",
             "[t](<a.test>)",
@@ -272,17 +107,17 @@ TARGETS = {
         _split("http://¦//¦@¦:¦[¦]¦](¦)¦%¦%00¦%25¦.¦..¦/¦\\¦?¦#¦xn--¦0x¦127.1¦::ffff:¦。¦ß¦℀¦*.¦-"),
     ),
     "gzip": Target(
-        inflater,
+        checks.inflater,
         [as_text(pack(b"tide " * 40)) for pack in (partial(gzip.compress, mtime=0), zlib.compress)],
         [as_text(gzip.compress(body, mtime=0)) for body in (b"", b"a")] + ["\x1f", "\x1f\udc8b"],
     ),
     "dates": Target(
-        dates,
+        checks.dates,
         ["2026-05-04T10:00:00+02:00", "Mon, 04 May 2026 10:00:00 GMT", "3 days ago", "1.7e9"],
         _split("-¦:¦/¦.¦,¦T¦Z¦+¦EST¦UTC¦ pm¦May¦0001¦9999¦24¦60¦W01¦inf¦nan¦e99¦٣¦²¦h¦ at ¦(¦'"),
     ),
     "arguments": Target(
-        arguments,
+        checks.arguments,
         [
             '{"query": "a", "count": "1,000", "time_range": "past week", "domains": ["site:a.b"]}',
             '{"url": "[a](<a.test>)", "query": 1.5, "offset": 1e3}',
@@ -290,16 +125,16 @@ TARGETS = {
         ],
         _split('null¦true¦[]¦{}¦[¦]¦](¦NaN¦Infinity¦1e999¦"¦\\ud800¦,¦<¦://¦untrusted¦site:'),
     ),
-    "markdown": Target(markdown, [_MARKDOWN], _MARKDOWN_TOKENS),
-    "links": Target(links, [_MARKDOWN], _MARKDOWN_TOKENS),
-    "feed": Target(partial(_extract, "application/rss+xml"), _FEEDS, _XML_TOKENS),
+    "markdown": Target(checks.markdown, [_MARKDOWN], _MARKDOWN_TOKENS),
+    "links": Target(checks.links, [_MARKDOWN], _MARKDOWN_TOKENS),
+    "feed": Target(partial(read_as, "application/rss+xml"), _FEEDS, _XML_TOKENS),
     "xml": Target(
-        partial(_extract, "application/xml"),
+        partial(read_as, "application/xml"),
         ['<?xml version="1.0"?><!DOCTYPE a><a x="1"><b>t &nbsp;<i y="2">u</i></b><c/></a>'],
         _XML_TOKENS,
     ),
     "csv": Target(
-        lambda text: _extract("text/csv" if _variant(text, 2) else None, text),
+        lambda text: read_as("text/csv" if variant(text, 2) else None, text),
         [
             'Title\n\nport,height\nDover,"6,1"\n"a ""b""",2\n',
             "sep=;\na;b\n1;2\n3;4\n",
@@ -322,7 +157,7 @@ TARGETS = {
         _CELL_TOKENS,
     ),
     "settings": Target(
-        settings_file,
+        checks.settings_file,
         [
             'search = ["searxng", "brave"]\nallow_networks = ["10.0.0.0/8"]\nmax_chars = 5\n'
             'block_domains = ["a.test"]\n[providers.searxng]\nbase_url = "http://a.test/x"\n'
@@ -337,7 +172,7 @@ TARGETS = {
         timed=False,  # tomllib is quadratic in a key's dots, and the file is the developer's own
     ),
     "reply": Target(
-        reply,
+        checks.reply,
         [
             "HTTP/1.1 200 OK\r\ncontent-type: text/plain; charset=utf-8\r\n"
             "transfer-encoding: chunked\r\nretry-after: 1\r\n\r\n4\r\ntide\r\n0\r\n\r\n",
@@ -351,7 +186,7 @@ TARGETS = {
         ),
     ),
     "exa": Target(
-        exa,
+        checks.exa,
         [
             _event(json.dumps({"results": [{"url": BASE, "title": "T", "highlights": ["a"]}]})),
             _event(f"Title: T\nURL: {BASE}\nPublished: 2026-05-04\nAuthor: N/A\nText: a"),
@@ -362,7 +197,7 @@ TARGETS = {
         ),
     ),
     "html": Target(
-        html,
+        checks.html,
         [_HTML, '<meta http-equiv="refresh" content="0;url=/a"><div id="root"></div>'],
         [f"<{end}{tag}>" for tag in _TAGS.split() for end in ("", "/")]
         + _split('<a href="x">¦ colspan=999¦ hidden¦ style="¦&#¦<!--¦`¦*¦[¦|¦\\¦word ¦{"a":¦<br>'),

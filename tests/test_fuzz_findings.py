@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.fuzz import mutate
-from benchmarks.fuzz_targets import TARGETS, is_fair
+from benchmarks.fuzz_checks import is_fair
+from benchmarks.fuzz_targets import TARGETS
 from tests.rig.server import in_turn, redirect
 from tests.rig.site import markdown
 from web_tools import ConfigError, TooLargeError, WebClient, extract
