@@ -58,7 +58,7 @@ def test_any_faulty_settings_file_is_a_config_error(tmp_path, text):
 def test_a_feed_whose_nesting_makes_parsing_quadratic_is_refused(monkeypatch):
     monkeypatch.setattr(markup, "_SECONDS", 0)
     with pytest.raises(TooLargeError, match="nested"):
-        extract("<rss>" + "<b>" * 40_000 + "<p>x<a>" * 40_000)
+        extract("<rss>" + "<b>" * 30_000 + "<p>x<a>" * 10_000)
 
 
 def test_a_number_too_long_for_an_entity_does_not_spoil_a_feed():

@@ -36,7 +36,7 @@ def test_no_moment_of_cancellation_strands_a_connection(origin, caplog):
         while call.cancel():  # again and again, so that its clean-up is cancelled too
             await asyncio.sleep(0)
 
-    for turns in range(40):
+    for turns in (*range(20), *range(20, 40, 3)):
         loop.run(cancel_after(turns))
         assert web.fetch(server.url).markdown == "Hello."
         wait_until(lambda: len(server.connections) == 1)

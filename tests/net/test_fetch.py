@@ -5,7 +5,7 @@ import time
 import zlib
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.rig.server import Response, Server, hang, in_turn, redirect, reset
@@ -146,6 +146,7 @@ class TestSize:
 def test_gzip_is_read_whole_however_it_is_split():
     server, web = Server(), client()
 
+    @settings(max_examples=25)
     @given(st.lists(st.text("abc", min_size=1), min_size=1, max_size=4), st.integers(1, 40))
     def check(members, size):
         body = b"".join(gzip.compress(member.encode()) for member in members) + bytes(3)

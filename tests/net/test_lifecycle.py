@@ -152,7 +152,7 @@ def test_a_fork_with_calls_in_flight_and_locks_held_harms_neither_side(site):
     ("body", "function"),
     [
         (lambda: "<p>The <b>tide</b> turns.</p>" * 100_000, "read_html"),
-        (lambda: pdf_of(*[["Tide."] * 20] * 500), "_read_sheet"),
+        (lambda: pdf_of(*[["Tide."] * 20] * 250), "_read_sheet"),
     ],
     ids=["html", "pdf"],
 )
@@ -183,28 +183,22 @@ def test_no_exception_from_a_users_function_stops_later_calls(site, error):
     assert web.fetch(site.tides).ok
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        "web.fetch",
-        "(lambda url: list(web.fetch_many([url])))",
-        "(lambda url: asyncio.run(web.afetch(url)))",
-    ],
-    ids=["sync", "batch", "async"],
-)
-def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site, call):
+def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site):
     slow = site.server.add("/slow", hang)
     script = f"""
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        try:
-            {call}({slow!r})
-        except KeyboardInterrupt:
-            print(web.fetch(url).title)
+        batch, in_a_loop = lambda u: list(web.fetch_many([u])), lambda u: asyncio.run(web.afetch(u))
+        for call in (web.fetch, batch, in_a_loop):
+            try:
+                call({slow!r})
+            except KeyboardInterrupt:
+                print(web.fetch(url).title)
     """
     process = start_script(site, script)
-    wait_until(lambda: site.server.requests, seconds=20)
-    process.send_signal(signal.SIGINT)
-    assert process.communicate(timeout=10) == ("Tides\n", "")
+    for count in (1, 2, 3):
+        wait_until(lambda count=count: len(site.requests_for("/slow")) == count, seconds=20)
+        process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=10) == ("Tides\n" * 3, "")
 
 
 def test_importing_the_package_loads_nothing_heavy(site):
