@@ -16,16 +16,16 @@ TOKEN_WIDTH = 24
 WHEREABOUTS_WIDTH = 12
 KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 
-EPOCHS = 16
+EPOCHS = 20
 PAGES_PER_STEP = 8
 LEARNING_RATE = 4e-3
-WEIGHT_DECAY = 0.1
+WEIGHT_DECAY = 0.25
 DROPOUT = 0.1
-ALTERED_SHARE = 0.4
+ALTERED_SHARE = 0.55
 # Pages other than articles are few and their content is easily lost, so both count for more.
-OTHER_KINDS_DRAWN, OTHER_KINDS_CONTENT = 2, 2.5
-FURNITURE_SHARE = 0.3
-EARLY_ROUNDS_WEIGHT, F1_WEIGHT, KIND_WEIGHT = 0.3, 1.0, 0.1
+OTHER_KINDS_DRAWN, OTHER_KINDS_CONTENT = 2, 1.5
+FURNITURE_SHARE = 0.2
+EARLY_ROUNDS_WEIGHT, F1_WEIGHT, KIND_WEIGHT = 0.3, 1.0, 0.2
 
 
 class TrainedNetwork(Network):
@@ -84,7 +84,7 @@ def _initial_weights(numbers: int, known: dict) -> dict[str, torch.Tensor]:
         heard = WIDTH + 6 * MESSAGE_WIDTH + (WHEREABOUTS_WIDTH if number else 0)
         shapes[f"message{number}"] = (WIDTH, MESSAGE_WIDTH)
         shapes[f"update{number}"] = (heard, WIDTH)
-        # The last round also guesses the kind of page. Only the loss reads the guess.
+        # The last round also guesses the kind of page.
         shapes[f"verdict{number}"] = (WIDTH, 1 + len(KINDS) * (number == ROUNDS - 1))
     weights = {kind: torch.randn(len(tokens), TOKEN_WIDTH) * 0.02 for kind, tokens in known.items()}
     for name, (inputs, outputs) in shapes.items():

@@ -36,6 +36,7 @@ TEXT = {
     "<p># a</p><p>1. b</p><p>- c</p>": "\\# a\n\n1\\. b\n\n\\- c",
     "<p><code>a`b</code> <kbd>x_y*</kbd></p>": "`` a`b `` `x_y*`",
     "<p>soft&shy;ly \x1b[2J</p>": "softly [2J",
+    "<b>a <code>b</code></b> $9<sup><a href=#n>1</a></sup>": "**a `b`** $9[1]",
     "<ruby>漢<rt>kan</rt></ruby>字": "漢字",
     "10<sup>-5</sup> 1<sup>st</sup> H<sub>2</sub>O 101<sub>2</sub>": "10^{-5} 1st H2O 101_2",
 }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,13 @@ from web_tools.extraction.html.tree import Floats
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 
+class Verdict(NamedTuple):
+    """Each block's log-odds of being content, and the chance that the page is an article."""
+
+    log_odds: Floats
+    article: float
+
+
 class Classifier:
     """The network with its vocabularies."""
 
@@ -24,15 +31,18 @@ class Classifier:
         self._network = Network(self._weights)
         self._vocabularies = {kind: arrays[f"{kind}_tokens"] for kind in ("labels", "words")}
 
-    def log_odds(self, features: Features) -> Floats:
-        """For each block, the log of the odds that it is content."""
+    def judge(self, features: Features) -> Verdict:
+        """What the network makes of a page."""
         bags = self._embed("labels", features.labels)
         labels = bags.take(features.label_of, 0)
         openings = np.zeros_like(labels)
         openings[features.tree.leaves] = self._embed("words", features.words)
         tokens = np.concatenate([labels, openings, np.broadcast_to(bags[-1], labels.shape)], 1)
-        verdict: Floats = self._network.verdicts(features.tree, features.numbers, tokens)[-1]
-        return verdict[:, 0]
+        outputs = self._network.verdicts(features.tree, features.numbers, tokens)[-1]
+        # The other outputs are the logits of each kind of page, articles first.
+        kinds = outputs[:, 1:].mean(0)
+        odds = np.exp(kinds - kinds.max())
+        return Verdict(outputs[:, 0], float(odds[0] / odds.sum()))
 
     def _embed(self, kind: str, tokens: Tokens) -> Floats:
         """A vector for each bag of tokens. Row 0 is the token that closes a bag."""

@@ -12,6 +12,7 @@ from web_tools.extraction.html.outline import Block, Outline, block_text
 from web_tools.extraction.html.visible import has_more_text
 
 _FEWEST_BLOCKS_JUDGED = 4
+_HEADLINE_REACH = 12
 _FURNITURE = frozenset({"nav", "aside", "footer"})
 _LONGEST_FURNITURE = 5000
 _LINES_BEFORE, _LINES_AFTER, _LONGEST_BYLINE = 6, 4, 120
@@ -22,13 +23,13 @@ def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]
     if len(outline.blocks) < _FEWEST_BLOCKS_JUDGED:
         return outside_furniture(outline)
     features = describe(outline, hints)
-    kept: list[bool] = (weigh(classifier.log_odds(features), features) > 0).tolist()
+    kept: list[bool] = (weigh(classifier.judge(features), features) > 0).tolist()
     headline = features.headline
     if sum(kept) == (headline is not None and kept[headline]):
         return outside_furniture(outline)
     # Where the head does not state the headline, `Page.title` is a guess, and cannot replace it.
     if headline is not None and not hints.states_headline:
-        kept[headline] = True
+        kept[headline] = any(kept[headline : headline + _HEADLINE_REACH])
     return kept
 
 

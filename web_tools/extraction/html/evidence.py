@@ -7,22 +7,21 @@ nothing. To a reader it may be the answer.
 import numpy as np
 from numpy.typing import NDArray
 
+from web_tools.extraction.html.classifier import Verdict
 from web_tools.extraction.html.features import Features
 from web_tools.extraction.html.tokens import END_OF_BAG, Tokens, vocabulary
 from web_tools.extraction.html.tree import Flags, Floats, Tree
 
-_IN_CORE, _OUTSIDE_CORE = 0.5, -1.5
+_IN_CORE, _OUTSIDE_CORE = 0.3, -0.7
 _AMID_PROSE = 2.5
 _LIKE_PROSE = 3
 _ON_A_PLAIN_PAGE = 5
 _NAMED_AS_CLUTTER = -8
 
-_CORE_SHARE = 0.6
-_FEWEST_CORE_BLOCKS = 3
-_SMALL_PAGE = 40
 _CONFIDENT = 3
-_SURE = 4.5
-_DOUBT_RATE = 0.6
+_OVERCONFIDENCE = 1.5
+_CORE_SHARE, _FEWEST_CORE_BLOCKS = 0.6, 3
+_SMALL_PAGE_BLOCKS, _SMALL_PAGE_SIZE = 40, 2500
 _PLAIN_LEVELS = 3
 _PLAIN_TAGS = vocabulary(
     f"<<{tag}"
@@ -35,35 +34,45 @@ _CLUTTER_NAMES = vocabulary(
 )
 
 
-def weigh(log_odds: Floats, features: Features) -> Floats:
-    """`log_odds`, with the evidence added."""
+def weigh(verdict: Verdict, features: Features) -> Floats:
+    """The verdict's log-odds, with the evidence added."""
+    log_odds, article = verdict
     tree = features.tree
     prose = features.is_prose & (log_odds > _CONFIDENT)
-    start, end = _core(tree, log_odds)
-    added = np.full_like(log_odds, _OUTSIDE_CORE)
-    added[start:end] = _IN_CORE
-    if len(log_odds) <= _SMALL_PAGE or not features.is_link.any():
+    in_core = _in_core(tree, log_odds)
+    # An article is one piece of text. Other pages scatter theirs over items that look alike.
+    added = article * np.where(in_core, _IN_CORE, _OUTSIDE_CORE)
+    added += (1 - article) / 2 * np.maximum(_mean_of_alike(tree, log_odds) - log_odds, 0)
+    added += (1 - article / 2) * _benefit_of_doubt(tree, log_odds)
+    like_prose = (_mean_of_alike(tree, prose) > 0) & ~features.is_link
+    added += np.maximum(_AMID_PROSE * _amid(features, prose), _LIKE_PROSE * like_prose)
+    is_small = len(log_odds) <= _SMALL_PAGE_BLOCKS and tree.sizes.sum() <= _SMALL_PAGE_SIZE
+    if is_small or not features.is_link.any():
         # Such a page has little furniture to lose, and little for the classifier to go on.
-        added += _ON_A_PLAIN_PAGE * ((added > 0) | ~features.is_link)
+        added += _ON_A_PLAIN_PAGE * (in_core | ~features.is_link)
         added += _NAMED_AS_CLUTTER * _in_clutter(features, log_odds)
-    amid, alike = _amid(features, prose), _alike(tree, prose) & ~features.is_link
-    added += np.maximum(_AMID_PROSE * amid, _LIKE_PROSE * alike)
-    return log_odds + added + _benefit_of_doubt(tree, log_odds)
+    return np.asarray(log_odds + added, dtype=np.float32)
 
 
 def _benefit_of_doubt(tree: Tree, log_odds: Floats) -> float:
-    """Where even the likeliest text is in doubt, as on a listing, losing it is the greater risk."""
-    likely = tree.sizes * np.exp(np.minimum(log_odds, 0) - min(log_odds.max(), 0))
-    return max(float(_SURE - np.dot(likely, log_odds) / likely.sum()) * _DOUBT_RATE, 0)
+    """How far to lower the bar where the whole page is in doubt, as a listing often is.
+
+    The expected F1 is highest when every block whose chance is over half that F1 is kept.
+    """
+    chance = (1 + np.tanh(log_odds / _OVERCONFIDENCE / 2)) / 2
+    order = np.argsort(-chance)
+    hits = np.cumsum((chance * tree.sizes)[order])
+    bar = max((hits / (np.cumsum(tree.sizes[order]) + hits[-1])).max(), 1e-6)
+    return float(_OVERCONFIDENCE * np.log((1 - bar) / bar))
 
 
-def _core(tree: Tree, log_odds: Floats) -> tuple[int, int]:
-    """The narrowest range of blocks that holds most of the likely content."""
+def _in_core(tree: Tree, log_odds: Floats) -> Flags:
+    """The blocks of the narrowest element that holds most of the likely content."""
     content = _within(tree, tree.sizes * (1 + np.tanh((log_odds - 1) / 2)))
     counts = tree.end - tree.start
     fits = (content >= _CORE_SHARE * content.max()) & (counts >= _FEWEST_CORE_BLOCKS)
     node = np.where(fits, counts, len(counts)).argmin() if fits.any() else tree.root[0]
-    return tree.start[node], tree.end[node]
+    return np.asarray((tree.start[node] <= tree.leaves) & (tree.leaves < tree.end[node]))
 
 
 def _amid(features: Features, prose: Flags) -> Flags:
@@ -79,10 +88,11 @@ def _amid(features: Features, prose: Flags) -> Flags:
     return np.asarray(amid[tree.leaves])
 
 
-def _alike(tree: Tree, prose: Flags) -> Flags:
-    """The blocks with the very markup of some prose, as a short reply has that of a long one."""
-    totals = np.concatenate([[0], prose[tree.alike].cumsum()])
-    return np.asarray(totals[tree.alike_end] > totals[tree.alike_start])
+def _mean_of_alike(tree: Tree, values: Floats | Flags) -> NDArray[np.float64]:
+    """For each block, the mean over blocks that look like it, as a short reply does a long one."""
+    totals = np.concatenate([[0], values[tree.alike].cumsum(dtype=np.float64)])
+    counts = tree.alike_end - tree.alike_start
+    return np.asarray((totals[tree.alike_end] - totals[tree.alike_start]) / counts)
 
 
 def _in_clutter(features: Features, log_odds: Floats) -> Flags:

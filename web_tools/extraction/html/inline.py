@@ -26,7 +26,6 @@ from web_tools.extraction.html.outline import (
     SUPER,
     TEX,
     Run,
-    Style,
 )
 
 _OPENERS = {STRIKE: "~~", STRONG: "**", EMPHASIS: "*"}
@@ -35,13 +34,16 @@ _DELIMITERS = [
 ]
 _EMPHASES = STRONG | EMPHASIS | STRIKE
 _STYLE = itemgetter(1)
-_END = (Style(), " ")
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎"})
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a"})
 _ENTITY_TAIL = re.compile(r"#?\w{1,32};")
 _EXPONENT = re.compile(r"[-+−–]?[\w.,/+−-]{1,12}")
 _SIMPLE_BRACKETS = re.compile(r"[^\[\]\\`]*+(?:\[[^\[\]\\`]*+\][^\[\]\\`]*+)*+")
 _BARE_BRACKET = re.compile(r"(\\.|(?P<fence>`++).+?(?P=fence))|(?P<bracket>[\[\]])")
+
+_Stretch = tuple[int, str | None, list[str]]
+"""Emphasis, a link's address, and the written text that they both cover."""
+_END: _Stretch = (0, None, [" "])
 
 
 class InlineWriter:
@@ -56,39 +58,44 @@ class InlineWriter:
         live = _live_marks(lines)
         return [self._line(self._stretches(runs, live), unlinked) for runs in lines]
 
-    def _stretches(self, runs: list[Run], live: str | None) -> list[tuple[Style, str]]:
-        """Each stretch of one style, written but for its emphasis and link."""
-        stretches: list[tuple[Style, str]] = []
-        for style, group in groupby(runs, _STYLE):
+    def _stretches(self, runs: list[Run], live: str | None) -> list[_Stretch]:
+        stretches: list[_Stretch] = []
+        before = ""
+        for (marks, href), group in groupby(runs, _STYLE):
             text = ""
             for part, _ in group:
                 text += part if isinstance(part, str) else self._image(part)
-            marks = style.marks
             if marks & TEX:
                 text = defuse_tex(text)
             elif marks & CODE:
                 text = _code_span(printable(text))
-            elif not marks & IMAGE:
-                text = text if live is None else escape(text, live)
-                if marks & (SUPER | SUB) and style.href is None:
-                    text = _script(text, marks, stretches[-1][1][-1] if stretches else "")
-            if text:
-                stretches.append((style, text))
+            elif live is not None and not marks & IMAGE:
+                text = escape(text, live)
+            if marks & (SUPER | SUB):
+                text = _script(text, marks, before[-1:]) if href is None else _footnote(text)
+            if not text:
+                continue
+            if stretches and stretches[-1][:2] == (marks & _EMPHASES, href):
+                _append(stretches[-1][2], text)
+            else:
+                stretches.append((marks & _EMPHASES, href, [text]))
+            before = text
         return stretches
 
-    def _line(self, stretches: list[tuple[Style, str]], unlinked: str | None) -> str:
+    def _line(self, stretches: list[_Stretch], unlinked: str | None) -> str:
         line: list[str] = []
         label: list[str] = []
         before = " "
-        for ((marks, href), text), (next_style, after) in pairwise([*stretches, _END]):
-            if marks & _EMPHASES:
-                text = _emphasise(text, marks, before[-1], after[0])
+        for (marks, href, parts), (_, next_href, after) in pairwise([*stretches, _END]):
+            text = "".join(parts)
+            if marks:
+                text = _emphasise(text, marks, before[-1], after[0][0])
             before = text
             if not href or href == unlinked:
                 _append(line, text)
                 continue
             _append(label, text)
-            if next_style.href != href:
+            if next_href != href:
                 _append(line, self._link("".join(label), href))
                 label = []
         return " ".join("".join(line).split())
@@ -126,7 +133,7 @@ def _emphasise(text: str, marks: int, before: str, after: str) -> str:
     core = text.strip()
     if not core:
         return text
-    opener = _DELIMITERS[marks & _EMPHASES]
+    opener = _DELIMITERS[marks]
     marked = _respace(text, opener + core + opener[::-1])
     if marks & STRIKE:  # Bold may be given up, but struck text must never pass for current text.
         return " " * (before.isalnum() or before in "*~") + marked + " " * after.isalnum()
@@ -179,6 +186,11 @@ def _script(text: str, marks: int, before: str) -> str:
         return text
     sign = "^" if marks & SUPER else "_"
     return _respace(text, sign + (core if core.isalnum() else f"{{{core}}}"))
+
+
+def _footnote(text: str) -> str:
+    """A raised link is a note's number, which must not fuse with a figure before it."""
+    return _respace(text, f"[{text.strip()}]") if text.strip().isdigit() else text
 
 
 def _escape_brackets(text: str) -> str:
