@@ -26,9 +26,10 @@ class Config:
 
 def read_config(path: str | os.PathLike[str], **overrides: Any) -> Config:
     """The file's settings, under `overrides`. Each error names the file."""
+    file = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises). An MCP host has no shell
     try:
-        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        return _interpret(_with_variables(table), Path(path).parent, overrides)
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return _interpret(_with_variables(table), file.parent, overrides)
     except OSError as error:
         problem = f"{path} cannot be read: {error.strerror}."
     except UnicodeDecodeError:

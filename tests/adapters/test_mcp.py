@@ -1,3 +1,5 @@
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -43,3 +45,13 @@ async def test_the_command_serves_both_tools_to_the_sdks_client(site, tmp_path):
     assert FACT in read.content[0].text
     assert len(read.content[0].text) <= 1500
     assert "must start with http" in refused.content[0].text
+
+
+def test_ctrl_c_stops_the_server_while_stdin_is_open():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", "web_tools.cli", "mcp"], **pipes) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        process.stdin.flush()
+        assert process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (-signal.SIGINT, b"")

@@ -1,11 +1,13 @@
 import json
+import re
+import signal
 import subprocess
 import sys
 
 import pytest
 from click.testing import CliRunner
 
-from tests.rig.server import Response
+from tests.rig.server import Response, hang
 from tests.rig.site import FACT, long_page, markdown
 from web_tools.cli import main
 
@@ -61,12 +63,73 @@ def test_fetch_answers_a_query_from_a_url_or_a_file(run, site, tmp_path):
         assert len(text) <= 301
 
 
-def test_a_missing_file_is_not_taken_for_a_host(run):
-    result = run("fetch", "report.pdf")
-    assert (result.exit_code, result.stderr) == (
-        1,
-        "error: report.pdf: It cannot be read: No such file or directory.\n",
-    )
+@pytest.mark.parametrize("name", ["report.pdf", "docs/report.pdf", "notes", "cv.docx", "."])
+def test_a_missing_file_is_not_taken_for_a_host(run, name):
+    result = run("fetch", name)
+    assert result.exit_code == 1
+    assert result.stderr.startswith(f"error: {name}: The file cannot be read: ")
+    assert run("crawl", name).exit_code == 2
+
+
+def test_a_page_can_come_on_stdin(run):
+    assert run("fetch", "-", input="<html><h1>Tides</h1><p>Daily.</p>").stdout.endswith("Daily.\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "query", "pages"),
+    [("--read tides", "tides", 3), ("--read 2024 tides", "2024 tides", 3), ("--read 1 x", "x", 1)],
+)
+def test_read_takes_no_word_of_the_query(run, site, words, query, pages):
+    run("search", *words.split())
+    assert site.requests_for("/search")[0].fields["q"] == query
+    assert len(site.server.requests) == 1 + pages
+
+
+def test_output_goes_where_its_name_suggests(run, site, tmp_path):
+    text = run("fetch", site.tides, "-o", "-").stdout
+    run("fetch", site.tides, "-o", "new/tides.md")
+    run("fetch", site.missing, "-o", "new/tides.md")
+    assert (tmp_path / "new/tides.md").read_text() == text != ""
+    assert run("fetch", site.tides, "-o", "tides.json").exit_code == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_output_never_replaces_an_input(run, site, tmp_path):
+    (tmp_path / "urls.txt").write_text(site.tides)
+    assert run("fetch", "-i", "urls.txt", "-o", "./urls.txt").exit_code == 2
+    assert run("fetch", "urls.txt", "--json", "-o", "urls.txt").exit_code == 2
+    assert (tmp_path / "urls.txt").read_text() == site.tides
+
+
+def test_a_cut_is_reported_and_the_flag_wins_over_the_file(run, site, tmp_path):
+    (tmp_path / "web.toml").write_text("max_chars = 10")
+    result = run("fetch", site.handbook, "--config", "web.toml", "--max-chars", "100")
+    assert result.stdout == long_page()[:100] + "\n"
+    assert "only part of the page" in result.stderr
+    run("fetch", site.handbook, "--max-chars", "100", "-o", "pages")
+    assert "truncated: true\n" in next((tmp_path / "pages").iterdir()).read_text()
+
+
+def test_the_summary_counts_files_too_and_each_url_once(run, site):
+    assert "1 page read, 1 failed" in run("fetch", site.tides, site.tides, "gone.pdf").stderr
+
+
+def test_every_command_checks_the_tools_table(run, tmp_path):
+    (tmp_path / "web.toml").write_text("tools.maxchars = 900")
+    result = run("search", "tides", "--config", "web.toml")
+    assert result.exit_code == 2
+    assert "web.toml: [tools]" in result.stderr
+
+
+def test_ctrl_c_keeps_what_was_read_and_says_so(run, site):
+    stuck = site.server.add("/stuck", hang)
+    command = [sys.executable, "-m", "web_tools.cli", "fetch", "--json", site.tides, stuck]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert json.loads(process.stdout.readline())["url"] == site.tides
+        process.send_signal(signal.SIGINT)
+        report = process.communicate(timeout=30)[1].decode()
+    assert process.returncode == 130
+    assert re.fullmatch(r"1 page read, 0 failed, in .* s; not finished.\n", report)
 
 
 def test_a_url_list_goes_on_past_a_bad_line(run, site):
@@ -75,6 +138,7 @@ def test_a_url_list_goes_on_past_a_bad_line(run, site):
     rows = {row["url"]: row for row in map(json.loads, result.stdout.splitlines())}
     assert (rows[site.tides]["title"], rows[site.missing]["status"]) == ("Tides", 404)
     assert "line 4" in result.stderr
+    assert "line 4" in rows["htp://x"]["error"]
     assert result.exit_code == 3
 
 

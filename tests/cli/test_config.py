@@ -67,3 +67,9 @@ def test_the_library_reads_no_file_unless_it_is_named(tmp_path, monkeypatch):
     (tmp_path / "web.toml").write_text("fetch = []")
     monkeypatch.setenv("WEB_TOOLS_CONFIG", str(tmp_path / "web.toml"))
     assert WebClient().can_fetch
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    (tmp_path / "web.toml").write_text("fetch = []")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert not WebClient.from_file("~/web.toml").can_fetch

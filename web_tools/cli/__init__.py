@@ -25,7 +25,10 @@ class _Group(click.Group):
         except BrokenPipeError:
             sys.stdout = io.StringIO()  # the reader has what it wanted; flush nothing more at exit
             context.exit(Exit.OK)
-        except (WebError, OSError, ModuleNotFoundError) as error:
+        except OSError as error:
+            complain(": ".join(map(str, filter(None, (error.filename, error.strerror or error)))))
+            context.exit(Exit.FAILED)
+        except (WebError, ModuleNotFoundError) as error:
             complain(str(error))
             misuse = isinstance(error, ConfigError | InvalidRequestError | ModuleNotFoundError)
             context.exit(Exit.USAGE if misuse else Exit.FAILED)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from enum import IntEnum
 from typing import Any
 
@@ -25,11 +26,18 @@ def paint(text: str, **style: Any) -> str:
 
 
 def note(text: str) -> None:
-    click.echo(paint(text, dim=True), err=True)
+    _tell(paint(text, dim=True))
 
 
 def complain(text: str) -> None:
-    click.echo(f"{paint('error:', fg='red', bold=True)} {paint(text)}", err=True)
+    _tell(f"{paint('error:', fg='red', bold=True)} {paint(text)}")
+
+
+def _tell(line: str) -> None:
+    from tqdm import tqdm
+
+    with tqdm.external_write_mode(sys.stderr, nolock=True):  # above a progress bar, not across it
+        click.echo(line, err=True)
 
 
 def json_line(data: object) -> str:

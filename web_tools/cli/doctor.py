@@ -10,6 +10,7 @@ from web_tools.cli.console import Exit, json_line, paint
 from web_tools.cli.options import client_options, take_client
 from web_tools.doctor import Probe, probe_all
 from web_tools.net import loop
+from web_tools.net.urls import complete_url
 from web_tools.providers import BY_NAME
 from web_tools.providers.base import Service
 from web_tools.routing.plan import Plan
@@ -37,7 +38,7 @@ def doctor(spend: bool, url: str, as_json: bool, **options: Any) -> None:
                 f"{job:<7}{paint(names, bold=True)}  {paint(f'''({chain['why']})''', dim=True)}"
             )
         click.echo(paint("keys   " + ("\n       ".join(keys) or "none found") + "\n"))
-    probes = loop.run(probe_all(plan, url, spend=spend))
+    probes = loop.run(probe_all(plan, complete_url(url), spend=spend))
     if as_json:
         click.echo(json_line({**chains, "keys": keys, "probes": list(map(asdict, probes))}))
     else:

@@ -8,10 +8,15 @@ import click
 
 from web_tools.client import WebClient
 from web_tools.config import CONFIG_VARIABLE, Config, read_config
+from web_tools.errors import ConfigError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-COUNT = click.IntRange(min=1)
+
+def number_option(
+    *names: str, least: int = 1, most: int | None = None, **how: Any
+) -> Callable[[Command], Command]:
+    return click.option(*names, type=click.IntRange(least, most), metavar="N", **how)
 
 
 def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -49,12 +54,21 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None and value != ()}
 
 
-def take_config(options: dict[str, Any]) -> Config:
-    """Remove the client's options from `options`, and lay them over the settings file."""
-    overrides = given({name: options.pop(name, None) for name in _CLIENT_KEYWORDS})
-    path = options.pop("config")
-    return read_config(path, **overrides) if path else Config(overrides, {})
+def take_config(options: dict[str, Any], **more: Any) -> Config:
+    """Remove the client's options from `options`, and lay them and `more` over the file."""
+    overrides = given({name: options.pop(name, None) for name in _CLIENT_KEYWORDS} | more)
+    if not (path := options.pop("config")):
+        return Config(overrides, {})
+    config = read_config(path, **overrides)
+    if config.tools:  # only the MCP server uses them, but a host hides its errors
+        from web_tools.tools.settings import ToolSettings
+
+        try:
+            ToolSettings(**config.tools)
+        except ConfigError as error:
+            raise ConfigError(f"{path}: [tools] {error}") from None
+    return config
 
 
-def take_client(options: dict[str, Any]) -> WebClient:
-    return WebClient(**take_config(options).client)
+def take_client(options: dict[str, Any], **more: Any) -> WebClient:
+    return WebClient(**take_config(options, **more).client)

@@ -1,0 +1,59 @@
+"""The sources of `fetch` that need no network: local files, and the bad lines of a list."""
+
+import os
+import re
+from pathlib import Path
+
+import click
+
+from web_tools.errors import InvalidRequestError, InvalidURLError, WebError
+from web_tools.extraction import MAX_PDF_BYTES, extract
+from web_tools.ingest import Outcome
+from web_tools.ingest.url_file import BadLine
+from web_tools.routing.plan import Plan
+
+# Where no such file exists, these must still not be looked up as host names.
+_FILE_LIKE = re.compile(
+    r"""
+      [.~]* | [.~]*[/\\](?!/).* | [a-z]:\\.*           # a path from here, home or the root
+    | [\w -]+([/\\].*)?                                # no dot or port where a host would be
+    | [^/]*\.(x?html?|pdf|txt|md|csv|xml|json|docx?)   # a name that ends as no host's does
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".md": "text/markdown",
+    ".htm": "text/html",
+    ".html": "text/html",
+}
+
+
+def is_file(source: str) -> bool:
+    # Not Path.is_file, which raises for a long name.
+    return "://" not in source and bool(_FILE_LIKE.fullmatch(source) or os.path.isfile(source))  # noqa: PTH113
+
+
+def read_file(name: str, settings: Plan) -> Outcome:
+    """The page in a file, or on stdin where `name` is `-`."""
+    try:
+        with click.open_file(name, "rb") as file:
+            content = file.read(MAX_PDF_BYTES + 1)  # enough for extract to refuse a larger one
+        page = extract(
+            content,
+            content_type=_MEDIA_TYPES.get(Path(name).suffix.lower()),
+            extractor=settings.extractor,
+            links=settings.links,
+            images=settings.images,
+            max_chars=settings.max_chars,
+        )
+        return Outcome(name, page.require_content())
+    except WebError as error:
+        return Outcome(name, error=error)
+    except OSError as error:
+        problem = f"The file cannot be read: {error.strerror}. For a URL, start with https://."
+        return Outcome(name, error=InvalidRequestError(problem))
+
+
+def bad_line(line: BadLine) -> Outcome:
+    return Outcome(line.text, error=InvalidURLError(f"On line {line.number}: {line.problem}"))
