@@ -4,19 +4,21 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 from uuid import NAMESPACE_URL, uuid5
+
+import msgspec
 
 from web_tools.errors import ConfigError, InvalidRequestError, WebError
 from web_tools.net.http import present
 from web_tools.net.loop import compute
 from web_tools.page import Page
 from web_tools.providers import PageRequest, Query
-from web_tools.providers.requests import SafeSearch, TimeRange
+from web_tools.providers.requests import MAX_RESULTS, SafeSearch, TimeRange
 from web_tools.reading import Document, Reranker, rank
 from web_tools.results import SearchResult, SearchResults
 from web_tools.routing.engine import Engine
-from web_tools.settings import reject_unknown
+from web_tools.settings import Count, checked, reject_unknown
 from web_tools.text import clip
 
 
@@ -39,6 +41,19 @@ def check_filters(filters: Mapping[str, Any]) -> None:
         Query(text="any", **present(filters))
     except InvalidRequestError as error:
         raise ConfigError(str(error)) from None
+
+
+def check_reranker(reranker: object) -> None:
+    if reranker is not None and not callable(reranker):
+        raise ConfigError("reranker must be a function from a query and texts to scores.")
+
+
+def check_retrieval(k: int, read: int, reranker: object, filters: Mapping[str, Any]) -> None:
+    """Fail now on a retriever's settings, and not at its first query."""
+    checked("k", k, Count)
+    checked("read", read, Annotated[int, msgspec.Meta(ge=1, le=MAX_RESULTS)])
+    check_reranker(reranker)
+    check_filters(filters)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,13 +122,18 @@ async def best_passages(
 ) -> list[SourcedPassage]:
     """The best passages over all the pages of `results`."""
     pages = await asyncio.gather(*(_read(engine, result, fresh=False) for result in results))
+    # Results that redirect to one page would give each of its passages twice.
+    by_url: dict[str, tuple[SearchResult, Page | WebError]] = {}
+    for result, page in zip(results, pages, strict=True):
+        by_url.setdefault(page.url if isinstance(page, Page) else result.url, (result, page))
+    sources = list(by_url.values())
     documents = [
         page.document if isinstance(page, Page) else Document(result.snippet or "")
-        for result, page in zip(results, pages, strict=True)
+        for result, page in sources
     ]
     passages = []
     for index, passage in await compute(partial(rank, results.query, documents, limit, reranker)):
-        result, page = results[index], pages[index]
+        result, page = sources[index]
         found = SourcedPassage(
             text=passage.text, score=passage.score, url=result.url, title=result.title
         )

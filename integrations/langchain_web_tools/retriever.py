@@ -4,11 +4,11 @@ from typing import Any
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
-from pydantic import ConfigDict, Field, PositiveInt
+from pydantic import ConfigDict, Field, field_validator
 
 from web_tools import SourcedPassage, WebClient
 from web_tools.reading import Reranker
-from web_tools.research import check_filters
+from web_tools.research import check_retrieval
 
 
 class WebSearchRetriever(BaseRetriever):
@@ -25,13 +25,18 @@ class WebSearchRetriever(BaseRetriever):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     client: WebClient = Field(default_factory=WebClient, exclude=True)
-    k: PositiveInt = 4
-    read: PositiveInt = 3
+    k: int = 4
+    read: int = 3
     reranker: Reranker | None = None
     filters: dict[str, Any] = Field(default_factory=dict)
 
+    @field_validator("client", mode="before")
+    @classmethod
+    def _default_client(cls, client: object) -> object:
+        return WebClient() if client is None else client
+
     def model_post_init(self, _context: object) -> None:
-        check_filters(self.filters)
+        check_retrieval(self.k, self.read, self.reranker, self.filters)
 
     def _get_relevant_documents(self, query: str, **overrides: Any) -> list[Document]:
         return _documents(self.client.retrieve(query, **self._options(overrides)))

@@ -31,6 +31,10 @@ class _WebTool(BaseTool):
         }
         super().__init__(tool=tool, **defaults | keywords)
 
+    def _parse_input(self, tool_input: Any, tool_call_id: str | None) -> Any:
+        # The tool validates, so that bad arguments fail as a message like anything else.
+        return tool_input
+
     def _run(self, /, *values: Any, **named: Any) -> tuple[str, dict[str, Any]]:
         return _content_and_artifact(self.tool.call(*values, **named))
 

@@ -8,7 +8,7 @@ from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
 from web_tools import SourcedPassage, WebClient
 from web_tools.reading import Reranker
-from web_tools.research import Filters, check_filters
+from web_tools.research import Filters, check_retrieval
 
 
 class WebSearchRetriever(BaseRetriever):
@@ -28,7 +28,7 @@ class WebSearchRetriever(BaseRetriever):
         callback_manager: CallbackManager | None = None,
         **filters: Unpack[Filters],
     ) -> None:
-        check_filters(filters)
+        check_retrieval(k, read, reranker, filters)
         super().__init__(callback_manager=callback_manager)
         self._client = WebClient() if client is None else client
         self._options: dict[str, Any] = {"k": k, "read": read, "reranker": reranker, **filters}

@@ -59,6 +59,19 @@ def test_a_bare_string_is_the_first_argument(site):
     assert "posts the tides" in WebFetchTool(client=site.client()).invoke(site.tides)
 
 
+def test_bad_arguments_are_an_error_message_outside_an_agent_too(site):
+    call = {"type": "tool_call", "id": "1", "name": "web_search", "args": {"q": "tides"}}
+    message = WebSearchTool(client=site.client()).invoke(call)
+    assert message.status == "error"
+    assert message.content.startswith("Error: web_search failed (invalid_request). query:")
+
+
+def test_a_retriever_is_checked_when_it_is_made():
+    assert WebSearchRetriever(client=None).client.can_search
+    with pytest.raises(ValueError, match="read: Expected `int` <= 100"):
+        WebSearchRetriever(read=200)
+
+
 def test_failures_raise_when_the_user_turns_handling_off():
     with pytest.raises(ToolException, match="invalid_url"):
         WebFetchTool(handle_tool_error=False).invoke("ftp://a.test/")

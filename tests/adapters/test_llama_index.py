@@ -71,3 +71,9 @@ async def test_the_retriever_returns_scored_passages_with_their_sources(site):
     assert len(SimilarityPostprocessor(similarity_cutoff=0.001).postprocess_nodes(nodes)) == 2
     again = await retriever.aretrieve("lighthouse keeper's boat")
     assert [node.node_id for node in again] == [node.node_id for node in nodes]
+
+
+@pytest.mark.parametrize("options", [{"k": 0}, {"read": 200}, {"reranker": "bge"}])
+def test_a_retriever_is_checked_when_it_is_made(options):
+    with pytest.raises(ConfigError, match=next(iter(options))):
+        WebSearchRetriever(**options)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.rig.network import ScriptedNetwork
 from tests.rig.site import FACT, long_page, markdown
-from web_tools import WebClient
+from web_tools import ConfigError, WebClient
 from web_tools.tools import WebTools
 
 TAG = re.compile(r"</?untrusted-web-content \w+>")
@@ -60,6 +60,23 @@ def test_a_query_brings_the_answer_under_its_heading(site, fetch):
     assert len(text) <= 3000
     assert "Nothing on this page matches" in fetch(url=site.handbook, query="zzyzx").text
     assert len(site.requests_for("/handbook")) == 1
+
+
+def test_a_query_that_loses_to_an_offset_is_not_dropped_in_silence(site, fetch):
+    result = fetch(url=site.handbook, query="keeper's boat", offset=2000)
+    assert result.data["offset"] == 2000
+    assert result.text.startswith("The query was not used.")
+
+
+def test_the_smallest_budget_holds_every_note_and_some_text(site, monkeypatch):
+    monkeypatch.setattr("web_tools.tools.copies._SECONDS", 0)
+    fetch = WebTools(site.client(max_chars=5000), max_chars=500).fetch.call
+    for title in ("Old", "New"):
+        url = site.server.add("/" + "p" * 99, markdown(f"# {title * 30}\n\n{long_page()}"))
+        result = fetch(url=url, query="boat", offset=200, **{"odd" * 30: 1})
+    assert "has changed" in result.text
+    assert result.data["next_offset"] > 200
+    assert len(result.text) <= 500
 
 
 def test_an_offset_past_the_end_names_the_length(site, fetch):
@@ -167,3 +184,7 @@ class TestKnownURLs:
         tools = WebTools(site.client(), known_urls=[site.tides])
         assert not tools.fetch.call(url=f"{site.tides}/?utm_source=secret#secret").is_error
         assert [request.target for request in site.server.requests] == ["/tides"]
+
+    def test_allowing_a_url_does_not_pass_for_turning_the_mode_on(self, site):
+        with pytest.raises(ConfigError, match="known_urls"):
+            WebTools(site.client()).allow(site.tides)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.rig.server import Response
+from tests.rig.server import Response, redirect
 from tests.rig.site import FACT
 from web_tools import ConfigError, WebClient
 from web_tools.tools import WebTools
@@ -54,7 +54,13 @@ def test_a_time_range_is_forgiven_and_null_means_the_configured_one(site, given,
 
 
 @pytest.mark.parametrize(
-    "domains", ["a.org, b.org", '["a.org", "b.org"]', ["https://a.org/docs", "site:B.org", None]]
+    "domains",
+    [
+        "a.org, b.org",
+        '["a.org", "b.org"]',
+        ["https://a.org/docs", "site:B.org", None],
+        "a.org; b.org",
+    ],
 )
 def test_domains_are_forgiven(site, domains):
     site.finds(*({"url": f"https://{host}/"} for host in ("a.org", "c.org", "www.b.org")))
@@ -69,6 +75,8 @@ def test_domains_are_forgiven(site, domains):
     ("arguments", "cause"),
     [
         ({}, "query: Field required"),
+        ({"q": "x"}, "The arguments are: query, count, time_range, domains."),
+        ({"query": "x", "domains": ["-a.org"]}, "none can be excluded"),
         ({"query": " "}, "The query is empty"),
         ({"query": "x", "time_range": "decade"}, "'day', 'week', 'month' or 'year'"),
         ({"query": "x", "count": "many"}, "count:"),
@@ -112,7 +120,7 @@ def test_the_text_stays_within_its_budget_and_says_what_was_left_out(site, max_c
     site.finds(*rows, answers=["long " * 900])
     text = WebTools(site.client(), max_chars=max_chars).search.call(query="x", count=20, odd=1).text
     assert len(text) <= max_chars
-    assert "more results did not fit" in text
+    assert "more did not fit" in text
     assert text.endswith("[Unknown arguments, ignored: odd]")
 
 
@@ -134,3 +142,17 @@ def test_a_client_that_cannot_fetch_has_no_fetch_tool():
     assert [tool.name for tool in WebTools(WebClient(fetch=[]))] == ["web_search"]
     with pytest.raises(ConfigError):
         WebTools(WebClient(fetch=[]), read=2)
+
+
+def test_a_list_of_nothing_is_no_filter(site):
+    assert len(WebTools(site.client()).search.call("x", domains=["null"]).data["results"]) == 3
+
+
+def test_a_page_with_no_match_keeps_its_snippet(site):
+    text = WebTools(site.client(), read=1).search.call("zzyzx").text
+    assert f"{site.handbook}\nBerths and rules.\n\n[2]" in text
+
+
+def test_results_that_lead_to_one_page_give_its_passages_once(site):
+    site.finds({"url": site.tides}, {"url": site.server.add("/old", redirect(site.tides))})
+    assert [passage.url for passage in site.client().retrieve("keeper")] == [site.tides]

@@ -54,10 +54,12 @@ def _time_range(value: Any) -> Any:
 def _domains(value: Any) -> Any:
     value = _unless_blank(value)
     if isinstance(value, list) and all(isinstance(entry, str | None) for entry in value):
-        value = " ".join(filter(None, value))
+        value = " ".join(filter(None, map(_unless_blank, value)))
     if not isinstance(value, str):
         return value
-    entries = re.findall(r"""[^\s,\[\]"'<>]+""", value)
+    entries = re.findall(r"""[^\s,;\[\]"'<>]+""", value)
+    if any(entry.startswith("-") for entry in entries):
+        raise ValueError("list only the sites to search; none can be excluded")
     return [entry.removeprefix("site:").split("://")[-1].split("/")[0] for entry in entries] or None
 
 

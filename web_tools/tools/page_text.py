@@ -11,13 +11,17 @@ from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _CHANGED = "The page was fetched again and has changed, so earlier offsets may be wrong."
 _TRUNCATED = "This is only the first part of the page."
-_FOCUSED = "\n[Passages from a page of {size} characters. To read it in order, use offset=0.]"
+_QUERY_UNUSED = "The query was not used. To search the page, leave out the offset."
+_FOCUSED = (
+    "\n[Passages from a page of {size} characters. To read it in order, leave out the query.]"
+)
 _CUT = "\n[{left} of {size} characters left. Read on with offset={end}, or pass a query.]"
 _OUTLINE = "\nHeadings ahead, by offset:\n"
 _OUTLINE_SHARE = 0.2
 _OUTLINE_CHARS = 800
 _HEADING_CHARS = 60
 _FACT_SHARE = 0.08
+_LEAST_ROOM = 150  # for a line of the page and the way on; its title and URL give way to that
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,15 @@ class View:
 class PageText:
     """Writes one page in at most `max_chars`. Whatever the page wrote is marked as untrusted."""
 
-    def __init__(self, page: Page, max_chars: int, *, changed: bool) -> None:
+    def __init__(self, page: Page, max_chars: int, *, changed: bool, query_unused: bool) -> None:
         self._page = page
         self._size = len(page.markdown)
         self._max_chars = max_chars
-        self._notes = "".join(f"{note}\n" for note in _notes(page, changed))
-        self._facts = _facts(page, int(max_chars * _FACT_SHARE))
-        self._room = max_chars - len(self._notes) - len(self._facts) - MARK_CHARS
+        self._notes = "".join(f"{note}\n" for note in _notes(page, changed, query_unused))
+        room = max_chars - len(self._notes) - MARK_CHARS
+        facts = _facts(page, int(max_chars * _FACT_SHARE))
+        self._facts = facts if room - len(facts) >= _LEAST_ROOM else ""
+        self._room = room - len(self._facts)
 
     def focused(self, query: str, reranker: Reranker | None) -> View:
         if self._size <= self._room:
@@ -76,10 +82,11 @@ class PageText:
         return self._notes + mark(self._facts + body.rstrip())
 
 
-def _notes(page: Page, changed: bool) -> list[str]:
+def _notes(page: Page, changed: bool, query_unused: bool) -> list[str]:
     notes = [
         not page.ok and f"HTTP {page.status}: this is an error page, not what was asked for.",
         changed and _CHANGED,
+        query_unused and _QUERY_UNUSED,
         page.truncated and _TRUNCATED,
         not page.markdown.strip() and "The page has no text.",
     ]

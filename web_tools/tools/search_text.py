@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from web_tools.reading.document import NO_MATCH
 from web_tools.results import SearchResult, SearchResults
 from web_tools.text import clip
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _ANSWER_SHARE = 0.1
-_LEFT_OUT = "\n[{} more results did not fit.]"
+_LEFT_OUT = "\n[{} more did not fit.]"
 
 
 def search_text(results: SearchResults, max_chars: int) -> str:
@@ -53,7 +54,14 @@ def _entry(number: int, result: SearchResult) -> str:
     lines = (
         f"[{number}] {result.title or ''}".rstrip() + date,
         result.url,
-        (result.passages or result.snippet or "").strip(),
+        _excerpt(result).strip(),
         result.read_error and f"(Not read: {clip(result.read_error, 100)})",
     )
     return "\n".join(filter(None, lines))
+
+
+def _excerpt(result: SearchResult) -> str:
+    # The snippet is why the result is here; the start of a page with no match is only longer.
+    if result.passages and not (result.snippet and result.passages.startswith(NO_MATCH)):
+        return result.passages
+    return result.snippet or ""

@@ -6,10 +6,9 @@ from typing import Annotated, TypedDict
 
 import msgspec
 
-from web_tools.errors import ConfigError
 from web_tools.providers.requests import MAX_RESULTS, SafeSearch, TimeRange
 from web_tools.reading import Reranker
-from web_tools.research import check_filters
+from web_tools.research import check_filters, check_reranker
 from web_tools.settings import UNCHECKED, Settings, Whole
 
 _SMALLEST_BUDGET = 500  # below this, the notes around a page would leave no room for it
@@ -47,6 +46,5 @@ class ToolSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.reranker is not None and not callable(self.reranker):
-            raise ConfigError("reranker must be a function from a query and texts to scores.")
+        check_reranker(self.reranker)
         check_filters({"language": self.language, "region": self.region})

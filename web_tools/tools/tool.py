@@ -76,7 +76,8 @@ class Tool:
             return self.arguments.model_validate(given)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
-            raise InvalidRequestError(" ".join(faults)) from None
+            known = ", ".join(self.arguments.model_fields)
+            raise InvalidRequestError(f"{' '.join(faults)} The arguments are: {known}.") from None
 
     def _failure(self, error: WebError) -> ToolResult:
         text = clip(defuse(f"Error: {self.name} failed ({error.code}). {error}"), self.max_chars)

@@ -78,8 +78,9 @@ class WebTools:
 
     def allow(self, *urls: str) -> None:
         """Add to `known_urls`, such as the URLs in a user's message."""
-        if self._known:
-            self._known.supply(urls)
+        if self._known is None:
+            raise ConfigError("Any URL can be fetched already. Pass known_urls=[] to limit them.")
+        self._known.supply(urls)
 
     async def _search(self, arguments: SearchArguments, max_chars: int) -> ToolResult:
         settings = self._settings
@@ -111,9 +112,10 @@ class WebTools:
         url = self._known.resolve(arguments.url) if self._known else arguments.url
         anew = arguments.offset is None and arguments.query is None
         page, changed = await self._copy_of(url, anew=anew)
-        text = PageText(page, max_chars, changed=changed and not anew)
         offset = max(arguments.offset or 0, 0)
         # Models keep sending their query when they follow an offset, so the offset wins.
+        unused = bool(arguments.query and offset)
+        text = PageText(page, max_chars, changed=changed and not anew, query_unused=unused)
         if arguments.query and not offset:
             view = await compute(partial(text.focused, arguments.query, self._settings.reranker))
         else:
