@@ -39,6 +39,8 @@ def test_an_article_comes_without_its_furniture():
 PARTS = [
     "<p>Wanted.</p>",
     "<h2>Wanted</h2>",
+    '<aside class="note"><p>Wanted: never prune in frost.</p></aside>',
+    "<x-card><template shadowrootmode=open><p>Wanted.</p></template></x-card>",
     "<ol start=3><li>Wanted</li><li>Rake</li></ol>",
     "<ul><li><a href=/a>Wanted</a></li><li><a href=/b>Saws</a></li><li><a href=/c>Ladders</a></ul>",
     '<p>See <a href="/guide">the guide, Wanted</a>.</p>',
@@ -141,6 +143,11 @@ def test_short_answers_to_a_question_are_content():
     assert [answer for answer in answers if answer not in markdown] == []
 
 
+def test_a_section_about_comments_keeps_its_heading():
+    section = '<h2 id="comments">Comments</h2><p>They start with a hash sign.</p>'
+    assert "## Comments\n\nThey start" in extract(article(section)).markdown
+
+
 def test_an_index_of_links_is_content():
     links = "".join(f'<li><a href="/trees/{n}">Tree {n}</a></li>' for n in range(30))
     markdown = extract(site(f"<main><h1>All trees</h1><ul>{links}</ul></main>")).markdown
@@ -153,6 +160,7 @@ def test_an_index_of_links_is_content():
     [
         ("<h1>Open</h1><p>Until six.</p>", "# Open\n\nUntil six."),
         ("<nav><a href=/>Home</a></nav>", "[Home](/)"),
+        ("<frameset><noframes><p>Closed</p></noframes></frameset>", "Closed"),
         ("<footer>Closed</footer>", "Closed"),
         ('<body style="display:none"><div hidden><h1>Open</h1></div>', "# Open"),
         ("<html><title>Nothing</title><body></body></html>", ""),

@@ -70,6 +70,9 @@ TABLES = {
     "<table><tr><th>A<th>B<tr><td>1<td>2<td>3</table>": table(
         "A | B | ", "--- | --- | ---", "1 | 2 | 3"
     ),
+    "<table><tr><th>A<th>B<tr><td>1<td><ul><li>x<li>y</table>": table(
+        "A | B", "--- | ---", "1 | x; y"
+    ),
     "<table><tr><td>a<td><h2>b</h2><p>c</table>": "a\n\n## b\n\nc",
 }
 CODE = {
@@ -85,12 +88,15 @@ CODE = {
     "<tr><td class=blob-num>2<td class=blob-code> b</table>": "```\na\n b\n```",
     '<div class=syntaxhighlighter><table><tr><td class=gutter><div>1</div><div>2</div><td class="c'
     'ode"><div class=line>a</div><div class=line> b</div></table></div>': "```\na\n b\n```",
+    "<div><b>sh</b><span>Copy</span></div><pre>a</pre>": "```\na\n```",
+    '<div style="white-space: pre; font-family: monospace">a\n b</div>': "```\na\n b\n```",
     "<div><code>a\n b</code></div>": "```\na\n b\n```",
     "<pre>```\nx</pre>": "````\n```\nx\n````",
     "<pre>1\n2\n3</pre><pre>a</pre>": "```\n1\n2\n3\n```\n\n```\na\n```",
 }
 MATHS = {
     r"<p>\(a_1 * b_2\) and $x_{i}^*$, $5 or $6</p>": r"\(a_1 * b_2\) and $x_{i}^*$, $5 or $6",
+    r"\begin{align} a \\ b \end{align}": r"\begin{align} a \\ b \end{align}",
     "<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>": r"$\frac{1}{x^{2}}$",
     '<span class=MathJax>x2</span><script type="math/tex; mode=display">x^2</script>': "$$x^2$$",
     '<span class=mwe-math-element><span style="display:none"><math alttext="x_1"></math></span>'
@@ -118,6 +124,7 @@ def test_markdown(html, markdown):
             '<img src="data:,x"><noscript><img src=/a.png></noscript>',
             "![](https://a.example/a.png)",
         ),
+        ('<img src=/wait.gif data-srcset="/a.png 9w">', "![](https://a.example/a.png)"),
         ("<picture><source srcset=/a.webp><img></picture>", "![](https://a.example/a.webp)"),
         ('<img src="data:image/png;base64,AAAA"><img src=/t.gif width=1>', ""),
     ],

@@ -98,6 +98,7 @@ def test_a_challenge_is_an_error_that_names_the_cure(html):
     "html",
     [
         APP,
+        "<a href=/>Shop</a><main></main><script src=/bundle.js></script>",
         "<app-root>Loading...</app-root><script src=/main.js></script>",
         "<p>You need to enable JavaScript to run this app.</p><script src=/a.js></script>",
         f"<header><a href=/>Shop</a></header>{APP}<footer>© 2024 Shop. {PROSE * 6}</footer>",

@@ -30,7 +30,16 @@ def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]
     # Where the head does not state the headline, `Page.title` is a guess, and cannot replace it.
     if headline is not None and not hints.states_headline:
         kept[headline] = any(kept[headline : headline + _HEADLINE_REACH])
+    _fill_holes(outline.blocks, kept)
     return kept
+
+
+def _fill_holes(blocks: list[Block], kept: list[bool]) -> None:
+    """Keep a heading, listing or table that is all that is missing between two kept blocks."""
+    for index in range(1, len(kept) - 1):
+        if not kept[index] and kept[index - 1] and kept[index + 1]:
+            block = blocks[index]
+            kept[index] = block.place.heading > 1 or not (block.whole is None or block.is_menu)
 
 
 def choose_with_images(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]:

@@ -15,6 +15,7 @@ from web_tools.extraction.html.tree import Flags, Floats, Tree
 _IN_CORE, _OUTSIDE_CORE = 0.3, -0.7
 _AMID_PROSE = 2.5
 _LIKE_PROSE = 3
+_NAMED_AS_NOTE = 4
 _ON_A_PLAIN_PAGE = 5
 _NAMED_AS_CLUTTER = -8
 
@@ -23,13 +24,15 @@ _OVERCONFIDENCE = 1.5
 _CORE_SHARE, _FEWEST_CORE_BLOCKS = 0.6, 3
 _SMALL_PAGE_BLOCKS, _SMALL_PAGE_SIZE = 40, 2500
 _PLAIN_LEVELS = 3
+_LONGEST_NOTE = 4
 _PLAIN_TAGS = vocabulary(
     f"<<{tag}"
     for tag in """a b blockquote code dd details dl dt em h2 h3 h4 h5 h6 i li math ol p pre strong
     sub summary sup table ul""".split()  # noqa: SIM905
 )
+_NOTE_NAMES = vocabulary(("admonition", "footnote", "note", "tip", "warning"))
 _CLUTTER_NAMES = vocabulary(
-    """<<aside <<footer <<nav ads advert advertisement comments commentlist cookie newsletter
+    """<<footer <<nav ads advert advertisement comments commentlist cookie newsletter
     footer menu promo related share sidebar sponsor subscribe""".split()  # noqa: SIM905
 )
 
@@ -46,11 +49,14 @@ def weigh(verdict: Verdict, features: Features) -> Floats:
     added += (1 - article / 2) * _benefit_of_doubt(tree, log_odds)
     like_prose = (_mean_of_alike(tree, prose) > 0) & ~features.is_link
     added += np.maximum(_AMID_PROSE * _amid(features, prose), _LIKE_PROSE * like_prose)
+    notes = _named(features, _NOTE_NAMES) & (tree.end - tree.start <= _LONGEST_NOTE)
+    added += _NAMED_AS_NOTE * (in_core & _inside(tree, notes))
     is_small = len(log_odds) <= _SMALL_PAGE_BLOCKS and tree.sizes.sum() <= _SMALL_PAGE_SIZE
     if is_small or not features.is_link.any():
         # Such a page has little furniture to lose, and little for the classifier to go on.
         added += _ON_A_PLAIN_PAGE * (in_core | ~features.is_link)
-        added += _NAMED_AS_CLUTTER * _in_clutter(features, log_odds)
+        clutter = _named(features, _CLUTTER_NAMES) & (_within(tree, prose) == 0)
+        added += _NAMED_AS_CLUTTER * _inside(tree, clutter)
     return np.asarray(log_odds + added, dtype=np.float32)
 
 
@@ -95,13 +101,15 @@ def _mean_of_alike(tree: Tree, values: Floats | Flags) -> NDArray[np.float64]:
     return np.asarray((totals[tree.alike_end] - totals[tree.alike_start]) / counts)
 
 
-def _in_clutter(features: Features, log_odds: Floats) -> Flags:
-    """The blocks in an element that is named as clutter and holds no sure content."""
-    tree = features.tree
-    named = _any_in_bag(features, _among(_CLUTTER_NAMES, features.labels))
-    named &= _within(tree, features.is_prose & (log_odds > _CONFIDENT)) == 0
-    inside = np.zeros_like(features.is_prose)
-    for start, end in zip(tree.start[named], tree.end[named], strict=True):
+def _named(features: Features, names: Tokens) -> Flags:
+    """The nodes whose markup has any of `names`."""
+    return _any_in_bag(features, _among(names, features.labels))
+
+
+def _inside(tree: Tree, nodes: Flags) -> Flags:
+    """The blocks that any of `nodes` holds."""
+    inside = np.zeros(len(tree.leaves), dtype=bool)
+    for start, end in zip(tree.start[nodes], tree.end[nodes], strict=True):
         inside[start:end] = True
     return inside
 

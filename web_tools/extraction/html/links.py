@@ -18,7 +18,7 @@ _BREAKS_MARKDOWN = re.compile(r'[\s<>"\\`|]')
 _NEEDS_CARE = re.compile(r'[\s<>"\\`|()]')
 _BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
-_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _SIBLINGS_SEARCHED = 4
 _LONGEST_ADDRESS = 2048
 
@@ -54,10 +54,11 @@ class Addresses:
         """The real picture, which lazy loaders keep anywhere but in `src`."""
         if image.attr("width") in ("0", "1") or image.attr("height") in ("0", "1"):
             return None
-        candidates = [image.attr(name) or "" for name in (*_LAZY_SOURCES, "src")]
+        candidates = [image.attr(name) or "" for name in _LAZY_SOURCES]
+        candidates += [*_first_of_sets(image, _LAZY_SETS), image.attr("src") or ""]
         before = islice(image.previous_siblings, _SIBLINGS_SEARCHED)
         for source in (image, *(e for e in before if isinstance(e, Element) and e.tag == "source")):
-            candidates += [(source.attr(name) or "").strip().split(" ")[0] for name in _SOURCE_SETS]
+            candidates += _first_of_sets(source, (*_LAZY_SETS, "srcset"))
         return next(filter(None, map(self.resolve, candidates)), None)
 
     def outlinks(self, document: Document) -> tuple[str, ...]:
@@ -65,6 +66,10 @@ class Addresses:
         hrefs = dict.fromkeys(link.attr("href") or "" for link in document.select("a, area"))
         found = (self.resolve(href.partition("#")[0]) for href in hrefs)
         return tuple(dict.fromkeys(url for url in found if url and url.startswith(_WEB)))
+
+
+def _first_of_sets(element: Element, names: tuple[str, ...]) -> list[str]:
+    return [(element.attr(name) or "").strip().split(" ")[0] for name in names]
 
 
 def destination(url: str) -> str:

@@ -6,7 +6,7 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html.escaping import backticks_around, printable
-from web_tools.extraction.html.visible import element_before
+from web_tools.extraction.html.visible import element_before, has_more_text
 
 # Listings that highlighters and editors build without a `pre`, or from one `pre` a line.
 _LOOKALIKES = frozenset(
@@ -23,18 +23,21 @@ _LANGUAGE = re.compile(
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,20}")
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "auto", "wrapper"})
 _WRAPPERS_SEARCHED = 4
+_TOOLBAR = re.compile(r"[\w+#.-]*\s*Copy(?: code| to clipboard)?")
+_LONGEST_TOOLBAR = 40
 _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre|display\s*:\s*block")
 
 
 def normalise_listings(body: Element) -> None:
-    """Make every listing one `pre`, with no gutter beside it, in place."""
+    """Make every listing one `pre`, with no gutter or toolbar before it, in place."""
     found = body.select(", ".join(f".{name}" for name in sorted(_LOOKALIKES)))
+    found += filter(_is_styled_as_listing, body.select("div[style*=white-space]"))
     for listing in dict.fromkeys(e.closest("table") if e.tag == "td" else e for e in found):
         if listing and (listing.has_class("CodeMirror-code") or not listing.select_one("pre")):
             listing.tag = "pre"
     for element in list(body.iter_elements(("pre", "code"))):
         if element.tag == "pre":
-            _remove_gutter(element)
+            _remove_trimmings(element)
         elif _stands_alone(element):
             element.wrap(Element("pre"))
 
@@ -44,6 +47,11 @@ def fenced(pre: Element) -> str:
     code = printable(_code(pre)).replace("\xa0", " ").strip("\n").rstrip()
     fence = backticks_around(code, 3)
     return f"{fence}{_language(pre)}\n{code}\n{fence}" if code else ""
+
+
+def _is_styled_as_listing(div: Element) -> bool:
+    style = div.attr("style") or ""
+    return bool(_KEEPS_SPACES.search(style)) and "monospace" in style
 
 
 def _stands_alone(code: Element) -> bool:
@@ -57,19 +65,27 @@ def _stands_alone(code: Element) -> bool:
     return not in_sentence or bool(_KEEPS_SPACES.search(code.attr("style") or ""))
 
 
-def _remove_gutter(pre: Element) -> None:
+def _remove_trimmings(pre: Element) -> None:
     for holder in (pre, *islice(pre.ancestors, _WRAPPERS_SEARCHED)):
         before = element_before(holder)
         if before is not None:
-            numbers = list(islice((w for s in before.strings for w in s.split()), 3))
-            is_named = before.tag == "td" or _GUTTER_NAME.search(before.attr("class") or "")
-            if (
-                (is_named or (len(numbers) > 2 and before.tag != "pre"))
-                and _counts_up(numbers)
-                and _is_digits(before)
-            ):
+            if _is_gutter(before) or (before.tag in ("div", "span", "a") and _is_toolbar(before)):
                 before.extract()
             return
+
+
+def _is_toolbar(element: Element) -> bool:
+    return not has_more_text(element, _LONGEST_TOOLBAR) and bool(
+        _TOOLBAR.fullmatch(element.text.strip())
+    )
+
+
+def _is_gutter(element: Element) -> bool:
+    numbers = list(islice((word for text in element.strings for word in text.split()), 3))
+    is_named = element.tag == "td" or _GUTTER_NAME.search(element.attr("class") or "")
+    # A listing of numbers before another may well be a program's output.
+    is_likely = is_named or (len(numbers) > 2 and element.tag != "pre")
+    return bool(is_likely) and _counts_up(numbers) and _is_digits(element)
 
 
 def _counts_up(numbers: list[str]) -> bool:

@@ -42,7 +42,7 @@ def _paragraphs(
             lines = []
         if not keep:
             continue
-        if block.whole is not None and block.whole.tag in ("ul", "nav"):
+        if block.whole and block.is_menu:
             menu = walk(block.whole, images=images, flat=True, place=block.place)
             yield from _paragraphs(menu, repeat(True), images=images)
         else:
@@ -88,7 +88,14 @@ class _BlockWriter:
 
 
 def _one_line(blocks: Iterable[Block]) -> list[Run]:
-    return [run for block in blocks for run in (*block.runs, (" ", Style()))]
+    """The blocks' runs, with a semicolon between list items and a space between the rest."""
+    runs: list[Run] = []
+    nest: tuple[Element, ...] = ()
+    for block in blocks:
+        is_next_item = nest and block.place.nest and nest != block.place.nest
+        runs += [("; " if is_next_item else " ", Style()), *block.runs]
+        nest = block.place.nest
+    return runs
 
 
 class _Margins:

@@ -35,7 +35,8 @@ _CHALLENGE_WORDS = re.compile(
     | unusual\ (?:traffic|activity)\ from\ your | you\ have\ been\ blocked
     | made\ us\ think\ you\ were\ a\ bot | incapsula\ incident | errors\.edgesuite\.net
     | permission\ to\ access\ .{0,300}\ reference\ \# | requested\ url\ was\ rejected
-    | performing\ security\ verification | your\ request\ is\ being\ verified""",
+    | performing\ security\ verification | your\ request\ is\ being\ verified
+    | (?:looks|appears\ to\ be|detected)\ automated | checking\ that\ your\ connection""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Only interstitials carry these. The vendors' other scripts run on ordinary pages too.
@@ -43,12 +44,13 @@ _CHALLENGE_MARKUP = (
     "#challenge-form, #challenge-running, #challenge-stage, #challenge-error-text, #px-captcha,"
     " #cf-challenge-running, .cf-browser-verification, #anubis_challenge, #sec-if-cpt-container,"
     " iframe[src*=_Incapsula_Resource], [src*='captcha-delivery.com'], script[src*='/chl_page/'],"
-    " form[action*=validateCaptcha], script[src*='awswaf.com'][src*=challenge]"
+    " form[action*=validateCaptcha], script[src*='awswaf.com'][src*=challenge],"
+    " script[src*=challenge-platform][src*=orchestrate]"
 )
 _CAPTCHA_WIDGET = ".g-recaptcha, .h-captcha, .cf-turnstile, #captcha-form, #captcha-container"
 _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, #q-app, #application,"
-    " app-root, [ng-app], [ng-view], [data-reactroot]"
+    " main, app-root, [ng-app], [ng-view], [data-reactroot]"
 )
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enabl|activ|aktiv|turn|switch|requir|need|without|habilit|включ|启用).{0,60}javascript"

@@ -17,7 +17,8 @@ LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _NESTING = LISTS | {"li", "blockquote"}
 _DEEPEST_NEST = 24
 LISTINGS = frozenset({"pre", "xmp"})
-_MAY_STAY_WHOLE = LISTINGS | {"table", "ul", "nav"}
+_MENUS = frozenset({"ul", "nav"})
+_MAY_STAY_WHOLE = LISTINGS | _MENUS | {"table"}
 _FEWEST_MENU_LINKS, _MOST_MENU_LINKS = 3, 3000
 _LONGEST_MENU_LABEL = 35
 _DEEPEST_MENU = 4
@@ -70,6 +71,11 @@ class Block:
     pictures_before: int = 0
     inputs_before: int = 0
     whole: Element | None = None
+
+    @property
+    def is_menu(self) -> bool:
+        """Whether the block is a list of links, which `walk` can cut up further."""
+        return self.whole is not None and self.whole.tag in _MENUS
 
 
 @dataclass(slots=True)

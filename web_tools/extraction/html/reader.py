@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import compress, repeat
 
-from turbohtml import Document, Element, parse
+from turbohtml import Document, Element, parse, parse_fragment
 
 from web_tools.extraction.html import classifier, obstacles
 from web_tools.extraction.html.content import (
@@ -82,7 +82,9 @@ def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str
 
 def visible_body(document: Document) -> Element:
     """The body as a reader sees it, with formulas and listings each in one plain form."""
-    body = document.find("body") or Element("body")
+    body = document.find("body")
+    if body is None:  # A frameset.
+        body = parse_fragment("".join(each.text for each in document.iter_elements("noframes")))
     normalise_maths(body)
     keep_visible(body)
     normalise_listings(body)
@@ -90,10 +92,15 @@ def visible_body(document: Document) -> Element:
 
 
 def _parse(content: str | bytes, charset: str | None) -> Document:
-    if isinstance(content, str):
-        return parse(content.removeprefix("\ufeff"), positions=False)
+    markup = content.removeprefix("\ufeff") if isinstance(content, str) else content
     try:
-        return parse(content, encoding=charset, detect_encoding=True, positions=False)
+        return parse(
+            markup,
+            encoding=charset,
+            detect_encoding=True,
+            positions=False,
+            allow_declarative_shadow_roots=False,
+        )
     except LookupError:  # A browser ignores a label that it does not know.
         return _parse(content, None)
 

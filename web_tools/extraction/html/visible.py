@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, parse_fragment
 
 _NEVER_TEXT = (
     "script, style, template, svg, canvas, iframe, noembed, noframes, audio, video, select,"
@@ -11,7 +11,7 @@ _NEVER_TEXT = (
 )
 _HIDING_CLASSES = frozenset(
     """hidden hide d-none is-hidden sr-only visually-hidden visuallyhidden screen-reader-text
-    screen-reader-only element-invisible headerlink mw-editsection""".split()  # noqa: SIM905
+    screen-reader-only element-invisible headerlink mw-editsection material-icons""".split()  # noqa: SIM905
 )
 _MAY_BE_HIDDEN = "[hidden], [style], dialog, " + ", ".join(
     f".{name}" for name in sorted(_HIDING_CLASSES)
@@ -47,6 +47,8 @@ _QUESTION_MARKS = ("?", "？")
 def keep_visible(body: Element) -> None:
     """Drop scripts, controls and hidden text, in place. What a click would open is kept."""
     by_sheets = ", ".join(_hiding_selectors(body.parent or body))
+    for shadow in body.select("template[shadowrootmode]:not(template *)"):
+        shadow.replace_with(parse_fragment(shadow.inner_html))
     body.remove(_NEVER_TEXT)
     hidden = [element for element in body.select(_MAY_BE_HIDDEN) if _is_hidden(element)]
     if by_sheets:
