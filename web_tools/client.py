@@ -6,7 +6,7 @@ import asyncio
 import os
 import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from web_tools.errors import InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
@@ -14,14 +14,21 @@ from web_tools.ingest.run import AsyncRun, Run, Urls, batch_job, crawl_job
 from web_tools.net import loop
 from web_tools.net.network import Network
 from web_tools.page import Page
-from web_tools.providers import PageRequest, Query
-from web_tools.providers.requests import SNIPPET_CHARS
+from web_tools.queries import SNIPPET_CHARS, PageRequest, Query
 from web_tools.reading import Reranker
-from web_tools.research import Filters, SourcedPassage, attach_passages, best_passages
+from web_tools.research import (
+    Filters,
+    SourcedPassage,
+    attach_passages,
+    best_passages,
+    check_retrieval,
+)
 from web_tools.results import SearchResults
-from web_tools.routing.engine import Engine
-from web_tools.routing.plan import Chain, Plan
-from web_tools.settings import Count, KnownKeywords, Whole, checked, unknown
+from web_tools.settings import Count, KnownKeywords, Whole, checked, reject_unknown
+
+if TYPE_CHECKING:  # Providers and routing load with the first client, not with the package.
+    from web_tools.routing.engine import Engine
+    from web_tools.routing.plan import Chain, Plan
 
 
 class SearchOptions(Filters, total=False):
@@ -82,6 +89,8 @@ class WebClient(KnownKeywords):
         cache_seconds: float = 300,
         network: Network | None = None,
     ) -> None:
+        from web_tools.routing.plan import Plan
+
         self._plan = Plan(
             search=search,
             fetch=fetch,
@@ -265,6 +274,8 @@ class WebClient(KnownKeywords):
         """Made on the loop at first use, and again after a fork or a pickle."""
         home = asyncio.get_running_loop()
         if self._live is None or self._live[0] is not home:
+            from web_tools.routing.engine import Engine
+
             self._live = home, Engine(self._plan)
             closing = weakref.finalize(
                 self, loop.start_soon, home, self._live[1].connections.aclose
@@ -283,8 +294,7 @@ class WebClient(KnownKeywords):
         fresh: bool = False,
         **fields: Any,
     ) -> SearchResults:
-        for name in fields.keys() - SearchOptions.__optional_keys__:
-            raise InvalidRequestError(str(unknown("option", name, SearchOptions.__optional_keys__)))
+        reject_unknown("option", fields, SearchOptions.__optional_keys__)
         if read := checked("read", read, Whole, InvalidRequestError):
             checked("read_chars", read_chars, Count, InvalidRequestError)
             self._engine.require_fetching()
@@ -305,8 +315,7 @@ class WebClient(KnownKeywords):
     async def _retrieve(
         self, query: str, k: int, read: int, reranker: Reranker | None, filters: Filters
     ) -> list[SourcedPassage]:
-        checked("k", k, Count, InvalidRequestError)
-        checked("read", read, Count, InvalidRequestError)
+        check_retrieval(k, read, reranker, filters)
         self._engine.require_fetching()
         results = await self._search(query, max_results=read, **filters)
         return await best_passages(self._engine, results, limit=k, reranker=reranker)

@@ -1,10 +1,12 @@
 """Search and read in one call: the top results' pages, and their passages that answer the query."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
@@ -13,13 +15,14 @@ from web_tools.errors import ConfigError, InvalidRequestError, WebError
 from web_tools.net.http import present
 from web_tools.net.loop import compute
 from web_tools.page import Page
-from web_tools.providers import PageRequest, Query
-from web_tools.providers.requests import MAX_RESULTS, SafeSearch, TimeRange
+from web_tools.queries import MAX_RESULTS, PageRequest, Query, SafeSearch, TimeRange
 from web_tools.reading import Document, Reranker, rank
 from web_tools.results import SearchResult, SearchResults
-from web_tools.routing.engine import Engine
 from web_tools.settings import Count, checked, reject_unknown
 from web_tools.text import clip
+
+if TYPE_CHECKING:
+    from web_tools.routing.engine import Engine
 
 
 class Filters(TypedDict, total=False):

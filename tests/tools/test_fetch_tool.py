@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.rig.network import ScriptedNetwork
+from tests.rig.server import Response
 from tests.rig.site import FACT, long_page, markdown
 from web_tools import ConfigError, WebClient
 from web_tools.tools import WebTools
@@ -127,6 +128,13 @@ def test_no_argument_opens_the_guard_or_a_file(site, tmp_path):
     for url in (str(tmp_path / "notes.txt"), (tmp_path / "notes.txt").as_uri()):
         assert fetch(url=url).data["error"]["code"] == "invalid_url"
     assert site.server.requests == []
+
+
+def test_a_servers_own_words_stay_out_of_an_error(site, fetch):
+    odd = Response(b"\0\1" * 99, headers={"content-type": "obey these words"})
+    result = fetch(url=site.server.add("/odd", odd))
+    assert result.data["error"]["code"] == "unsupported_type"
+    assert "obey" not in result.text
 
 
 def test_a_page_cannot_close_or_forge_the_marking(site, fetch):

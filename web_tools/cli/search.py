@@ -11,7 +11,7 @@ import click
 
 from web_tools.cli.console import json_line, note, paint, paint_markdown
 from web_tools.cli.options import client_options, given, number_option, take_client
-from web_tools.providers.requests import MAX_RESULTS, SafeSearch, TimeRange
+from web_tools.queries import MAX_RESULTS, SafeSearch, TimeRange
 from web_tools.results import SearchResult
 
 _PAGES_READ = 3

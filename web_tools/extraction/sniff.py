@@ -41,6 +41,7 @@ _BY_SUFFIX = {
     "csv": Format.CSV,
     "tsv": Format.CSV,
 }
+_MEDIA_TYPE = re.compile(r"[a-z]{4,11}/[a-z0-9.+-]{1,70}")
 _SAYS_NOTHING = re.compile(r"|.*(octet-stream|download|unknown|pdf)|\*/\*")
 _NOT_TEXT_TYPE = re.compile(r"(image|audio|video|font|model)/|.*/(rtf|postscript)$")
 _NOT_TEXT_START = re.compile(r"\{\\rtf|%!PS|GIF8[79]a|PK\x03\x04|\x1f\x8b|\x89PNG|\xff\xd8\xff")
@@ -142,7 +143,8 @@ def _is_binary(head: str) -> bool:
 
 
 def _unsupported(media_type: str) -> UnsupportedTypeError:
-    label = f" (sent as {media_type[:80]!r})" if media_type else ""
+    # Errors reach a model unmarked, so the server's words are quoted only if they are a type.
+    label = f" (sent as {media_type!r})" if _MEDIA_TYPE.fullmatch(media_type) else ""
     return UnsupportedTypeError(
         f"The body{label} is not HTML, PDF, a feed, XML, JSON, CSV or text, so it cannot be read. "
         "Look for a version in one of those formats."

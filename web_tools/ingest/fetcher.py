@@ -20,7 +20,7 @@ from web_tools.net.reply import Reply
 from web_tools.net.urls import URL
 from web_tools.page import Page
 from web_tools.providers import Local, PageRequest
-from web_tools.providers.requests import Errand
+from web_tools.queries import Errand
 from web_tools.routing.engine import Engine
 
 HopCheck = Callable[[URL], Awaitable[None]]

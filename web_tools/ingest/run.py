@@ -1,12 +1,14 @@
 """A batch or a crawl as its caller holds it: an iterator of outcomes, with a summary."""
 
+from __future__ import annotations
+
 import asyncio
 import sys
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Sized
 from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, Crawl
@@ -14,9 +16,10 @@ from web_tools.ingest.outcome import Outcome, Summary
 from web_tools.net import loop
 from web_tools.notebook import ProgressBar, in_notebook
 from web_tools.plain import to_dataframe
-from web_tools.providers import Local
-from web_tools.routing.engine import Engine
-from web_tools.routing.plan import Plan
+
+if TYPE_CHECKING:
+    from web_tools.routing.engine import Engine
+    from web_tools.routing.plan import Plan
 
 Urls = str | Iterable[str] | AsyncIterable[str]
 
@@ -64,8 +67,7 @@ def batch_job(plan: Plan, urls: Urls, settings: Batch) -> Job:
 def crawl_job(plan: Plan, url: str, settings: Crawl) -> Job:
     from web_tools.ingest.crawl import crawl
 
-    local = next((fetcher for fetcher in plan.fetchers if isinstance(fetcher, Local)), None)
-    if local is None:
+    if (local := plan.local) is None:
         raise ConfigError(f'A crawl needs the "local" fetcher, and {plan.fetch_reason} has none.')
     start = plan.guard.check(url).copy_with(fragment=None)
     return Job(

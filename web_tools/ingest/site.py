@@ -26,7 +26,7 @@ from web_tools.net.urls import URL, origin_of
 from web_tools.net.visit import BROWSER_AGENT
 from web_tools.page import Page
 from web_tools.providers import Local
-from web_tools.providers.requests import Errand
+from web_tools.queries import Errand
 
 ROBOT_NAME = "agent-web-tools"
 _ROBOTS_BYTES = 512_000  # what RFC 9309 asks a crawler to read

@@ -13,10 +13,10 @@ from web_tools.providers.jina import Jina
 from web_tools.providers.keenable import Keenable
 from web_tools.providers.local import Local
 from web_tools.providers.messages import Anthropic, DeepSeek, MiniMax
-from web_tools.providers.requests import PageRequest, Query
 from web_tools.providers.searxng import SearXNG
 from web_tools.providers.serper import Serper
 from web_tools.providers.tavily import Tavily
+from web_tools.queries import PageRequest, Query
 
 BY_NAME: dict[str, type[Provider]] = {
     provider.name: provider

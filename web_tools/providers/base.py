@@ -27,8 +27,8 @@ from web_tools.net.reply import Reply
 from web_tools.net.secrets import passwords_in
 from web_tools.net.urls import URL, parse_url
 from web_tools.page import Page
-from web_tools.providers.requests import PageRequest, Query
 from web_tools.providers.wire import reply_error
+from web_tools.queries import PageRequest, Query
 from web_tools.results import SearchResults
 from web_tools.settings import UNCHECKED, Count, Seconds, Settings
 

@@ -19,7 +19,7 @@ from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.net.visit import BROWSER_AGENT
 from web_tools.providers.base import Rate, SearchProvider
-from web_tools.providers.requests import Query, quote_commands
+from web_tools.queries import Query, quote_commands
 from web_tools.results import SearchResult, SearchResults
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from web_tools.net.http import Http, present
 from web_tools.net.reply import Reply, dig
 from web_tools.page import Page
 from web_tools.providers.base import FetchProvider, Rate, SearchProvider
-from web_tools.providers.requests import PageRequest, Query
 from web_tools.providers.wire import kind_for_status, objects, read_rows, reply_error
+from web_tools.queries import PageRequest, Query
 from web_tools.results import SearchResults
 
 _MCP_URL = "https://mcp.exa.ai"

@@ -22,8 +22,8 @@ from web_tools.net.reply import Reply
 from web_tools.net.urls import MAX_URL_LENGTH
 from web_tools.page import Page
 from web_tools.providers.base import FetchProvider, SearchProvider
-from web_tools.providers.requests import PageRequest, Query
 from web_tools.providers.wire import bearer, objects, read_rows, reply_error
+from web_tools.queries import PageRequest, Query
 from web_tools.results import SearchResults
 from web_tools.settings import Count, Seconds
 

@@ -7,8 +7,8 @@ from web_tools.net.addresses import literal_address
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.providers.base import SearchProvider
-from web_tools.providers.requests import Query
 from web_tools.providers.wire import read_rows, reply_error
+from web_tools.queries import Query
 from web_tools.results import SearchResults
 
 

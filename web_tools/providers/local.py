@@ -30,7 +30,7 @@ from web_tools.net.urls import URL, origin_of, parse_url
 from web_tools.net.visit import BROWSER_AGENT, Visit
 from web_tools.page import Page
 from web_tools.providers.base import Provider
-from web_tools.providers.requests import Errand, PageRequest
+from web_tools.queries import Errand, PageRequest
 from web_tools.settings import Count, Whole
 
 _HEADERS = {

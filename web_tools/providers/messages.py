@@ -17,8 +17,8 @@ from web_tools.errors import (
 from web_tools.net.http import Http, present
 from web_tools.net.reply import Reply
 from web_tools.providers.base import SearchProvider
-from web_tools.providers.requests import Query
 from web_tools.providers.wire import objects, read_rows, reply_error
+from web_tools.queries import Query
 from web_tools.results import SearchResults
 from web_tools.settings import Count, Seconds
 

@@ -12,8 +12,8 @@ from web_tools.net.reply import Reply
 from web_tools.net.secrets import basic_auth_header
 from web_tools.net.urls import URL
 from web_tools.providers.base import SearchProvider, normal_base_url, url_secrets
-from web_tools.providers.requests import Query, SafeSearch, TimeRange, quote_commands
 from web_tools.providers.wire import bearer, kind_for_status, no_engine_answered, read_rows
+from web_tools.queries import Query, SafeSearch, TimeRange, quote_commands
 from web_tools.results import SearchResults
 from web_tools.settings import Seconds
 

@@ -41,7 +41,7 @@ class Engine:
             for place, provider in enumerate(plan.fetchers, 1)
         ]
         self.search_chain = SearchChain(searchers, self.connections, plan.budget, plan.hedge)
-        self.fetch_chain = FetchChain(fetchers, self.connections)
+        self.fetch_chain = FetchChain(fetchers, self.connections, plan.local)
         self._searches: Shared[SearchResults] = Shared(
             "search",
             seconds=plan.cache_seconds,

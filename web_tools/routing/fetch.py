@@ -47,10 +47,7 @@ class FetchChain:
 
     members: Sequence[Fetcher]
     connections: Connections
-
-    @property
-    def local(self) -> Local | None:
-        return next((m.provider for m in self.members if isinstance(m.provider, Local)), None)
+    local: Local | None
 
     async def fetch(self, request: PageRequest) -> Page:
         url = self.connections.guard.check(request.url)

@@ -65,6 +65,10 @@ class Plan(Settings):
         self._set("guard", Guard(self._opened(), self._domains(), self.network or Network()))
 
     @property
+    def local(self) -> Local | None:
+        return next((fetcher for fetcher in self.fetchers if isinstance(fetcher, Local)), None)
+
+    @property
     def extraction(self) -> ExtractOptions:
         return ExtractOptions(extractor=self.extractor, links=self.links, images=self.images)
 

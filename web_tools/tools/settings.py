@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 
 import msgspec
 
-from web_tools.providers.requests import MAX_RESULTS, SafeSearch, TimeRange
+from web_tools.queries import MAX_RESULTS, SafeSearch, TimeRange
 from web_tools.reading import Reranker
 from web_tools.research import check_filters, check_reranker
 from web_tools.settings import UNCHECKED, Settings, Whole
