@@ -294,7 +294,7 @@ class WebClient(KnownKeywords):
         fresh: bool = False,
         **fields: Any,
     ) -> SearchResults:
-        reject_unknown("option", fields, SearchOptions.__optional_keys__)
+        reject_unknown("option", fields, SearchOptions.__optional_keys__, InvalidRequestError)
         if read := checked("read", read, Whole, InvalidRequestError):
             checked("read_chars", read_chars, Count, InvalidRequestError)
             self._engine.require_fetching()

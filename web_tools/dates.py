@@ -1,6 +1,7 @@
 """Dates as services and pages write them."""
 
 import re
+from contextlib import suppress
 from datetime import MINYEAR, UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
@@ -16,7 +17,7 @@ _RFC_822 = re.compile(
 
 
 def parse_date(value: object) -> datetime | None:
-    """Read ISO 8601, an HTTP date, English prose, `3 days ago` or Unix seconds; else None.
+    """Read ISO 8601, an HTTP date, English prose or Unix seconds; else None.
 
     A time with no zone is taken as UTC, so that any two dates can be compared.
     """
@@ -34,10 +35,16 @@ def parse_date(value: object) -> datetime | None:
         return None
 
 
-def _parse_text(text: str) -> datetime | None:
-    if match := _RELATIVE.fullmatch(text):
+def parse_date_or_age(value: object) -> datetime | None:
+    """`parse_date`, and also `3 days ago`. Not for pages, which must read the same on every run."""
+    if isinstance(value, str) and (match := _RELATIVE.fullmatch(value.strip())):
         count = int(match[1]) if match[1].isdigit() else 1
-        return datetime.now(UTC) - timedelta(days=count * _UNIT_DAYS[match[2].lower()])
+        with suppress(OverflowError):
+            return datetime.now(UTC) - timedelta(days=count * _UNIT_DAYS[match[2].lower()])
+    return parse_date(value)
+
+
+def _parse_text(text: str) -> datetime | None:
     if _RFC_822.fullmatch(text):  # as in feeds and headers; far quicker than prose
         return parsedate_to_datetime(text)
     try:

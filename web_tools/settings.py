@@ -24,18 +24,16 @@ _type_hints: Callable[[type], dict[str, Any]] = cache(
 )
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> ConfigError:
-    """The error for a name that does not exist, with the nearest that does."""
-    names = sorted(known)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1)
-    cure = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
-    return ConfigError(f"Unknown {kind} {name!r}. {cure}")
-
-
-def reject_unknown(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+def reject_unknown(
+    kind: str, names: Iterable[str], known: Collection[str], error: type[WebError] = ConfigError
+) -> None:
+    """Raise for the first of `names` that is not `known`, with the nearest one that is."""
     for name in names:
         if name not in known:
-            raise unknown(kind, name, known)
+            nearest = difflib.get_close_matches(name.lower(), known, n=1)
+            choices = f"Choose from: {', '.join(sorted(known))}."
+            cure = f"Did you mean {nearest[0]!r}?" if nearest else choices
+            raise error(f"Unknown {kind} {name!r}. {cure}")
 
 
 def checked(name: str, value: Any, annotation: Any, error: type[WebError] = ConfigError) -> Any:

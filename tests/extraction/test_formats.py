@@ -276,3 +276,9 @@ def test_importing_is_light_and_the_reader_pickles():
     code = f"import sys, web_tools.extraction; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
     assert pickle.loads(pickle.dumps(read_body)) is read_body
+
+
+def test_an_age_is_no_date_for_a_page_since_it_would_move_with_each_run():
+    dated, aged = (f"---\ndate: {date}\n---\n\n# Notes" for date in ("2026-05-04", "3 days ago"))
+    assert extract(dated).published.year == 2026
+    assert extract(aged).published is None

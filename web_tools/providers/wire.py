@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from web_tools.dates import parse_date
+from web_tools.dates import parse_date_or_age
 from web_tools.errors import (
     AuthError,
     BadReplyError,
@@ -90,7 +90,7 @@ def read_rows(
             row.get(url, ""),
             title=row.get("title"),
             snippet=row.get(snippet),
-            published=parse_date(row.get(date)),
+            published=parse_date_or_age(row.get(date)),
         )
         for row in objects(rows)
     ]

@@ -16,7 +16,7 @@ from web_tools.net.guard import Guard
 from web_tools.net.network import Network
 from web_tools.providers import BY_NAME, FetchProvider, Local, Provider, SearchProvider
 from web_tools.providers.searxng import URL_VARIABLES
-from web_tools.settings import UNCHECKED, Count, Seconds, Settings, unknown
+from web_tools.settings import UNCHECKED, Count, Seconds, Settings, reject_unknown
 
 Chain = str | Provider | Sequence[str | Provider]
 
@@ -142,8 +142,7 @@ def _build(
     for entry in entries:
         if isinstance(entry, str):
             name = entry.strip().lower()
-            if name not in able:
-                raise unknown(f"{job} provider", entry, able)
+            reject_unknown(f"{job} provider", [name], able)
             entry = named[name] = named.get(name) or able[name]()
         if not isinstance(entry, kinds):
             raise ConfigError(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
-from web_tools.dates import parse_date
+from web_tools.dates import parse_date_or_age
 from web_tools.errors import InvalidURLError
 from web_tools.net.domains import DomainPolicy
 from web_tools.net.urls import URL, host_of, parse_url, result_key
@@ -92,4 +92,4 @@ def _may_quote_a_forbidden_page(sent: SearchResults, policy: DomainPolicy) -> bo
 
 
 def _date(value: object) -> datetime | None:
-    return parse_date(value.isoformat() if isinstance(value, date) else value)
+    return parse_date_or_age(value.isoformat() if isinstance(value, date) else value)
