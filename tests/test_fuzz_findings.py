@@ -39,6 +39,23 @@ def test_a_cookie_that_is_not_ascii_comes_back(site):
     assert site.server.requests[1].headers["cookie"].encode("latin-1").decode() == "city=Köln"
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    ("lifetime", "sent"),
+    [
+        ("Expires=Mon, 04 Mxx 2036 10:00:00 GMT", "a=2"),
+        (f"Max-Age={'9' * 400}", "a=2"),
+        ("Max-Age=0", None),
+        ("expires=Thu, 01-Jan-1970 00:00:01 GMT", None),
+    ],
+    ids=["month", "number", "ended", "past"],
+)
+def test_a_cookie_with_an_odd_lifetime_is_kept_and_an_ended_one_is_not(site, lifetime, sent):
+    hops = [redirect("/", **{"set-cookie": line}) for line in ("a=1", f"a=2; {lifetime}")]
+    site.client().fetch(site.server.add("/", in_turn(*hops, markdown("In."))))
+    assert [request.headers["cookie"] for request in site.server.requests] == [None, "a=1", sent]
+
+
 @pytest.mark.parametrize(
     "text",
     [

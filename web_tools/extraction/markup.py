@@ -23,10 +23,14 @@ def parse_markup(content: str | bytes, charset: str | None = None) -> Document:
     tags = content.count("<") if isinstance(content, str) else content.count(b"<")
     if tags > _FEW_TAGS:
         return _parse_in_pieces(decode(content, charset))
-    if isinstance(content, str):
-        return parse(content.removeprefix("\ufeff"), positions=False)
     try:
-        return parse(content, encoding=charset, detect_encoding=True, positions=False)
+        return parse(
+            content.removeprefix("\ufeff") if isinstance(content, str) else content,
+            encoding=charset,
+            detect_encoding=True,
+            positions=False,
+            allow_declarative_shadow_roots=False,
+        )
     except LookupError:  # A browser ignores a label that it does not know.
         return parse_markup(content)
 

@@ -8,6 +8,7 @@ import httpx
 from web_tools.errors import InvalidURLError, TooManyRedirectsError
 from web_tools.net.body import Limit, read_capped
 from web_tools.net.connections import Connections, Route
+from web_tools.net.cookies import keep_cookies
 from web_tools.net.reply import Reply
 from web_tools.net.urls import URL
 
@@ -42,7 +43,7 @@ class Visit:
         while True:
             async with self.connections.send(self._request(), self.route) as response:
                 if "set-cookie" in response.headers:
-                    self._cookies.extract_cookies(response)
+                    keep_cookies(response, self._cookies)
                 if not response.has_redirect_location:
                     body = await read_capped(response, self.limit_for)
                     return Reply(response.status_code, response.headers, body)
