@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator, Sequence
 from contextlib import aclosing, closing
@@ -12,12 +13,14 @@ from web_tools.errors import AllFailedError, ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
 from web_tools.ingest.outcome import Outcome, Summary
 from web_tools.ingest.run import AsyncRun, Run, Urls
+from web_tools.net.urls import without_anchor
 from web_tools.page import Page
 from web_tools.settings import UNCHECKED, Count, Settings, reject_unknown
 from web_tools.text import clip
 
 Metadata = dict[str, str | int]
 
+_BARE_HOST = re.compile(r"\A\w+://[^/?#]+(?=#|\Z)")
 _TITLE_CHARS = 120
 _FIELD_CHARS = 300
 
@@ -79,10 +82,7 @@ def to_records(
 
 def _source(page: Page) -> str:
     """The final URL, less a fragment that only scrolls, and with the slash of an empty path."""
-    address, _, fragment = page.url.partition("#")
-    if address.count("/") == 2 and "?" not in address:
-        address += "/"
-    return f"{address}#{fragment}" if fragment.startswith(("/", "!")) else address
+    return _BARE_HOST.sub(r"\g<0>/", without_anchor(page.url))
 
 
 def _known(**fields: str | int | None) -> Metadata:

@@ -67,10 +67,16 @@ def origin_of(url: URL) -> str:
     return f"{url.scheme}://{url.netloc.decode().lower()}"
 
 
+def without_anchor(url: str) -> str:
+    """`url` less a fragment that only scrolls. A single-page app's route stays."""
+    address, _, fragment = url.partition("#")
+    return url if fragment.startswith(("/", "!")) else address
+
+
 def result_key(url: URL) -> str:
     """What two search results share when they are the same page."""
     port = f":{url.port}" if url.port else ""
     pairs = sorted(p for p in url.query.decode().split("&") if p and not _TRACKING.match(p))
-    route = url.fragment if url.fragment.startswith(("/", "!")) else ""  # single-page apps
+    route = without_anchor(f"#{url.fragment}")
     site = host_of(url).removeprefix("www.")
-    return f"{site}{port}{url.path.rstrip('/')}?{unquote('&'.join(pairs))}#{route}"
+    return f"{site}{port}{url.path.rstrip('/')}?{unquote('&'.join(pairs))}{route}"

@@ -2,6 +2,7 @@
 
 from cachetools import LRUCache, TTLCache
 
+from web_tools.net.urls import without_anchor
 from web_tools.page import Page
 from web_tools.routing.engine import page_size
 
@@ -22,21 +23,16 @@ class Copies:
         return Copies, ()
 
     def get(self, url: str) -> Page | None:
-        return self._pages.get(_key(url))
+        return self._pages.get(without_anchor(url))
 
     def keep(self, url: str, page: Page) -> bool:
         """Keep `page` under `url` and its final URL. Returns whether it differs from the last."""
         fingerprint = hash(page.markdown)
-        changed = self._fingerprints.get(_key(url), fingerprint) != fingerprint
-        for key in {_key(url), _key(page.url)}:
+        changed = self._fingerprints.get(without_anchor(url), fingerprint) != fingerprint
+        for key in {without_anchor(url), without_anchor(page.url)}:
             self._pages.pop(key, None)
             if page.ok:  # an error page may be gone in a moment
                 self._fingerprints[key] = fingerprint
                 if page_size(page) <= _CAPACITY_CHARS:
                     self._pages[key] = page
         return changed and page.ok
-
-
-def _key(url: str) -> str:
-    address, _, fragment = url.partition("#")
-    return url if fragment.startswith(("/", "!")) else address  # only an app's route matters
