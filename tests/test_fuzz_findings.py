@@ -106,3 +106,17 @@ def test_reading_only_the_start_of_a_long_text_gives_the_same_line():
         text = "".join(chance.choices(["a", " ", "\n" * 9, "\0" * 30], k=chance.randrange(60)))
         limit = chance.randint(1, 12)
         assert one_line(text, limit) == (clip(one_line(text) or "", limit) or None)
+
+
+@pytest.mark.parametrize("wrapper", ["<html>{}", "<frameset><noframes>{}</noframes>"])
+def test_a_page_nested_to_stall_the_parser_is_refused(wrapper, monkeypatch):
+    monkeypatch.setattr(markup, "_SECONDS", 0)
+    hostile = wrapper.format("<item>" * 25_000 + '<p>See <a href="b">' * 25_000)
+    with pytest.raises(TooLargeError, match="nested too deeply"):
+        extract(hostile, content_type="text/html")
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_a_page_of_many_tags_keeps_its_shadow_roots(mode):
+    card = f"<x-card><template shadowrootmode={mode}><p>Wanted.</p></template></x-card>"
+    assert extract(f"<html>{card}{'<i></i>' * 6000}", extractor="full").markdown == "Wanted."

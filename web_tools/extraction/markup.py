@@ -4,9 +4,10 @@ Each tag may search all the elements left open, so hostile nesting costs quadrat
 call, that would hold the GIL and stop every thread for minutes.
 """
 
+import re
 import time
 
-from turbohtml import Document, IncrementalParser, parse
+from turbohtml import Document, Element, IncrementalParser, parse
 
 from web_tools.errors import TooLargeError
 from web_tools.extraction.decode import decode
@@ -16,6 +17,7 @@ _FEW_TAGS = 10_000
 _PIECE_CHARS = 256
 # Real pages take about a hundredth of this for each character.
 _SECONDS, _SECONDS_PER_CHAR = 1, 5e-7
+_SHADOW_TEMPLATE = re.compile(r"<template(?=\s[^<>]*shadowrootmode)", re.IGNORECASE)
 
 
 def parse_markup(content: str | bytes, charset: str | None = None) -> Document:
@@ -35,7 +37,14 @@ def parse_markup(content: str | bytes, charset: str | None = None) -> Document:
         return parse_markup(content)
 
 
+def parse_body(html: str) -> Element:
+    """An element that holds `html`."""
+    return parse_markup(f"<body>{html}").find("body") or Element("body")
+
+
 def _parse_in_pieces(text: str) -> Document:
+    # This parser would put a shadow root out of reach. With no valid mode, it stays a template.
+    text = _SHADOW_TEMPLATE.sub('<template shadowrootmode=""', text)
     deadline = time.thread_time() + _SECONDS + _SECONDS_PER_CHAR * len(text)
     with IncrementalParser(positions=False) as parser:
         for start in range(0, len(text), _PIECE_CHARS):

@@ -81,9 +81,9 @@ class DuckDuckGo(SearchProvider):
                 "df": query.time_range and query.time_range[0],
             },
         )
-        import turbohtml
+        from web_tools.extraction.markup import parse_markup
 
-        return _read_page(turbohtml.parse(reply.text))
+        return _read_page(parse_markup(reply.text))
 
     def ignored_filters(self, query: Query) -> list[str]:
         unknown_region = ["region"] if query.region and not _region_code(query.region) else []
