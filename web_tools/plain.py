@@ -1,7 +1,7 @@
 """Values as plain data: for JSON, for checkpoints and for DataFrames."""
 
 from collections.abc import Iterable
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
@@ -14,10 +14,12 @@ class Row(Protocol):
 
 def as_dict(record: Any) -> dict[str, Any]:
     """A dataclass as JSON data: tuples become lists, and dates ISO 8601."""
-    return {field.name: _plain(getattr(record, field.name)) for field in fields(record)}
+    return {name: _plain(getattr(record, name)) for name in record.__dataclass_fields__}
 
 
 def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str):
+        return value
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, tuple | list):

@@ -5,6 +5,7 @@ URL with its secrets.
 """
 
 import asyncio
+import os
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -30,6 +31,14 @@ _REQUESTS_PER_ORIGIN = 32
 _IDLE_SECONDS = 30
 _MOST_IDLE = 128  # some systems allow a process only 256 open files
 _PROXY_WANTS_PASSWORD = 407
+_PROXY_VARIABLES = (
+    "http_proxy",
+    "https_proxy",
+    "all_proxy",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,16 +58,21 @@ class Route:
     def proxy_for(self, url: URL) -> str | None:
         if self.proxy or not self.trust_env:
             return self.proxy
-        proxies = getproxies_environment()
+        proxies = _proxies_in_force()
         if not proxies or proxy_bypass_environment(url.netloc.decode(), proxies):
             return None
         return proxies.get(url.scheme) or proxies.get("all")
 
     def secrets(self) -> Iterator[str]:
         """The passwords of the proxies that it may take."""
-        for proxy in [self.proxy] if self.proxy else getproxies_environment().values():
+        for proxy in [self.proxy] if self.proxy else _proxies_in_force().values():
             with suppress(httpx.InvalidURL, ValueError):
                 yield from passwords_in(URL(proxy if "://" in proxy else f"http://{proxy}"))
+
+
+def _proxies_in_force() -> dict[str, str]:
+    # urllib decodes the whole environment to find them, which is slow on every request.
+    return getproxies_environment() if any(map(os.getenv, _PROXY_VARIABLES)) else {}
 
 
 class _Origin:

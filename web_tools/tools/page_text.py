@@ -45,9 +45,10 @@ class PageText:
         facts = _facts(page, int(max_chars * _FACT_SHARE))
         self._facts = facts if room - len(facts) >= _LEAST_ROOM else ""
         self._room = room - len(self._facts)
+        self.fits = self._size <= self._room
 
     def focused(self, query: str, reranker: Reranker | None) -> View:
-        if self._size <= self._room:
+        if self.fits:
             return self.from_offset(0)
         footer = _FOCUSED.format(size=self._size)
         return View(
@@ -59,7 +60,7 @@ class PageText:
             raise InvalidRequestError(
                 f"{self._notes}offset={offset} is past the end of the {self._size} characters."
             )
-        if not offset and self._size <= self._room:
+        if not offset and self.fits:
             return View(self._frame(self._page.markdown), 0, self._size)
         document = self._page.document
         window = document.window(offset, self._room)

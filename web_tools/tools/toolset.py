@@ -117,9 +117,10 @@ class WebTools:
         unused = bool(arguments.query and offset)
         text = PageText(page, max_chars, changed=changed and not anew, query_unused=unused)
         if arguments.query and not offset:
-            view = await compute(partial(text.focused, arguments.query, self._settings.reranker))
+            write = partial(text.focused, arguments.query, self._settings.reranker)
         else:
-            view = await compute(partial(text.from_offset, offset))
+            write = partial(text.from_offset, offset)
+        view = write() if text.fits else await compute(write)
         size = len(page.markdown)
         facts = page.to_dict()
         data = {name: facts[name] for name in _PAGE_FACTS} | {
