@@ -12,7 +12,7 @@ from web_tools.extraction.html.tokens import Tokens, rows_in, token, vocabulary
 from web_tools.extraction.html.tree import Tree
 
 FEWEST_SITES = 20
-TOKEN_DROPOUT = 0.3
+TOKEN_DROPOUT, TAG_DROPOUT = 0.3, 0.4
 # The shares of pages shown without each kind of token, as old and foreign pages come.
 WITHOUT_CLASSES, WITHOUT_LANDMARKS, WITHOUT_WORDS = 0.25, 0.25, 0.5
 LANDMARKS = (
@@ -95,7 +95,9 @@ class Batcher:
             shown &= chance() > WITHOUT_WORDS
         else:
             shown = shown & (chance() > WITHOUT_CLASSES) | self._is_tag
-            rows = self._without_landmarks[rows] if chance() < WITHOUT_LANDMARKS else rows
+            if chance() < WITHOUT_LANDMARKS:
+                rows = self._without_landmarks[rows]
+                shown &= ~self._is_tag | (chance(len(shown)) > TAG_DROPOUT)
         shown[0] = True
         return rows[shown[rows]]
 

@@ -72,7 +72,8 @@ def examples(page: dict, spares: list[Outline]) -> list[Example]:
         altered, labels = whole.only(kept), np.array([target, lengths, trust])[:, kept]
         for _ in range(rng.randrange(3) if is_article and spares else 0):
             altered, labels = _graft(altered, labels, rng.choice(spares), rng)
-        result.append(Example(host(page), page["kind"], describe(altered, hints), *labels))
+        shown = hints if copy % 2 else hints._replace(description="", summary="", kind="")
+        result.append(Example(host(page), page["kind"], describe(altered, shown), *labels))
     if is_article:
         spares += _distractions(whole, target, lengths, trust)
     return result

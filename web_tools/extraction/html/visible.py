@@ -3,9 +3,7 @@
 import re
 from itertools import accumulate
 
-from turbohtml import Element, Node
-
-from web_tools.extraction.markup import parse_body
+from turbohtml import Element, Node, parse_fragment
 
 _NEVER_TEXT = (
     "script, style, template, svg, canvas, iframe, noembed, noframes, audio, video, select,"
@@ -50,7 +48,7 @@ def keep_visible(body: Element) -> None:
     """Drop scripts, controls and hidden text, in place. What a click would open is kept."""
     by_sheets = ", ".join(_hiding_selectors(body.parent or body))
     for shadow in body.select("template[shadowrootmode]:not(template *)"):
-        shadow.replace_with(*parse_body(shadow.inner_html).children)
+        shadow.replace_with(parse_fragment(shadow.inner_html))
     body.remove(_NEVER_TEXT)
     hidden = [element for element in body.select(_MAY_BE_HIDDEN) if _is_hidden(element)]
     if by_sheets:
