@@ -2,6 +2,7 @@
 
 import json
 import random
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
@@ -150,7 +151,7 @@ def test_a_reload_is_no_refresh():
 
 
 @pytest.mark.parametrize("tag", ["<div>", "<ul><li>", "<blockquote>", "<b>", "<table><tr><td>"])
-@pytest.mark.parametrize("extractor", ["auto", "full"])
+@pytest.mark.parametrize("extractor", ["auto", "readability", "full"])
 def test_deep_nesting_loses_no_text(tag, extractor):
     html = "".join(f"{tag}level{depth} " for depth in range(5000)) + PROSE
     markdown = read(html, extractor=extractor).markdown
@@ -182,6 +183,12 @@ def test_any_tag_soup_gives_a_page():
         except WebError:
             continue
         assert page.markdown.encode().decode() == page.markdown.strip()
+
+
+def test_threads_do_not_disturb_each_other():
+    pages = [f"<nav><a href=/>Home</a></nav><h1>Day {n}</h1>{PROSE * n}" for n in range(1, 60)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(read, pages)) == list(map(read, pages))
 
 
 def test_text_and_bytes_agree():

@@ -83,6 +83,8 @@ class InlineWriter:
         return stretches
 
     def _line(self, stretches: list[_Stretch], unlinked: str | None) -> str:
+        if len(stretches) == 1 and not any(stretches[0][:2]):
+            return " ".join("".join(stretches[0][2]).split())
         line: list[str] = []
         label: list[str] = []
         before = " "
@@ -144,13 +146,13 @@ def _append(parts: list[str], text: str) -> None:
     """Add `text`, minding that the seam does not make markup out of plain characters."""
     if not text:
         return
-    last = parts[-1][-1] if parts else ""
-    if last + text[0] == "](":
-        text = "\\" + text
-    elif last + text[0] == "``":
-        text = " " + text
-    elif last + text[0] == "![" or (last == "&" and _ENTITY_TAIL.match(text)):
-        parts[-1] = f"{parts[-1][:-1]}\\{last}"
+    if parts and (last := parts[-1][-1]) in "]`!&":
+        if last + text[0] == "](":
+            text = "\\" + text
+        elif last + text[0] == "``":
+            text = " " + text
+        elif last + text[0] == "![" or (last == "&" and _ENTITY_TAIL.match(text)):
+            parts[-1] = f"{parts[-1][:-1]}\\{last}"
     parts.append(text)
 
 

@@ -3,7 +3,7 @@
 from turbohtml import Element, Text
 
 _TYPESET = ".katex, .mwe-math-element, mjx-container"
-_SOURCES = 'math, script[type^="math/tex"], img.latex, img.tex'
+_SOURCES = 'math:not(math *), script[type^="math/tex"], img.latex, img.tex'
 # MathJax 2 leaves its drawings beside the script that holds the source.
 _DRAWINGS = (
     ".MathJax_Preview, .MathJax, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML, .MJXc-display"

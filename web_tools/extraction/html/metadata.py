@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from html import unescape
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
@@ -137,7 +137,7 @@ class Metadata:
     def title(self, body: Element) -> str | None:
         """The visible headline if the head agrees, else the head's title less the site's name."""
         headlines = [
-            _tidy(" ".join(map(block_text, walk(h1))))
+            _tidy(" ".join(map(block_text, islice(walk(h1), _CANDIDATES))))
             for h1 in body.find_all("h1", limit=_CANDIDATES)
         ]
         site = self._tag("og:site_name", "application-name").casefold()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import compress, repeat
 
-from turbohtml import Document, Element, parse, parse_fragment
+from turbohtml import Document, Element, Node, parse, parse_fragment
 
 from web_tools.extraction.html import classifier, obstacles
 from web_tools.extraction.html.content import (
@@ -26,6 +26,8 @@ from web_tools.page import Page
 from web_tools.text import visible
 
 _MOST_BLOCKS = 6000
+# Past 255 levels, lxml drops the rest of the page without a word.
+_DEEPEST_FOR_LXML = 250
 
 
 def read_html(
@@ -137,10 +139,15 @@ def _shipped_instead(about: Metadata, shown: int) -> Element | None:
 
 
 def _readable(document: Document) -> Element | None:
-    """What readability finds, unless that is next to nothing."""
+    """What readability finds, unless that is next to nothing or the page is too deep for it."""
     from readability import Document as Readability
     from readability.readability import Unparseable
 
+    level: list[Node] = [document]
+    for _ in range(_DEEPEST_FOR_LXML):
+        level = [child for node in level for child in node]
+    if level:
+        return None
     try:
         body = visible_body(_parse(Readability(visible(document.html)).summary(), None))
     except Unparseable:

@@ -40,6 +40,7 @@ _COLLAPSIBLE = re.compile(
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 NEXT_TO_NOTHING = 200
 """So few characters of text that the content must be elsewhere."""
+_DEEPEST_SHADOW = 8
 _LONGEST_CONTROL = 25
 _QUESTION_MARKS = ("?", "？")
 
@@ -47,8 +48,7 @@ _QUESTION_MARKS = ("?", "？")
 def keep_visible(body: Element) -> None:
     """Drop scripts, controls and hidden text, in place. What a click would open is kept."""
     by_sheets = ", ".join(_hiding_selectors(body.parent or body))
-    for shadow in body.select("template[shadowrootmode]:not(template *)"):
-        shadow.replace_with(parse_fragment(shadow.inner_html))
+    _open_shadow_roots(body)
     body.remove(_NEVER_TEXT)
     hidden = [element for element in body.select(_MAY_BE_HIDDEN) if _is_hidden(element)]
     if by_sheets:
@@ -73,6 +73,17 @@ def has_more_text(element: Element, limit: int) -> bool:
 
 def _text_length(element: Element) -> int:
     return sum(map(len, element.stripped_strings))
+
+
+def _open_shadow_roots(body: Element) -> None:
+    """A browser shows these templates where they stand. Each pass opens one level of them."""
+    for _ in range(_DEEPEST_SHADOW):
+        shadows = [each for each in body.iter_elements("template") if each.attr("shadowrootmode")]
+        if not shadows:
+            break
+        for shadow in shadows:
+            if not shadow.matches("template *"):
+                shadow.replace_with(parse_fragment(shadow.inner_html))
 
 
 def _is_hidden(element: Element) -> bool:
