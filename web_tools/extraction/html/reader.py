@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import compress, repeat
 
-from turbohtml import Document, Element, Node, parse, parse_fragment
+from turbohtml import Document, Element, Node
 
 from web_tools.extraction.html import classifier, obstacles
 from web_tools.extraction.html.content import (
@@ -21,6 +21,7 @@ from web_tools.extraction.html.metadata import Metadata
 from web_tools.extraction.html.outline import block_text, outline, walk
 from web_tools.extraction.html.structured import shipped_html
 from web_tools.extraction.html.visible import NEXT_TO_NOTHING, has_more_text, keep_visible
+from web_tools.extraction.markup import parse_body, parse_markup
 from web_tools.extraction.options import ExtractOptions, Refresh
 from web_tools.page import Page
 from web_tools.text import visible
@@ -39,7 +40,7 @@ def read_html(
         BlockedError: The page is a bot challenge.
         NeedsJavaScriptError: The page is an empty shell that ships no content in any form.
     """
-    document = _parse(content, charset)
+    document = parse_markup(content, charset)
     about = Metadata(document)
     addresses = Addresses(document.base_url(url))
     outlinks = addresses.outlinks(document) if options.outlinks else ()
@@ -48,7 +49,7 @@ def read_html(
     refresh = None
     if not has_more_text(body, obstacles.LONGEST_OBSTACLE):
         # Few pages are this short, so parsing again beats reading every page's signs beforehand.
-        signs = obstacles.read_signs(_parse(content, charset), url)
+        signs = obstacles.read_signs(parse_markup(content, charset), url)
         text = _main_text(body)
         obstacles.refuse_challenge(signs, about.window_title, text)
         refresh = signs.refresh if len(text) <= NEXT_TO_NOTHING else None
@@ -77,7 +78,7 @@ def read_html(
 
 def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str:
     """Convert all of `html`, with no search for its main content."""
-    document = _parse(html, None)
+    document = parse_markup(html)
     blocks = walk(visible_body(document), images=options.images)
     return to_markdown(blocks, repeat(True), Addresses(document.base_url(url)), options)
 
@@ -86,25 +87,11 @@ def visible_body(document: Document) -> Element:
     """The body as a reader sees it, with formulas and listings each in one plain form."""
     body = document.find("body")
     if body is None:  # A frameset.
-        body = parse_fragment("".join(each.text for each in document.iter_elements("noframes")))
+        body = parse_body("".join(each.text for each in document.iter_elements("noframes")))
     normalise_maths(body)
     keep_visible(body)
     normalise_listings(body)
     return body
-
-
-def _parse(content: str | bytes, charset: str | None) -> Document:
-    markup = content.removeprefix("\ufeff") if isinstance(content, str) else content
-    try:
-        return parse(
-            markup,
-            encoding=charset,
-            detect_encoding=True,
-            positions=False,
-            allow_declarative_shadow_roots=False,
-        )
-    except LookupError:  # A browser ignores a label that it does not know.
-        return _parse(content, None)
 
 
 def _write(
@@ -134,7 +121,7 @@ def _shipped_instead(about: Metadata, shown: int) -> Element | None:
     """The content in JSON-LD, where the page itself shows next to none of it."""
     if shown > obstacles.LONGEST_NOTICE:
         return None
-    body = visible_body(_parse(shipped_html(about.items), None))
+    body = visible_body(parse_markup(shipped_html(about.items)))
     return body if has_more_text(body, 2 * shown) else None
 
 
@@ -149,7 +136,7 @@ def _readable(document: Document) -> Element | None:
     if level:
         return None
     try:
-        body = visible_body(_parse(Readability(visible(document.html)).summary(), None))
+        body = visible_body(parse_markup(Readability(visible(document.html)).summary()))
     except Unparseable:
         return None
     return body if has_more_text(body, NEXT_TO_NOTHING) else None

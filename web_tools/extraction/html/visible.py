@@ -3,7 +3,9 @@
 import re
 from itertools import accumulate
 
-from turbohtml import Element, Node, parse_fragment
+from turbohtml import Element, Node
+
+from web_tools.extraction.markup import parse_body
 
 _NEVER_TEXT = (
     "script, style, template, svg, canvas, iframe, noembed, noframes, audio, video, select,"
@@ -78,12 +80,11 @@ def _text_length(element: Element) -> int:
 def _open_shadow_roots(body: Element) -> None:
     """A browser shows these templates where they stand. Each pass opens one level of them."""
     for _ in range(_DEEPEST_SHADOW):
-        shadows = [each for each in body.iter_elements("template") if each.attr("shadowrootmode")]
+        shadows = body.select("template[shadowrootmode]:not(template *)")
         if not shadows:
             break
         for shadow in shadows:
-            if not shadow.matches("template *"):
-                shadow.replace_with(parse_fragment(shadow.inner_html))
+            shadow.replace_with(*parse_body(shadow.inner_html).children)
 
 
 def _is_hidden(element: Element) -> bool:
