@@ -122,6 +122,8 @@ class Server(ThreadingTCPServer):
             try:
                 super().finish_request(connection, client)
             finally:
+                with contextlib.suppress(OSError):
+                    connection.shutdown(socket.SHUT_WR)  # first, for tests that wait on the set
                 self.connections.discard(connection)
                 connection.close()
 
