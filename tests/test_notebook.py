@@ -118,3 +118,8 @@ def test_a_progress_bar_redraws_seldom_and_leaves_nothing(monkeypatch, total, co
 def test_only_a_shell_with_a_kernel_is_a_notebook(monkeypatch, shell):
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
     assert in_notebook() == hasattr(shell, "kernel")
+
+
+def test_a_run_that_has_not_begun_does_not_look_like_a_failure(site):
+    run = site.client().fetch_many([site.tides])
+    assert (repr(run), run._repr_html_()) == ("<Run: it starts when you loop over it>", None)

@@ -88,11 +88,16 @@ class _Run:
                 "next() or anext() to take outcomes a few at a time."
             )
 
-    def _repr_html_(self) -> str:
-        return self.summary._repr_html_()
+    @property
+    def _begun(self) -> bool:
+        return self._left or self.summary != Summary()
+
+    def _repr_html_(self) -> str | None:
+        return self.summary._repr_html_() if self._begun else None
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.summary.headlines()[0]}>"
+        state = self.summary.headlines()[0] if self._begun else "it starts when you loop over it"
+        return f"<{type(self).__name__}: {state}>"
 
 
 class Run(_Run):
