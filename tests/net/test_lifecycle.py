@@ -186,7 +186,6 @@ def test_no_exception_from_a_users_function_stops_later_calls(site, error):
 def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site):
     slow = site.server.add("/slow", hang)
     script = f"""
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         batch, in_a_loop = lambda u: list(web.fetch_many([u])), lambda u: asyncio.run(web.afetch(u))
         for call in (web.fetch, batch, in_a_loop):
             try:
