@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
-from web_tools.errors import InvalidRequestError
+from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
 from web_tools.ingest.run import AsyncRun, Run, Urls, batch_job, crawl_job
 from web_tools.net import loop
@@ -297,7 +297,7 @@ class WebClient(KnownKeywords):
         reject_unknown("option", fields, SearchOptions.__optional_keys__, InvalidRequestError)
         if read := checked("read", read, Whole, InvalidRequestError):
             checked("read_chars", read_chars, Count, InvalidRequestError)
-            self._engine.require_fetching()
+            self._plan.require_fetching()
         given = {name: value for name, value in fields.items() if value is not None}
         query = Query(text=text, max_snippet_chars=self._plan.max_snippet_chars, **given)
         results = await self._engine.search(query, fuse=bool(fuse), fresh=fresh)
@@ -316,9 +316,16 @@ class WebClient(KnownKeywords):
         self, query: str, k: int, read: int, reranker: Reranker | None, filters: Filters
     ) -> list[SourcedPassage]:
         check_retrieval(k, read, reranker, filters)
-        self._engine.require_fetching()
+        self._plan.require_fetching()
         results = await self._search(query, max_results=read, **filters)
         return await best_passages(self._engine, results, limit=k, reranker=reranker)
 
     async def _close(self) -> None:
         await self._engine.connections.aclose()
+
+
+def client_or_default(client: object) -> WebClient:
+    """The `client` that an adapter was given, or a default one for None."""
+    if not isinstance(client, WebClient | None):
+        raise ConfigError(f"client must be a WebClient, not {type(client).__name__}.")
+    return client or WebClient()

@@ -9,6 +9,7 @@ from langchain_core.document_loaders import BaseLoader
 from langchain_core.documents import Document
 
 from web_tools import Outcome, Summary, WebClient
+from web_tools.client import client_or_default
 from web_tools.ingest.records import Loading, LoadOptions, Record
 from web_tools.ingest.run import Urls
 
@@ -30,7 +31,7 @@ class WebLoader(BaseLoader):
         self, urls: Urls, *, client: WebClient | None = None, **options: Unpack[LoadOptions]
     ) -> None:
         self._urls = urls
-        self._loading = Loading(client or WebClient(), options, logging.getLogger(__name__))
+        self._loading = Loading(client_or_default(client), options, logging.getLogger(__name__))
 
     @property
     def summary(self) -> Summary:

@@ -7,6 +7,7 @@ from langchain_core.retrievers import BaseRetriever
 from pydantic import ConfigDict, Field, field_validator
 
 from web_tools import SourcedPassage, WebClient
+from web_tools.client import client_or_default
 from web_tools.reading import Reranker
 from web_tools.research import check_retrieval
 
@@ -33,7 +34,7 @@ class WebSearchRetriever(BaseRetriever):
     @field_validator("client", mode="before")
     @classmethod
     def _default_client(cls, client: object) -> object:
-        return WebClient() if client is None else client
+        return client_or_default(client)
 
     def model_post_init(self, _context: object) -> None:
         check_retrieval(self.k, self.read, self.reranker, self.filters)

@@ -9,6 +9,7 @@ from llama_index.core.schema import Document
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from web_tools import Outcome, Summary, WebClient
+from web_tools.client import client_or_default
 from web_tools.ingest.records import Loading, LoadOptions, Record
 from web_tools.ingest.run import Urls
 
@@ -35,7 +36,7 @@ class WebReader(BasePydanticReader):
         fields: dict[str, Any] = dict(options)
         fields.pop("is_remote", None)  # `from_dict` hands it back
         loading = Loading(
-            client or WebClient(), cast(LoadOptions, fields), logging.getLogger(__name__)
+            client_or_default(client), cast(LoadOptions, fields), logging.getLogger(__name__)
         )
         super().__init__(**fields)
         self._loading = loading

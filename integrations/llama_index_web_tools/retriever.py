@@ -7,6 +7,7 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
 from web_tools import SourcedPassage, WebClient
+from web_tools.client import client_or_default
 from web_tools.reading import Reranker
 from web_tools.research import Filters, check_retrieval
 
@@ -30,7 +31,7 @@ class WebSearchRetriever(BaseRetriever):
     ) -> None:
         check_retrieval(k, read, reranker, filters)
         super().__init__(callback_manager=callback_manager)
-        self._client = WebClient() if client is None else client
+        self._client = client_or_default(client)
         self._options: dict[str, Any] = {"k": k, "read": read, "reranker": reranker, **filters}
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:

@@ -9,9 +9,10 @@ from typing import Any
 
 from web_tools.errors import WebError
 from web_tools.ingest.fetcher import Fetcher, open_fetcher
-from web_tools.ingest.hosts import Host, site_of
+from web_tools.ingest.hosts import Host
 from web_tools.ingest.options import Batch
 from web_tools.ingest.outcome import Outcome, failure
+from web_tools.net.urls import site_of
 from web_tools.routing.engine import Engine
 
 # How far to read past URLs whose hosts are busy. A list's URLs are in memory already.

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from web_tools.errors import RateLimitError
-from web_tools.net.urls import URL, host_of
 
 BUSY_STATUSES = (429, 503)
 TRIES_WHILE_BUSY = 4
@@ -14,12 +13,6 @@ LONGEST_WAIT = 120
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30
 _PAUSES_BEFORE_GIVING_UP = 8
-
-
-def site_of(url: URL) -> str:
-    """The name that one server goes by, whatever the scheme, with or without `www.`."""
-    host = host_of(url).removeprefix("www.")
-    return f"{host}:{url.port}" if url.port else host
 
 
 class Host:

@@ -41,8 +41,7 @@ class Job:
 def batch_job(plan: Plan, urls: Urls, settings: Batch) -> Job:
     from web_tools.ingest import batch, feed
 
-    if not plan.fetchers:
-        raise ConfigError(f"Fetching is turned off by {plan.fetch_reason}.")
+    plan.require_fetching()
     if isinstance(urls, bytes) or not isinstance(urls, Iterable | AsyncIterable):
         raise InvalidRequestError(f"urls must be an iterable of URLs, not {type(urls).__name__}.")
     if hasattr(urls, "columns"):  # iterating a table gives the names of its columns

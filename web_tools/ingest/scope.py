@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from web_tools.ingest.hosts import site_of
-from web_tools.net.urls import URL, origin_of, result_key
+from web_tools.net.urls import URL, origin_of, result_key, site_of
 
 _NO_TEXT = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"

@@ -17,12 +17,12 @@ from web_tools.errors import (
     TooManyRedirectsError,
     WebError,
 )
-from web_tools.ingest.hosts import BUSY_STATUSES, LONGEST_WAIT, TRIES_WHILE_BUSY, Host, site_of
+from web_tools.ingest.hosts import BUSY_STATUSES, LONGEST_WAIT, TRIES_WHILE_BUSY, Host
 from web_tools.net.body import Inflater
 from web_tools.net.connections import Connections
 from web_tools.net.loop import compute
 from web_tools.net.reply import Reply
-from web_tools.net.urls import URL, origin_of
+from web_tools.net.urls import URL, origin_of, site_of
 from web_tools.net.visit import BROWSER_AGENT
 from web_tools.page import Page
 from web_tools.providers import Local

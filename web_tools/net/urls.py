@@ -67,6 +67,12 @@ def origin_of(url: URL) -> str:
     return f"{url.scheme}://{url.netloc.decode().lower()}"
 
 
+def site_of(url: URL) -> str:
+    """The name that one server goes by, whatever the scheme, with or without `www.`."""
+    host = host_of(url).removeprefix("www.")
+    return f"{host}:{url.port}" if url.port else host
+
+
 def without_anchor(url: str) -> str:
     """`url` less a fragment that only scrolls. A single-page app's route stays."""
     address, _, fragment = url.partition("#")
@@ -75,8 +81,6 @@ def without_anchor(url: str) -> str:
 
 def result_key(url: URL) -> str:
     """What two search results share when they are the same page."""
-    port = f":{url.port}" if url.port else ""
     pairs = sorted(p for p in url.query.decode().split("&") if p and not _TRACKING.match(p))
     route = without_anchor(f"#{url.fragment}")
-    site = host_of(url).removeprefix("www.")
-    return f"{site}{port}{url.path.rstrip('/')}?{unquote('&'.join(pairs))}{route}"
+    return f"{site_of(url)}{url.path.rstrip('/')}?{unquote('&'.join(pairs))}{route}"

@@ -67,14 +67,10 @@ class Engine:
         return await self._searches.get((query, fuse), call, fresh=fresh)
 
     async def fetch(self, request: PageRequest) -> Page:
-        self.require_fetching()
+        self.plan.require_fetching()
         call = partial(self.fetch_chain.fetch, request)
         key = (str(request.url), request.options)
         return await self._pages.get(key, call, fresh=request.fresh)
-
-    def require_fetching(self) -> None:
-        if not self.plan.fetchers:
-            raise ConfigError(f"Fetching is turned off by {self.plan.fetch_reason}.")
 
 
 def page_size(page: Page) -> int:

@@ -86,6 +86,10 @@ class Plan(Settings):
         ordinary = self.search_timeout if len(slow) < len(self.searchers) else 0
         return self.search_budget or max(_USUAL_BUDGET, sum(slow) + ordinary)
 
+    def require_fetching(self) -> None:
+        if not self.fetchers:
+            raise ConfigError(f"Fetching is turned off by {self.fetch_reason}.")
+
     def _opened(self) -> tuple[Range, ...]:
         setting, entries = "allow_networks", self.allow_networks
         if entries is None:

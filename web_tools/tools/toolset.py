@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Unpack
 
-from web_tools.client import WebClient
+from web_tools.client import WebClient, client_or_default
 from web_tools.errors import ConfigError
 from web_tools.net.loop import compute
 from web_tools.page import Page
@@ -40,9 +40,7 @@ class WebTools:
     """
 
     def __init__(self, client: WebClient | None = None, **options: Unpack[ToolOptions]) -> None:
-        self.client = WebClient() if client is None else client
-        if not isinstance(self.client, WebClient):
-            raise ConfigError(f"client must be a WebClient, not {type(client).__name__}.")
+        self.client = client_or_default(client)
         self._settings = settings = ToolSettings(**options)
         if settings.read and not self.client.can_fetch:
             raise ConfigError("read needs fetching, which this client has turned off.")

@@ -85,7 +85,7 @@ def escape_line_start(line: str) -> str:
     return f"{line[:at]}\\{line[at:]}"
 
 
-def backticks_around(code: str, fewest: int) -> str:
+def backticks_around(code: str) -> str:
     """A run of backticks longer than any in `code`."""
     longest = max(map(len, re.findall("`+", code))) if "`" in code else 0
-    return "`" * max(fewest, longest + 1)
+    return "`" * (longest + 1)

@@ -172,7 +172,7 @@ def _code_span(text: str) -> str:
     code = text.strip()
     if not code:
         return text
-    fence = backticks_around(code, 1)
+    fence = backticks_around(code)
     pad = " " if len(fence) > 1 else ""
     return _respace(text, fence + pad + code + pad + fence)
 

@@ -5,7 +5,8 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from web_tools.extraction.html.escaping import backticks_around, printable
+from web_tools import reading
+from web_tools.extraction.html.escaping import printable
 from web_tools.extraction.html.visible import element_before, has_more_text
 
 # Listings that highlighters and editors build without a `pre`, or from one `pre` a line.
@@ -45,8 +46,7 @@ def normalise_listings(body: Element) -> None:
 def fenced(pre: Element) -> str:
     """The listing as a fenced block."""
     code = printable(_code(pre)).replace("\xa0", " ").strip("\n").rstrip()
-    fence = backticks_around(code, 3)
-    return f"{fence}{_language(pre)}\n{code}\n{fence}" if code else ""
+    return reading.fenced(code, _language(pre)) if code else ""
 
 
 def _is_styled_as_listing(div: Element) -> bool:
