@@ -7,7 +7,8 @@ from hypothesis import settings
 
 from tests.rig import tripwire
 from tests.rig.server import Server
-from tests.rig.site import Site
+from tests.rig.site import LOOPBACK, Site
+from web_tools import WebClient
 
 tripwire.install()
 # A background job starts with Ctrl-C ignored, and the processes under test would inherit that.
@@ -54,3 +55,14 @@ def server(serve):
 @pytest.fixture
 def site(server):
     return Site(server)
+
+
+@pytest.fixture
+def web():
+    with WebClient(allow_networks=LOOPBACK) as client:
+        yield client
+
+
+@pytest.fixture
+def short_pauses(monkeypatch):
+    monkeypatch.setattr("web_tools.fetch.hosts._FIRST_PAUSE", 0.001)

@@ -5,16 +5,16 @@ from datetime import timedelta
 
 import pytest
 
-from benchmarks.fuzz import mutate
-from benchmarks.fuzz_checks import is_fair
-from benchmarks.fuzz_targets import TARGETS
+from benchmarks.fuzz.checks import is_fair
+from benchmarks.fuzz.runner import mutate
+from benchmarks.fuzz.targets import TARGETS
 from tests.rig.server import in_turn, redirect
 from tests.rig.site import markdown
 from web_tools import ConfigError, TooLargeError, WebClient, extract
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
+from web_tools._common.text import clip, one_line
 from web_tools.extraction import markup
 from web_tools.reading import with_targets
-from web_tools.text import clip, one_line
 
 
 @pytest.mark.parametrize("name", TARGETS)

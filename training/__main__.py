@@ -1,7 +1,7 @@
 """Rebuilds the classifier: `python -m training --data ../shared/data`.
 
 With `--folds DIR` it instead writes one classifier for each fold, blind to that fold's sites, for
-`benchmarks.extraction` to score.
+`benchmarks.quality.extraction` to score.
 """
 
 import argparse
@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import load
-from benchmarks.extraction_measures import FOLDS, fold
+from benchmarks.quality.extraction_measures import FOLDS, fold
 from training.examples import examples
 from training.fit import fit
-from web_tools.extraction.html.classifier import WEIGHTS
+from web_tools.extraction.html.choose.classifier import WEIGHTS
 
 # The `news` set is for validation only.
 TRAINING_SETS = ("wcxb", "multilingual")

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from training.examples import Example
-from web_tools.extraction.html.tokens import Tokens, rows_in, token, vocabulary
-from web_tools.extraction.html.tree import Tree
+from web_tools.extraction.html.choose.tokens import Tokens, rows_in, token, vocabulary
+from web_tools.extraction.html.choose.tree import Tree
 
 FEWEST_SITES = 20
 TOKEN_DROPOUT, TAG_DROPOUT = 0.3, 0.4

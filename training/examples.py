@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from turbohtml import parse
 
-from benchmarks.extraction_measures import host, words
+from benchmarks.quality.extraction_measures import host, words
 from training.labels import align, find_snippets
-from web_tools.extraction.html.features import Features, describe
+from web_tools.extraction.html.choose.features import Features, describe
 from web_tools.extraction.html.metadata import Hints, Metadata
 from web_tools.extraction.html.outline import Outline, block_text, outline
 from web_tools.extraction.html.reader import visible_body

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from training.batches import Batch, Batcher, vocabularies
 from training.examples import ARTICLE_KINDS, Example
-from web_tools.extraction.html.network import ROUNDS, Network
+from web_tools.extraction.html.choose.network import ROUNDS, Network
 
 WIDTH = 64
 MESSAGE_WIDTH = 24

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from benchmarks.extraction_measures import words
+from benchmarks.quality.extraction_measures import words
 
 SEED_WORDS = 3
 MOST_SEED_USES = 20

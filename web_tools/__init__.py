@@ -7,6 +7,7 @@ results = web.search("python asyncio timeout")
 print(web.fetch(results[0].url).markdown)
 """
 
+from web_tools._common.plain import to_dataframe
 from web_tools.client import WebClient
 from web_tools.errors import (
     AddressRefusedError,
@@ -40,13 +41,12 @@ from web_tools.errors import (
 )
 from web_tools.extraction import extract
 from web_tools.ingest import AsyncRun, Outcome, Run, Summary
+from web_tools.models.page import Page
+from web_tools.models.results import SearchResult, SearchResults
+from web_tools.models.trail import Attempt
 from web_tools.net.network import Network
-from web_tools.page import Page
-from web_tools.plain import to_dataframe
 from web_tools.reading import Chunk
-from web_tools.research import SourcedPassage
-from web_tools.results import SearchResult, SearchResults
-from web_tools.trail import Attempt
+from web_tools.search.read import SourcedPassage
 
 __all__ = [
     "AddressRefusedError",

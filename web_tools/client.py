@@ -8,27 +8,27 @@ import weakref
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
+from web_tools._common.checks import Count, KnownKeywords, Whole, checked, reject_unknown
+from web_tools._runtime import loop
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
 from web_tools.ingest.run import AsyncRun, Run, Urls, batch_job, crawl_job
-from web_tools.net import loop
+from web_tools.models.page import Page
+from web_tools.models.request import SNIPPET_CHARS, PageRequest, Query
+from web_tools.models.results import SearchResults
 from web_tools.net.network import Network
-from web_tools.page import Page
-from web_tools.queries import SNIPPET_CHARS, PageRequest, Query
 from web_tools.reading import Reranker
-from web_tools.research import (
+from web_tools.search.read import (
     Filters,
     SourcedPassage,
     attach_passages,
     best_passages,
     check_retrieval,
 )
-from web_tools.results import SearchResults
-from web_tools.settings import Count, KnownKeywords, Whole, checked, reject_unknown
 
 if TYPE_CHECKING:  # Providers and routing load with the first client, not with the package.
-    from web_tools.routing.engine import Engine
-    from web_tools.routing.plan import Chain, Plan
+    from web_tools.engine import Engine
+    from web_tools.settings.client import Chain, ClientSettings
 
 
 class SearchOptions(Filters, total=False):
@@ -89,9 +89,9 @@ class WebClient(KnownKeywords):
         cache_seconds: float = 300,
         network: Network | None = None,
     ) -> None:
-        from web_tools.routing.plan import Plan
+        from web_tools.settings.client import ClientSettings
 
-        self._plan = Plan(
+        self._settings = ClientSettings(
             search=search,
             fetch=fetch,
             allow_networks=allow_networks,
@@ -113,24 +113,24 @@ class WebClient(KnownKeywords):
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **overrides: Any) -> Self:
         """A client as a TOML file describes it. `overrides` are `WebClient`'s keywords."""
-        from web_tools.config import read_config
+        from web_tools.settings.file import read_config
 
         return cls(**read_config(path, **overrides).client)
 
     @property
-    def settings(self) -> Plan:
+    def settings(self) -> ClientSettings:
         """The settings in force, with the providers chosen: `searchers` and `fetchers`."""
-        return self._plan
+        return self._settings
 
     @property
     def can_search(self) -> bool:
         """False where `search=[]` turned searching off."""
-        return bool(self._plan.searchers)
+        return bool(self._settings.searchers)
 
     @property
     def can_fetch(self) -> bool:
         """False where `fetch=[]` turned fetching off."""
-        return bool(self._plan.fetchers)
+        return bool(self._settings.fetchers)
 
     def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchResults:
         """Search the web. Nothing found is an empty result; total failure is a `WebError`.
@@ -187,11 +187,11 @@ class WebClient(KnownKeywords):
             links: Whether pages keep their link targets, in place of the client's setting.
             progress: Whether to show a bar; by default, in a terminal or a notebook.
         """
-        return Run(batch_job(self._plan, urls, Batch(**options)), lambda: self._engine)
+        return Run(batch_job(self._settings, urls, Batch(**options)), lambda: self._engine)
 
     def afetch_many(self, urls: Urls, **options: Unpack[BatchOptions]) -> AsyncRun:
         """`fetch_many`, for `async for`. `urls` may be an async iterable."""
-        return AsyncRun(batch_job(self._plan, urls, Batch(**options)), lambda: self._engine)
+        return AsyncRun(batch_job(self._settings, urls, Batch(**options)), lambda: self._engine)
 
     def crawl(self, url: str, **options: Unpack[CrawlOptions]) -> Run:
         """Read a site, breadth first: one `Outcome` for each distinct page, and a `summary`.
@@ -207,11 +207,11 @@ class WebClient(KnownKeywords):
 
         The options of `fetch_many` apply too.
         """
-        return Run(crawl_job(self._plan, url, Crawl(**options)), lambda: self._engine)
+        return Run(crawl_job(self._settings, url, Crawl(**options)), lambda: self._engine)
 
     def acrawl(self, url: str, **options: Unpack[CrawlOptions]) -> AsyncRun:
         """`crawl`, for `async for`."""
-        return AsyncRun(crawl_job(self._plan, url, Crawl(**options)), lambda: self._engine)
+        return AsyncRun(crawl_job(self._settings, url, Crawl(**options)), lambda: self._engine)
 
     def retrieve(
         self,
@@ -261,10 +261,12 @@ class WebClient(KnownKeywords):
         await self.aclose()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_plan": self._plan}
+        return {"_settings": self._settings}
 
     def __repr__(self) -> str:
-        search, fetch = ([p.name for p in c] for c in (self._plan.searchers, self._plan.fetchers))
+        search, fetch = (
+            [p.name for p in c] for c in (self._settings.searchers, self._settings.fetchers)
+        )
         return f"WebClient(search={search}, fetch={fetch})"
 
     _live: tuple[asyncio.AbstractEventLoop, Engine] | None = None
@@ -274,9 +276,9 @@ class WebClient(KnownKeywords):
         """Made on the loop at first use, and again after a fork or a pickle."""
         home = asyncio.get_running_loop()
         if self._live is None or self._live[0] is not home:
-            from web_tools.routing.engine import Engine
+            from web_tools.engine import Engine
 
-            self._live = home, Engine(self._plan)
+            self._live = home, Engine(self._settings)
             closing = weakref.finalize(
                 self, loop.start_soon, home, self._live[1].connections.aclose
             )
@@ -297,9 +299,9 @@ class WebClient(KnownKeywords):
         reject_unknown("option", fields, SearchOptions.__optional_keys__, InvalidRequestError)
         if read := checked("read", read, Whole, InvalidRequestError):
             checked("read_chars", read_chars, Count, InvalidRequestError)
-            self._plan.require_fetching()
+            self._settings.require_fetching()
         given = {name: value for name, value in fields.items() if value is not None}
-        query = Query(text=text, max_snippet_chars=self._plan.max_snippet_chars, **given)
+        query = Query(text=text, max_snippet_chars=self._settings.max_snippet_chars, **given)
         results = await self._engine.search(query, fuse=bool(fuse), fresh=fresh)
         if not read:
             return results
@@ -309,14 +311,14 @@ class WebClient(KnownKeywords):
 
     async def _fetch(self, url: str, max_chars: int | None, fresh: bool) -> Page:
         checked("max_chars", max_chars, Count | None, InvalidRequestError)
-        page = await self._engine.fetch(PageRequest(url, self._plan.extraction, fresh))
-        return page.cut(max_chars or self._plan.max_chars)
+        page = await self._engine.fetch(PageRequest(url, self._settings.extraction, fresh))
+        return page.cut(max_chars or self._settings.max_chars)
 
     async def _retrieve(
         self, query: str, k: int, read: int, reranker: Reranker | None, filters: Filters
     ) -> list[SourcedPassage]:
         check_retrieval(k, read, reranker, filters)
-        self._plan.require_fetching()
+        self._settings.require_fetching()
         results = await self._search(query, max_results=read, **filters)
         return await best_passages(self._engine, results, limit=k, reranker=reranker)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
-    from web_tools.trail import Attempt
+    from web_tools.models.trail import Attempt
 
 
 class WebError(Exception):

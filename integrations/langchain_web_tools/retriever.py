@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, field_validator
 from web_tools import SourcedPassage, WebClient
 from web_tools.client import client_or_default
 from web_tools.reading import Reranker
-from web_tools.research import check_retrieval
+from web_tools.search.read import check_retrieval
 
 
 class WebSearchRetriever(BaseRetriever):

@@ -9,7 +9,7 @@ from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 from web_tools import SourcedPassage, WebClient
 from web_tools.client import client_or_default
 from web_tools.reading import Reranker
-from web_tools.research import Filters, check_retrieval
+from web_tools.search.read import Filters, check_retrieval
 
 
 class WebSearchRetriever(BaseRetriever):

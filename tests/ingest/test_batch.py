@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.ingest.sites import Gauge, any_page, html, numbered, paths, soon
 from tests.rig.network import ScriptedNetwork
 from tests.rig.server import Response, hang, in_turn, redirect, reset
+from tests.rig.sites import Gauge, any_page, html, numbered, paths, soon
 from web_tools import ConfigError, InvalidRequestError, Page, WebClient
 from web_tools.providers import FetchProvider
 
@@ -191,7 +191,7 @@ def test_a_busy_host_is_left_alone_and_then_retried(web, server, short_pauses, s
 
 
 def test_a_host_that_allows_two_at_once_is_read_whole(web, serve, monkeypatch):
-    monkeypatch.setattr("web_tools.ingest.hosts._FIRST_PAUSE", 0.05)
+    monkeypatch.setattr("web_tools.fetch.hosts._FIRST_PAUSE", 0.05)
     gauge = Gauge(0.01)
     server = serve(lambda request: Response(status=429) if gauge.now >= 2 else gauge(request))
     assert sum(bool(o.page) for o in web.fetch_many(numbered(server, 30))) == 30

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from tests.ingest.sites import any_page, html, paths, soon
 from tests.ingest.test_batch import Browser
 from tests.rig.network import ScriptedNetwork
 from tests.rig.server import Response, hang, redirect
+from tests.rig.sites import any_page, html, paths, soon
 from web_tools import ConfigError, WebClient
 
 

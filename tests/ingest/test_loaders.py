@@ -18,8 +18,8 @@ from qdrant_client import QdrantClient, models
 
 from langchain_web_tools import WebLoader
 from llama_index_web_tools import WebReader
-from tests.ingest.sites import any_page, html, numbered
 from tests.rig.server import Response, redirect
+from tests.rig.sites import any_page, html, numbered
 from web_tools import AllFailedError, ConfigError, InvalidRequestError, StatusError, WebClient
 from web_tools.providers import Local
 

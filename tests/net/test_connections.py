@@ -12,7 +12,8 @@ from tests.rig.server import Response, reset
 from tests.rig.site import LOOPBACK, markdown
 from tests.rig.waiting import wait_until
 from web_tools import NetworkError, WebClient
-from web_tools.net import connections, loop
+from web_tools._runtime import loop
+from web_tools.net import connections
 from web_tools.providers import Local
 
 

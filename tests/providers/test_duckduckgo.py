@@ -51,8 +51,8 @@ def test_a_block_moves_on_at_once_and_rests_it_while_another_provider_waits(inte
     assert internet.asked.count(HOST) == 1
 
 
-def test_as_the_last_hope_it_is_retried_twice(internet, monkeypatch):
-    waits = [DuckDuckGo().retry_wait(BlockedError(""), n, last_hope=True) for n in (1, 2, 3)]
+def test_as_the_is_last_it_is_retried_twice(internet, monkeypatch):
+    waits = [DuckDuckGo().retry_wait(BlockedError(""), n, is_last=True) for n in (1, 2, 3)]
     assert waits == [1.5, 5, None]
     monkeypatch.setattr(duckduckgo, "_WAITS_AFTER_BLOCK", (0.01, 0.02))
     blocked = Response(DUCKDUCKGO_CHALLENGE, 202)

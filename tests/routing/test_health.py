@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.rig.scripted import HANG, after, outcomes, provider
 from tests.rig.server import hang
 from tests.rig.standins import StandIns
-from tests.routing.scripted import HANG, after, outcomes, provider
 from web_tools import (
     AllFailedError,
     AuthError,

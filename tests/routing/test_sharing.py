@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from tests.rig.scripted import HANG, after, outcomes, provider
 from tests.rig.waiting import wait_until
-from tests.routing.scripted import HANG, after, outcomes, provider
 from web_tools import AuthError, WebClient
 
 

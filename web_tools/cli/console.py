@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from web_tools.text import visible
+from web_tools._common.text import visible
 
 
 class Exit(IntEnum):

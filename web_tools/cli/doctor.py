@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
+from web_tools._runtime import loop
 from web_tools.cli.console import Exit, json_line, paint
 from web_tools.cli.options import client_options, take_client
-from web_tools.doctor import Probe, probe_all
-from web_tools.net import loop
+from web_tools.cli.probes import Probe, probe_all
 from web_tools.net.urls import complete_url
 from web_tools.providers import BY_NAME
 from web_tools.providers.base import Service
-from web_tools.routing.plan import Plan
+from web_tools.settings.client import ClientSettings
 
 _COLOURS = {"ok": "green", "skipped": "yellow"}
 
@@ -25,12 +25,15 @@ _COLOURS = {"ok": "green", "skipped": "yellow"}
 @client_options
 def doctor(spend: bool, url: str, as_json: bool, **options: Any) -> None:
     """Show the providers in force and why, and probe each one."""
-    plan = take_client(options).settings
+    settings = take_client(options).settings
     chains = {
-        "search": {"providers": [p.name for p in plan.searchers], "why": plan.search_reason},
-        "fetch": {"providers": [p.name for p in plan.fetchers], "why": plan.fetch_reason},
+        "search": {
+            "providers": [p.name for p in settings.searchers],
+            "why": settings.search_reason,
+        },
+        "fetch": {"providers": [p.name for p in settings.fetchers], "why": settings.fetch_reason},
     }
-    keys = _keys(plan)
+    keys = _keys(settings)
     if not as_json:
         for job, chain in chains.items():
             names = ", ".join(chain["providers"]) or "off"
@@ -38,7 +41,7 @@ def doctor(spend: bool, url: str, as_json: bool, **options: Any) -> None:
                 f"{job:<7}{paint(names, bold=True)}  {paint(f'''({chain['why']})''', dim=True)}"
             )
         click.echo(paint("keys   " + ("\n       ".join(keys) or "none found") + "\n"))
-    probes = loop.run(probe_all(plan, complete_url(url), spend=spend))
+    probes = loop.run(probe_all(settings, complete_url(url), spend=spend))
     if as_json:
         click.echo(json_line({**chains, "keys": keys, "probes": list(map(asdict, probes))}))
     else:
@@ -47,9 +50,9 @@ def doctor(spend: bool, url: str, as_json: bool, **options: Any) -> None:
         raise click.exceptions.Exit(Exit.FAILED)
 
 
-def _keys(plan: Plan) -> list[str]:
+def _keys(settings: ClientSettings) -> list[str]:
     """Where each key is, and never what it is."""
-    services = [p for p in (*plan.searchers, *plan.fetchers) if isinstance(p, Service)]
+    services = [p for p in (*settings.searchers, *settings.fetchers) if isinstance(p, Service)]
     used = {p.key_source: f"{p.key_source}, for {p.name}" for p in services if p.key_source}
     unused = [
         f"${variable}, unused: {name} is in no chain, or has another key"

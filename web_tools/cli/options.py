@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import click
 
 from web_tools.client import WebClient
-from web_tools.config import CONFIG_VARIABLE, Config, read_config
 from web_tools.errors import ConfigError
+from web_tools.settings.file import CONFIG_VARIABLE, Config, read_config
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -13,9 +13,9 @@ from web_tools.cli.console import Exit, complain, note
 from web_tools.cli.options import client_options, given, number_option, stack, take_client
 from web_tools.cli.sinks import Destination
 from web_tools.cli.sources import bad_line, is_file, read_file
+from web_tools.cli.url_file import UrlFile, read_url_file
 from web_tools.ingest import Outcome, Summary
 from web_tools.ingest.run import Run
-from web_tools.ingest.url_file import UrlFile, read_url_file
 from web_tools.net.urls import complete_url
 
 _FOCUS_CHARS = 2000

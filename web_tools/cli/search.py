@@ -11,8 +11,8 @@ import click
 
 from web_tools.cli.console import json_line, note, paint, paint_markdown
 from web_tools.cli.options import client_options, given, number_option, take_client
-from web_tools.queries import MAX_RESULTS, SafeSearch, TimeRange
-from web_tools.results import SearchResult
+from web_tools.models.request import MAX_RESULTS, SafeSearch, TimeRange
+from web_tools.models.results import SearchResult
 
 _PAGES_READ = 3
 _COUNT = re.compile(r"\d{1,2}")  # not a year

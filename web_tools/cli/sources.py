@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from web_tools.cli.url_file import BadLine
 from web_tools.errors import InvalidRequestError, InvalidURLError, WebError
 from web_tools.extraction import MAX_PDF_BYTES, extract
 from web_tools.ingest import Outcome
-from web_tools.ingest.url_file import BadLine
-from web_tools.routing.plan import Plan
+from web_tools.settings.client import ClientSettings
 
 # Where no such file exists, these must still not be looked up as host names.
 _FILE_LIKE = re.compile(
@@ -34,7 +34,7 @@ def is_file(source: str) -> bool:
     return "://" not in source and bool(_FILE_LIKE.fullmatch(source) or os.path.isfile(source))  # noqa: PTH113
 
 
-def read_file(name: str, settings: Plan) -> Outcome:
+def read_file(name: str, settings: ClientSettings) -> Outcome:
     """The page in a file, or on stdin where `name` is `-`."""
     try:
         with click.open_file(name, "rb") as file:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from web_tools.errors import InvalidRequestError, TooLargeError, UnreadableError, WebError
-from web_tools.extraction.options import ExtractOptions, Extractor, Refresh
 from web_tools.extraction.sniff import Format, is_pdf, recognise, split_content_type
-from web_tools.page import Page
+from web_tools.models.options import ExtractOptions, Extractor, Refresh
+from web_tools.models.page import Page
 
 MAX_BYTES = 10_000_000
 MAX_PDF_BYTES = 50_000_000

@@ -6,13 +6,13 @@ from html import escape, unescape
 
 from turbohtml import Entry, Feed, HTMLParseError, parse_xml
 
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
 from web_tools.extraction.html import fragment_to_markdown
 from web_tools.extraction.markup import parse_markup
-from web_tools.extraction.options import ExtractOptions
 from web_tools.extraction.text import absolute, web_links
 from web_tools.extraction.xml import mend
-from web_tools.page import Page
+from web_tools.models.options import ExtractOptions
+from web_tools.models.page import Page
 from web_tools.reading import Document, link_targets
 
 _TAG = re.compile(r"</\w+>|<(?:p|br|img|hr)\b[^<>]*>", re.IGNORECASE)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from web_tools.dates import parse_date
-from web_tools.extraction.options import ExtractOptions
-from web_tools.page import Page
+from web_tools._common.dates import parse_date
+from web_tools.models.options import ExtractOptions
+from web_tools.models.page import Page
 from web_tools.reading import Document, link_targets, with_targets, without_images, without_links
 
 _FRONT_MATTER = re.compile(

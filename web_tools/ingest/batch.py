@@ -7,13 +7,13 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
+from web_tools.engine import Engine
 from web_tools.errors import WebError
+from web_tools.fetch.hosts import Host
 from web_tools.ingest.fetcher import Fetcher, open_fetcher
-from web_tools.ingest.hosts import Host
 from web_tools.ingest.options import Batch
-from web_tools.ingest.outcome import Outcome, failure
+from web_tools.models.outcome import Outcome, failure
 from web_tools.net.urls import site_of
-from web_tools.routing.engine import Engine
 
 # How far to read past URLs whose hosts are busy. A list's URLs are in memory already.
 _LOOK_AHEAD = 500

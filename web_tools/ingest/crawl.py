@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from cachetools import LRUCache
 
+from web_tools.engine import Engine
 from web_tools.errors import (
     InvalidURLError,
     RefusedError,
@@ -23,13 +24,12 @@ from web_tools.errors import (
 from web_tools.ingest.batch import cancel_all
 from web_tools.ingest.fetcher import Fetcher, open_fetcher
 from web_tools.ingest.options import Crawl
-from web_tools.ingest.outcome import Outcome, Summary, failure
 from web_tools.ingest.scope import Scope, loose_key, url_key
 from web_tools.ingest.site import Site, Sitemap
+from web_tools.models.outcome import Outcome, Summary, failure
+from web_tools.models.page import Page
 from web_tools.net.urls import URL, origin_of, parse_url
-from web_tools.page import Page
 from web_tools.providers import Local
-from web_tools.routing.engine import Engine
 
 _MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
 _PAGES_AHEAD = 128
@@ -47,7 +47,7 @@ async def crawl(
     engine: Engine, local: Local, start: URL, settings: Crawl, summary: Summary
 ) -> AsyncGenerator[Outcome]:
     """One outcome for each distinct page. What is skipped is counted in `summary`."""
-    timeout = local.seconds_allowed(engine.plan.fetch_timeout, last=False)
+    timeout = local.seconds_allowed(engine.settings.fetch_timeout, last=False)
     site = Site(local, engine.connections, per_host=settings.per_host, timeout=timeout)
     async with open_fetcher(engine, settings) as fetcher:
         crawler = _Crawler(fetcher, site, start, settings, summary)

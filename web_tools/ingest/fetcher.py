@@ -9,19 +9,19 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import filterfalse
 
+from web_tools.engine import Engine
 from web_tools.errors import RateLimitError, WebError
 from web_tools.extraction import ExtractOptions, Refresh
-from web_tools.ingest.extractors import Extractors
-from web_tools.ingest.hosts import BUSY_STATUSES, LONGEST_WAIT, TRIES_WHILE_BUSY, Host
+from web_tools.extraction.extractors import Extractors
+from web_tools.fetch.hosts import BUSY_STATUSES, LONGEST_WAIT, TRIES_WHILE_BUSY, Host
+from web_tools.fetch.store import Entry, Store
 from web_tools.ingest.options import Batch, Crawl
-from web_tools.ingest.outcome import Outcome, failure
-from web_tools.ingest.store import Entry, Store
+from web_tools.models.outcome import Outcome, failure
+from web_tools.models.page import Page
+from web_tools.models.request import Errand
 from web_tools.net.reply import Reply
 from web_tools.net.urls import URL
-from web_tools.page import Page
 from web_tools.providers import Local, PageRequest
-from web_tools.queries import Errand
-from web_tools.routing.engine import Engine
 
 HopCheck = Callable[[URL], Awaitable[None]]
 
@@ -58,7 +58,7 @@ class Fetcher:
         return self._good(given, page, unchanged=errand.unchanged and page.provider == Local.name)
 
     def _good(self, given: str, page: Page, *, unchanged: bool) -> Outcome:
-        return Outcome(given, page.cut(self.engine.plan.max_chars), unchanged=unchanged)
+        return Outcome(given, page.cut(self.engine.settings.max_chars), unchanged=unchanged)
 
     def signs_in_to(self, url: str) -> bool:
         local = self.engine.fetch_chain.local
@@ -184,7 +184,7 @@ async def open_fetcher(
     engine: Engine, settings: Batch, pages_expected: int = 0
 ) -> AsyncIterator[Fetcher]:
     """A run's fetcher. Unless the block ends normally, the next run resumes this one."""
-    plan = engine.plan
+    plan = engine.settings
     links = plan.links if settings.links is None else settings.links
     options = replace(plan.extraction, links=links, outlinks=isinstance(settings, Crawl))
     async with AsyncExitStack() as stack:

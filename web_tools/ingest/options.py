@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from web_tools._common.checks import UNCHECKED, Count, Settings, Whole
 from web_tools.errors import ConfigError
-from web_tools.settings import UNCHECKED, Count, Settings, Whole
 
 
 class BatchOptions(TypedDict, total=False):

@@ -9,14 +9,14 @@ from contextlib import aclosing, closing
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Unpack
 
+from web_tools._common.checks import UNCHECKED, Count, Settings, reject_unknown
+from web_tools._common.text import clip
 from web_tools.errors import AllFailedError, ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
-from web_tools.ingest.outcome import Outcome, Summary
 from web_tools.ingest.run import AsyncRun, Run, Urls
+from web_tools.models.outcome import Outcome, Summary
+from web_tools.models.page import Page
 from web_tools.net.urls import without_anchor
-from web_tools.page import Page
-from web_tools.settings import UNCHECKED, Count, Settings, reject_unknown
-from web_tools.text import clip
 
 Metadata = dict[str, str | int]
 

@@ -10,16 +10,16 @@ from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from web_tools._common.plain import to_dataframe
+from web_tools._runtime import loop
+from web_tools.display.views import ProgressBar, in_notebook
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, Crawl
-from web_tools.ingest.outcome import Outcome, Summary
-from web_tools.net import loop
-from web_tools.notebook import ProgressBar, in_notebook
-from web_tools.plain import to_dataframe
+from web_tools.models.outcome import Outcome, Summary
 
 if TYPE_CHECKING:
-    from web_tools.routing.engine import Engine
-    from web_tools.routing.plan import Plan
+    from web_tools.engine import Engine
+    from web_tools.settings.client import ClientSettings
 
 Urls = str | Iterable[str] | AsyncIterable[str]
 
@@ -38,8 +38,8 @@ class Job:
     total: int | None = None
 
 
-def batch_job(plan: Plan, urls: Urls, settings: Batch) -> Job:
-    from web_tools.ingest import batch, feed
+def batch_job(plan: ClientSettings, urls: Urls, settings: Batch) -> Job:
+    from web_tools.ingest import batch, iterables
 
     plan.require_fetching()
     if isinstance(urls, bytes) or not isinstance(urls, Iterable | AsyncIterable):
@@ -53,9 +53,9 @@ def batch_job(plan: Plan, urls: Urls, settings: Batch) -> Job:
         engine: Engine, _summary: Summary, home: asyncio.AbstractEventLoop | None
     ) -> AsyncGenerator[Outcome]:
         if home and isinstance(source, AsyncIterable):
-            given = feed.from_async_iterable(source, home)
+            given = iterables.from_async_iterable(source, home)
         elif isinstance(source, Iterable):
-            given = feed.from_iterable(source)
+            given = iterables.from_iterable(source)
         else:
             raise InvalidRequestError("urls is an async iterable. Use afetch_many for it.")
         return batch.fetch_many(engine, given, settings, total)
@@ -63,7 +63,7 @@ def batch_job(plan: Plan, urls: Urls, settings: Batch) -> Job:
     return Job(stream, settings.progress, total)
 
 
-def crawl_job(plan: Plan, url: str, settings: Crawl) -> Job:
+def crawl_job(plan: ClientSettings, url: str, settings: Crawl) -> Job:
     from web_tools.ingest.crawl import crawl
 
     if (local := plan.local) is None:

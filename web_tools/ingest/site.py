@@ -9,6 +9,7 @@ from html import unescape
 
 from protego import Protego
 
+from web_tools._runtime.loop import compute
 from web_tools.errors import (
     DeadlineError,
     NetworkError,
@@ -17,16 +18,15 @@ from web_tools.errors import (
     TooManyRedirectsError,
     WebError,
 )
-from web_tools.ingest.hosts import BUSY_STATUSES, LONGEST_WAIT, TRIES_WHILE_BUSY, Host
+from web_tools.fetch.hosts import BUSY_STATUSES, LONGEST_WAIT, TRIES_WHILE_BUSY, Host
+from web_tools.models.page import Page
+from web_tools.models.request import Errand
 from web_tools.net.body import Inflater
 from web_tools.net.connections import Connections
-from web_tools.net.loop import compute
 from web_tools.net.reply import Reply
 from web_tools.net.urls import URL, origin_of, site_of
 from web_tools.net.visit import BROWSER_AGENT
-from web_tools.page import Page
 from web_tools.providers import Local
-from web_tools.queries import Errand
 
 ROBOT_NAME = "agent-web-tools"
 _ROBOTS_BYTES = 512_000  # what RFC 9309 asks a crawler to read

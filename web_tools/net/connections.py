@@ -18,9 +18,9 @@ from weakref import WeakValueDictionary
 
 import httpx
 
+from web_tools._runtime.loop import start_soon
 from web_tools.errors import NetworkError, TLSError
 from web_tools.net.guard import Guard, look_up
-from web_tools.net.loop import start_soon
 from web_tools.net.secrets import passwords_in
 from web_tools.net.urls import URL, origin_of
 

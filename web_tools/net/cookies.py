@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import httpx
 
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
 
 _MOST_COOKIES = 100
 # The standard library answers an odd lifetime with a traceback on stderr, and drops every cookie.

@@ -7,13 +7,13 @@ from typing import Any
 
 import httpx
 
+from web_tools._common.text import one_line
 from web_tools.errors import BadReplyError, ConfigError, PageError, WebError
 from web_tools.net.body import ACCEPT_ENCODING, read_capped
 from web_tools.net.connections import Connections, Route
 from web_tools.net.reply import Reply
 from web_tools.net.secrets import basic_auth_header, hide
 from web_tools.net.urls import parse_url
-from web_tools.text import one_line
 
 _MAX_REPLY_BYTES = 25_000_000
 _HEADERS = {

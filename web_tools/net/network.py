@@ -4,7 +4,7 @@ import socket
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from web_tools.net.loop import in_thread
+from web_tools._runtime.loop import in_thread
 
 if TYPE_CHECKING:
     import httpcore

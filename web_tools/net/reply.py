@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
 from web_tools.errors import BadReplyError
 
 _NOT_JSON = object()

@@ -13,9 +13,9 @@ from typing import Any
 import httpcore
 import httpx
 
+from web_tools._runtime.loop import on_loop_thread
 from web_tools.errors import ConfigError
 from web_tools.net.addresses import Address
-from web_tools.net.loop import on_loop_thread
 from web_tools.net.network import Network
 from web_tools.net.stream import connect_error
 

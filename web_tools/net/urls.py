@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 import httpx
 
+from web_tools._common.text import visible
 from web_tools.errors import InvalidURLError
 from web_tools.net.addresses import literal_address
-from web_tools.text import visible
 
 URL = httpx.URL
 

@@ -1,5 +1,6 @@
 """The search providers and fetchers, and what it takes to write another."""
 
+from web_tools.models.request import PageRequest, Query
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.providers.anysearch import AnySearch
@@ -16,7 +17,6 @@ from web_tools.providers.messages import Anthropic, DeepSeek, MiniMax
 from web_tools.providers.searxng import SearXNG
 from web_tools.providers.serper import Serper
 from web_tools.providers.tavily import Tavily
-from web_tools.queries import PageRequest, Query
 
 BY_NAME: dict[str, type[Provider]] = {
     provider.name: provider

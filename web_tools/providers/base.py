@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from web_tools._common.checks import UNCHECKED, Count, Seconds, Settings
+from web_tools._runtime.loop import in_thread
 from web_tools.errors import (
     ConfigError,
     DeadlineError,
@@ -20,21 +22,19 @@ from web_tools.errors import (
     RateLimitError,
     WebError,
 )
+from web_tools.models.page import Page
+from web_tools.models.request import PageRequest, Query
+from web_tools.models.results import SearchResults
 from web_tools.net.connections import Route
 from web_tools.net.http import Http, check_headers
-from web_tools.net.loop import in_thread
 from web_tools.net.reply import Reply
 from web_tools.net.secrets import passwords_in
 from web_tools.net.urls import URL, parse_url
-from web_tools.page import Page
 from web_tools.providers.wire import reply_error
-from web_tools.queries import PageRequest, Query
-from web_tools.results import SearchResults
-from web_tools.settings import UNCHECKED, Count, Seconds, Settings
 
 Rate = tuple[Count, Seconds]
 
-_TRIES_AS_LAST_HOPE = 3
+_TRIES_WHEN_LAST = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,11 +85,11 @@ class Provider(Settings):
         """The time for one try. `last` is whether this provider ends its chain."""
         return self.timeout or default
 
-    def pace(self, *, last_hope: bool) -> Rate | None:
+    def pace(self, *, is_last: bool) -> Rate | None:
         """At most so many calls in so many seconds."""
         return None
 
-    def retry_wait(self, error: WebError, tries: int, *, last_hope: bool) -> float | None:
+    def retry_wait(self, error: WebError, tries: int, *, is_last: bool) -> float | None:
         """Seconds to wait before asking again, or None to give up.
 
         While another provider waits, only one quick retry is worth the user's time.
@@ -97,7 +97,7 @@ class Provider(Settings):
         if not error.transient or isinstance(error, DeadlineError):
             return None
         jitter = random.uniform(0.5, 1)
-        if last_hope and tries < _TRIES_AS_LAST_HOPE:
+        if is_last and tries < _TRIES_WHEN_LAST:
             return (error.retry_after or 0) + jitter * 0.4 * tries
         told_to_wait = isinstance(error, RateLimitError) or error.retry_after
         return jitter * 0.1 if tries == 1 and not told_to_wait else None
@@ -180,7 +180,7 @@ class Service(Provider):
     def route(self) -> Route:
         return replace(super().route(), trust_env=not self.self_hosted)
 
-    def pace(self, *, last_hope: bool) -> Rate | None:
+    def pace(self, *, is_last: bool) -> Rate | None:
         return self.known_rate if self.rate_limit == "known" else self.rate_limit
 
 

@@ -3,13 +3,13 @@
 import os
 from dataclasses import dataclass
 
+from web_tools._common.checks import Seconds
 from web_tools.errors import ConfigError
+from web_tools.models.request import Query
+from web_tools.models.results import SearchResults
 from web_tools.net.http import Http
 from web_tools.providers.base import SearchProvider
 from web_tools.providers.wire import bearer, no_engine_answered, objects, read_rows
-from web_tools.queries import Query
-from web_tools.results import SearchResults
-from web_tools.settings import Seconds
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
 
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
 from web_tools.errors import (
     BadReplyError,
     BlockedError,
@@ -14,13 +14,13 @@ from web_tools.errors import (
     InvalidRequestError,
     WebError,
 )
+from web_tools.models.request import Query, quote_commands
+from web_tools.models.results import SearchResult, SearchResults
 from web_tools.net.domains import is_under
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.net.visit import BROWSER_AGENT
 from web_tools.providers.base import Rate, SearchProvider
-from web_tools.queries import Query, quote_commands
-from web_tools.results import SearchResult, SearchResults
 
 if TYPE_CHECKING:
     from turbohtml import Document, Element
@@ -97,15 +97,15 @@ class DuckDuckGo(SearchProvider):
     def seconds_allowed(self, default: float, *, last: bool) -> float:
         return self.timeout or (_SECONDS_AS_LAST if last else default)
 
-    def pace(self, *, last_hope: bool) -> Rate | None:
+    def pace(self, *, is_last: bool) -> Rate | None:
         if self.rate_limit != "known":
             return self.rate_limit
-        return (1, 2.0) if last_hope else (1, 10.0)  # only 10 s apart is known to be safe
+        return (1, 2.0) if is_last else (1, 10.0)  # only 10 s apart is known to be safe
 
-    def retry_wait(self, error: WebError, tries: int, *, last_hope: bool) -> float | None:
+    def retry_wait(self, error: WebError, tries: int, *, is_last: bool) -> float | None:
         if not isinstance(error, BlockedError):
-            return super().retry_wait(error, tries, last_hope=last_hope)
-        may_retry = last_hope and tries <= len(_WAITS_AFTER_BLOCK)  # retries prolong a block
+            return super().retry_wait(error, tries, is_last=is_last)
+        may_retry = is_last and tries <= len(_WAITS_AFTER_BLOCK)  # retries prolong a block
         return _WAITS_AFTER_BLOCK[tries - 1] if may_retry else None
 
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
 from web_tools.errors import (
     BadReplyError,
     RateLimitError,
@@ -13,13 +13,13 @@ from web_tools.errors import (
     UnreadableError,
     WebError,
 )
+from web_tools.models.page import Page
+from web_tools.models.request import PageRequest, Query
+from web_tools.models.results import SearchResults
 from web_tools.net.http import Http, present
 from web_tools.net.reply import Reply, dig
-from web_tools.page import Page
 from web_tools.providers.base import FetchProvider, Rate, SearchProvider
 from web_tools.providers.wire import kind_for_status, objects, read_rows, reply_error
-from web_tools.queries import PageRequest, Query
-from web_tools.results import SearchResults
 
 _MCP_URL = "https://mcp.exa.ai"
 _KEYLESS_RATE = (2, 1.0)
@@ -104,10 +104,10 @@ class Exa(SearchProvider, FetchProvider):
     def diagnose(self, reply: Reply) -> WebError | None:
         return None if reply.ok else reply_error(reply, code=reply.find("tag"))
 
-    def pace(self, *, last_hope: bool) -> Rate | None:
+    def pace(self, *, is_last: bool) -> Rate | None:
         if self.rate_limit == "known" and not self.key_source:
             return _KEYLESS_RATE
-        return super().pace(last_hope=last_hope)
+        return super().pace(is_last=is_last)
 
 
 def _tool_text(reply: Reply) -> str:

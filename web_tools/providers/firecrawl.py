@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from web_tools.dates import parse_date
+from web_tools._common.checks import Count, Seconds
+from web_tools._common.dates import parse_date
 from web_tools.errors import (
     BlockedError,
     ConfigError,
@@ -16,16 +17,15 @@ from web_tools.errors import (
     UnreadableError,
     WebError,
 )
+from web_tools.models.page import Page
+from web_tools.models.request import PageRequest, Query
+from web_tools.models.results import SearchResults
 from web_tools.net.domains import DomainPolicy, parse_domains
 from web_tools.net.http import Http, present
 from web_tools.net.reply import Reply
 from web_tools.net.urls import MAX_URL_LENGTH
-from web_tools.page import Page
 from web_tools.providers.base import FetchProvider, SearchProvider
 from web_tools.providers.wire import bearer, objects, read_rows, reply_error
-from web_tools.queries import PageRequest, Query
-from web_tools.results import SearchResults
-from web_tools.settings import Count, Seconds
 
 _Duration = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 _SCRAPED_SNIPPET_CHARS = 2000

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
 from web_tools.errors import BlockedError, UnreadableError, WebError
+from web_tools.models.page import Page
+from web_tools.models.request import PageRequest
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
-from web_tools.page import Page
 from web_tools.providers.base import FetchProvider
 from web_tools.providers.wire import bearer, reply_error
-from web_tools.queries import PageRequest
 
 _TARGET_STATUS = re.compile(r"Target URL returned error (\d{3})")
 # These statuses are about the page, not about the key or the request.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from web_tools._common.checks import Count, Whole
 from web_tools.errors import (
     BlockedError,
     ConfigError,
@@ -22,16 +23,15 @@ from web_tools.extraction import (
     is_pdf,
     read_body,
 )
+from web_tools.models.page import Page
+from web_tools.models.request import Errand, PageRequest
 from web_tools.net.body import ACCEPT_ENCODING
 from web_tools.net.connections import Connections, Route
 from web_tools.net.http import Http, check_headers
 from web_tools.net.secrets import credentials_among, hide, unmistakable
 from web_tools.net.urls import URL, origin_of, parse_url
 from web_tools.net.visit import BROWSER_AGENT, Visit
-from web_tools.page import Page
 from web_tools.providers.base import Provider
-from web_tools.queries import Errand, PageRequest
-from web_tools.settings import Count, Whole
 
 _HEADERS = {
     "accept": "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8",
@@ -144,7 +144,7 @@ class Local(Provider):
         for pairs in (*self.headers.values(), *self.cookies.values()):
             yield from (*pairs.values(), *credentials_among(pairs))
 
-    def retry_wait(self, error: WebError, tries: int, *, last_hope: bool) -> float | None:
+    def retry_wait(self, error: WebError, tries: int, *, is_last: bool) -> float | None:
         # Once, and at once: servers close kept-alive connections without notice.
         return 0 if tries == 1 and isinstance(error, NetworkError) and error.transient else None
 

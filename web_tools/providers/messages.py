@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from web_tools._common.checks import Count, Seconds
 from web_tools.errors import (
     AuthError,
     BadReplyError,
@@ -14,13 +15,12 @@ from web_tools.errors import (
     ServerError,
     WebError,
 )
+from web_tools.models.request import Query
+from web_tools.models.results import SearchResults
 from web_tools.net.http import Http, present
 from web_tools.net.reply import Reply
 from web_tools.providers.base import SearchProvider
 from web_tools.providers.wire import objects, read_rows, reply_error
-from web_tools.queries import Query
-from web_tools.results import SearchResults
-from web_tools.settings import Count, Seconds
 
 _TOOL_ERRORS: dict[str, type[WebError]] = {
     "too_many_requests": RateLimitError,

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
+from web_tools._common.checks import Seconds
 from web_tools.errors import ConfigError, NetworkError, WebError
+from web_tools.models.request import Query, SafeSearch, TimeRange, quote_commands
+from web_tools.models.results import SearchResults
 from web_tools.net.http import Http, check_headers
 from web_tools.net.reply import Reply
 from web_tools.net.secrets import basic_auth_header
 from web_tools.net.urls import URL
 from web_tools.providers.base import SearchProvider, normal_base_url, url_secrets
 from web_tools.providers.wire import bearer, kind_for_status, no_engine_answered, read_rows
-from web_tools.queries import Query, SafeSearch, TimeRange, quote_commands
-from web_tools.results import SearchResults
-from web_tools.settings import Seconds
 
 URL_VARIABLES = ("SEARXNG_URL", "SEARXNG_BASE_URL", "SEARX_HOST")
 _SAFESEARCH = {"off": 0, "moderate": 1, "strict": 2}
@@ -180,7 +180,7 @@ class SearXNG(SearchProvider):
         # The margin lets the last server's own timeout fire first, and name every server.
         return self.timeout * len(self.base_urls) + 0.5
 
-    def retry_wait(self, error: WebError, tries: int, *, last_hope: bool) -> None:
+    def retry_wait(self, error: WebError, tries: int, *, is_last: bool) -> None:
         """Never: failed engines stay suspended, and each server has had its one try."""
 
 

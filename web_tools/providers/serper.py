@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from web_tools.errors import QuotaError, WebError
+from web_tools.models.request import Query
+from web_tools.models.results import SearchResults
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.providers.base import SearchProvider
 from web_tools.providers.wire import read_rows, reply_error
-from web_tools.queries import Query
-from web_tools.results import SearchResults
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from web_tools.errors import QuotaError, RateLimitError, UnreadableError, WebError
+from web_tools.models.page import Page
+from web_tools.models.request import PageRequest, Query
+from web_tools.models.results import SearchResults
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
-from web_tools.page import Page
 from web_tools.providers.base import FetchProvider, SearchProvider
 from web_tools.providers.wire import bearer, objects, read_rows, reply_error
-from web_tools.queries import PageRequest, Query
-from web_tools.results import SearchResults
 
 _PLAN_LIMIT_STATUSES = (432, 433)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from web_tools.dates import parse_date_or_age
+from web_tools._common.dates import parse_date_or_age
 from web_tools.errors import (
     AuthError,
     BadReplyError,
@@ -13,8 +13,8 @@ from web_tools.errors import (
     ServerError,
     WebError,
 )
+from web_tools.models.results import SearchResult
 from web_tools.net.reply import Reply, as_seconds
-from web_tools.results import SearchResult
 
 _BY_STATUS: dict[int, type[WebError]] = {
     400: InvalidRequestError,

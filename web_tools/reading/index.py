@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from web_tools.reading.layout import Layout
 from web_tools.reading.links import mask_targets
 from web_tools.reading.pieces import NO_PARENT, Pieces
-from web_tools.reading.query import Query
+from web_tools.reading.query import Question
 from web_tools.reading.terms import Hashes, Places, fold, grams
 
 Scores = NDArray[np.float64]
@@ -82,7 +82,7 @@ class Index:
             yield folded.text[:-1], starts + done, hashes, owners
             first, done = last, done + len(folded.codes) - 1
 
-    def count(self, query: Query) -> tuple[Counts, Counts]:
+    def count(self, query: Question) -> tuple[Counts, Counts]:
         """The query's n-grams in each piece, and in each passage."""
         wanted = np.zeros(1 << _FILTER_BITS, np.bool_)
         wanted[query.hashes.astype(np.uint16)] = True
@@ -93,7 +93,7 @@ class Index:
         pieces, terms = self._owners[near[found]].astype(np.intp), terms[found]
         return _tally(pieces, terms), _tally(self._passage_of[pieces], terms)
 
-    def score(self, query: Query, counts: tuple[Counts, Counts], weights: Scores) -> Scores:
+    def score(self, query: Question, counts: tuple[Counts, Counts], weights: Scores) -> Scores:
         """Each piece's score from 0 to 1, given term `weights` that sum to 1."""
         in_pieces, in_passages = counts
         own = _bm25(in_pieces, weights, self._sizes / _USUAL_PIECE)
@@ -129,7 +129,7 @@ class Index:
             above = parents[above]
         return total
 
-    def _exact(self, query: Query) -> Scores:
+    def _exact(self, query: Question) -> Scores:
         """For each piece, how much of the query it holds verbatim; common strings count less."""
         total = np.zeros(len(self.pieces))
         searches = [(_occurrences(self._folded, p), self._folded_edges) for p in query.phrases]
@@ -143,7 +143,7 @@ class Index:
                 total[pieces] += len(pieces) ** -0.5
         return total
 
-    def _has_word(self, query: Query, counts: Counts) -> bool:
+    def _has_word(self, query: Question, counts: Counts) -> bool:
         for terms in query.words:
             places = counts.places[np.isin(counts.terms, terms)]
             needed = _WORD_FOUND * len(set(terms.tolist()))
@@ -154,7 +154,7 @@ class Index:
 
 def score_pages(indexes: Sequence[Index], text: str) -> list[Scores]:
     """The scores of every page's pieces, on one scale. All are 0 where nothing matches."""
-    query = Query(text)
+    query = Question(text)
     counts = [index.count(query) for index in indexes]
     passages = sum(len(index.pieces.passages) for index in indexes)
     holders = sum(np.bincount(found.terms, minlength=len(query.hashes)) for _, found in counts)

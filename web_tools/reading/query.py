@@ -22,7 +22,7 @@ _TOKEN = re.compile(r"[!-~]+")
 _IDENTIFIER = re.compile(r"\w[_./:@=]+\w|[a-z][A-Z]|[A-Za-z]-?\d|^--?\w|\w[+#]|^[$@_]\w|^\W{2,}$")
 
 
-class Query:
+class Question:
     """What to look for.
 
     Attributes:

@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from web_tools._common.text import clip
 from web_tools.reading.cutting import Cutter
 from web_tools.reading.layout import Block, Kind, Layout
 from web_tools.reading.links import label_text
-from web_tools.text import clip
 
 _NOT_BLANK = re.compile(r"\S")
 

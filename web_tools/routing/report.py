@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterable, Sequence
 
 from web_tools.errors import AllFailedError, WebError
+from web_tools.models.trail import Attempt
 from web_tools.providers import Local
-from web_tools.trail import Attempt
 
 log = logging.getLogger("web_tools")
 log.addHandler(logging.NullHandler())

@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from cachetools import TTLCache
 
-from web_tools.page import Page
-from web_tools.results import SearchResults
+from web_tools.models.page import Page
+from web_tools.models.results import SearchResults
 from web_tools.routing.report import finish_trail
 
 T = TypeVar("T", SearchResults, Page)

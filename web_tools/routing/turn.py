@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState
 
+from web_tools._common.text import one_line
 from web_tools.errors import (
     BadReplyError,
     DeadlineError,
@@ -17,12 +18,11 @@ from web_tools.errors import (
     RateLimitError,
     WebError,
 )
+from web_tools.models.trail import Attempt
 from web_tools.net.connections import Connections
 from web_tools.net.http import Http
 from web_tools.providers import Provider
 from web_tools.routing.health import Health
-from web_tools.text import one_line
-from web_tools.trail import Attempt
 
 P = TypeVar("P", bound=Provider, covariant=True)
 T = TypeVar("T")
@@ -42,15 +42,15 @@ class Member(Generic[P]):
     timeout: float
     health: Health = field(default_factory=Health)
 
-    def passed_over(self, reason: str) -> Attempt:
+    def skipped_because(self, reason: str) -> Attempt:
         return Attempt(
             provider=self.provider.name, position=self.position, outcome="skipped", detail=reason
         )
 
     @property
-    def resting(self) -> str | None:
+    def cooldown_reason(self) -> str | None:
         """Why it should not be asked now, if so."""
-        left, cause = self.health.rest_left, self.health.rest_cause
+        left, cause = self.health.cooldown_left, self.health.cooldown_cause
         return (
             f"resting for {math.ceil(left)} s more after {cause.code}" if left and cause else None
         )
@@ -60,7 +60,7 @@ class Turn(Generic[P]):
     """Asks one provider, and remembers how it went.
 
     Args:
-        last_hope: Whether no other provider is left, which makes waiting and retrying worthwhile.
+        is_last: Whether no other provider is left, which makes waiting and retrying worthwhile.
         deadline: When, on the monotonic clock, the turn must have ended.
 
     Attributes:
@@ -68,7 +68,7 @@ class Turn(Generic[P]):
     """
 
     def __init__(
-        self, member: Member[P], connections: Connections, deadline: float, *, last_hope: bool
+        self, member: Member[P], connections: Connections, deadline: float, *, is_last: bool
     ) -> None:
         self.member = member
         self.outcome = "cancelled"
@@ -76,7 +76,7 @@ class Turn(Generic[P]):
         self.error: WebError | None = None
         self.tries = 0
         self.started = self.ended = time.monotonic()
-        self._last_hope = last_hope
+        self._is_last = is_last
         provider = member.provider
         self._http = Http(
             connections=connections,
@@ -85,14 +85,14 @@ class Turn(Generic[P]):
             secrets=provider.secrets,
         )
         # Booked now, not when the turn first runs, so that calls made together see each other.
-        rate = provider.pace(last_hope=True)
+        rate = provider.pace(is_last=True)
         self.pause = member.health.wait_to_keep(rate)
         self.asked = self.started + self.pause
         # Retries must leave the next provider its time.
-        self._deadline = deadline if last_hope else min(deadline, self.asked + member.timeout)
+        self._deadline = deadline if is_last else min(deadline, self.asked + member.timeout)
         if rate and self.asked < deadline:
             member.health.reserve(rate, self.pause)
-        self._ticket = member.health.began()
+        self._generation = member.health.began()
 
     async def take(self, ask: Callable[[Http], Awaitable[T]]) -> T | None:
         """What `ask` returns, or None with `error` set."""
@@ -107,15 +107,15 @@ class Turn(Generic[P]):
         finally:
             self.ended = time.monotonic()
         self.outcome, self.detail = "ok", None
-        self.member.health.succeeded(self._ticket)
+        self.member.health.succeeded(self._generation)
         return answer
 
-    def blame(self, error: WebError) -> None:
+    def record_failure(self, error: WebError) -> None:
         """Count `error` against the provider, which may rest it."""
         if isinstance(error, NetworkError) and self.ended - self.asked > _SECONDS_OF_A_HANG:
             error = DeadlineError(str(error))
         if self.tries:
-            self.member.health.failed(self._ticket, error)
+            self.member.health.failed(self._generation, error)
 
     def attempt(self, call_started: float) -> Attempt:
         return Attempt(
@@ -157,7 +157,7 @@ class Turn(Generic[P]):
         error = state.outcome and state.outcome.exception()
         if not isinstance(error, WebError):
             return False
-        wait = self.member.provider.retry_wait(error, self.tries, last_hope=self._last_hope)
+        wait = self.member.provider.retry_wait(error, self.tries, is_last=self._is_last)
         self._wait = wait or 0.0
         return wait is not None and time.monotonic() + wait < self._deadline
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from web_tools.models.request import TimeRange
 from web_tools.net.urls import complete_url
-from web_tools.queries import TimeRange
 
 MOST_RESULTS = 20
 _NOTHING = frozenset({"", "null", "none"})

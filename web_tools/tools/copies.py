@@ -2,9 +2,9 @@
 
 from cachetools import LRUCache, TTLCache
 
+from web_tools.engine import page_size
+from web_tools.models.page import Page
 from web_tools.net.urls import without_anchor
-from web_tools.page import Page
-from web_tools.routing.engine import page_size
 
 _SECONDS = 300
 _CAPACITY_CHARS = 20_000_000

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from web_tools._common.text import clip
 from web_tools.errors import InvalidRequestError
-from web_tools.page import Page
+from web_tools.models.page import Page
 from web_tools.reading import Heading, Reranker
-from web_tools.text import clip
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _CHANGED = "The page was fetched again and has changed, so earlier offsets may be wrong."

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from web_tools._common.text import clip
+from web_tools.models.results import SearchResult, SearchResults
 from web_tools.reading.document import NO_MATCH
-from web_tools.results import SearchResult, SearchResults
-from web_tools.text import clip
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _ANSWER_SHARE = 0.1

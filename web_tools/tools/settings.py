@@ -6,10 +6,10 @@ from typing import Annotated, TypedDict
 
 import msgspec
 
-from web_tools.queries import MAX_RESULTS, SafeSearch, TimeRange
+from web_tools._common.checks import UNCHECKED, Settings, Whole
+from web_tools.models.request import MAX_RESULTS, SafeSearch, TimeRange
 from web_tools.reading import Reranker
-from web_tools.research import check_filters, check_reranker
-from web_tools.settings import UNCHECKED, Settings, Whole
+from web_tools.search.read import check_filters, check_reranker
 
 _SMALLEST_BUDGET = 500  # below this, the notes around a page would leave no room for it
 

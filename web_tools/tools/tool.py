@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from web_tools._common.text import clip
+from web_tools._runtime import loop
 from web_tools.errors import InvalidRequestError, WebError
-from web_tools.net import loop
 from web_tools.routing.report import log
-from web_tools.text import clip
 from web_tools.tools.arguments import Arguments
 from web_tools.tools.untrusted import defuse
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Unpack
 
+from web_tools._runtime.loop import compute
 from web_tools.client import WebClient, client_or_default
 from web_tools.errors import ConfigError
-from web_tools.net.loop import compute
-from web_tools.page import Page
+from web_tools.models.page import Page
 from web_tools.reading import link_targets
 from web_tools.tools.arguments import MOST_RESULTS, FetchArguments, SearchArguments
 from web_tools.tools.copies import Copies

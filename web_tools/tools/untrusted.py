@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from web_tools.text import visible
+from web_tools._common.text import visible
 
 _TAG = "untrusted-web-content"
 _LOOKALIKE = re.compile(r"<(?=\W{0,8}untrusted.{0,3}web.{0,3}content)", re.IGNORECASE | re.DOTALL)

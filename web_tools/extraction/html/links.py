@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin
 
 from turbohtml import Document, Element
 
-from web_tools.text import visible
+from web_tools._common.text import visible
 
 _WEB = ("http://", "https://")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)

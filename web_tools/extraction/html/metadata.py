@@ -10,11 +10,11 @@ from typing import NamedTuple
 from turbohtml import Document, Element, Text
 from turbohtml.extract import DateExtraction, dates
 
-from web_tools.dates import parse_date
+from web_tools._common.dates import parse_date
+from web_tools._common.text import one_line
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.outline import block_text, walk
 from web_tools.extraction.html.structured import Item, objects, read_items, values
-from web_tools.text import one_line
 
 _AUTHOR_KEYS = (
     "author",

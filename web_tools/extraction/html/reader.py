@@ -5,26 +5,27 @@ from itertools import compress, repeat
 
 from turbohtml import Document, Element, Node
 
-from web_tools.extraction.html import classifier, obstacles
-from web_tools.extraction.html.content import (
+from web_tools._common.text import visible
+from web_tools.extraction.html import obstacles
+from web_tools.extraction.html.choose import classifier
+from web_tools.extraction.html.choose.content import (
     choose,
     choose_with_images,
     drop_furniture,
     opening,
     outside_furniture,
 )
+from web_tools.extraction.html.clean.listings import normalise_listings
+from web_tools.extraction.html.clean.maths import normalise_maths
+from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING, has_more_text, keep_visible
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.listings import normalise_listings
-from web_tools.extraction.html.markdown import to_markdown
-from web_tools.extraction.html.maths import normalise_maths
 from web_tools.extraction.html.metadata import Metadata
 from web_tools.extraction.html.outline import block_text, outline, walk
 from web_tools.extraction.html.structured import shipped_html
-from web_tools.extraction.html.visible import NEXT_TO_NOTHING, has_more_text, keep_visible
+from web_tools.extraction.html.write.markdown import to_markdown
 from web_tools.extraction.markup import parse_body, parse_markup
-from web_tools.extraction.options import ExtractOptions, Refresh
-from web_tools.page import Page
-from web_tools.text import visible
+from web_tools.models.options import ExtractOptions, Refresh
+from web_tools.models.page import Page
 
 _MOST_BLOCKS = 6000
 # Past 255 levels, lxml drops the rest of the page without a word.

@@ -6,7 +6,7 @@ from web_tools.errors import UnreadableError
 from web_tools.extraction.pdf.order import in_reading_order, without_running_heads
 from web_tools.extraction.pdf.prose import Typesetting
 from web_tools.extraction.pdf.source import load
-from web_tools.page import Page
+from web_tools.models.page import Page
 from web_tools.reading import Document
 
 _PICTURE = "[This page is a scan or a picture, with no text to read.]"

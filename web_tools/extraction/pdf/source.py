@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
+from web_tools._runtime.forks import around_forks
 from web_tools.errors import TooLargeError, UnreadableError
 from web_tools.extraction.pdf.lines import LINE_END_HYPHEN, RIGHT_TO_LEFT, Line
-from web_tools.forks import around_forks
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000

@@ -1,0 +1,1 @@
+"""Many mixed calls against failing servers, checked for leaks and hangs."""

@@ -1,0 +1,204 @@
+import itertools
+import signal
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+
+from tests.rig.server import Response, redirect
+from tests.rig.sites import html, numbered, output_of, soon, start_script, tagged
+from web_tools import StoreError, WebClient
+from web_tools.providers import Local
+
+MONDAY = "Mon, 04 Jan 2021 00:00:00 GMT"
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "pages.db"
+
+
+def sql(store, statement):
+    with closing(sqlite3.connect(store)) as db, db:
+        return db.execute(statement).fetchall()
+
+
+def dated(request):
+    if request.headers.get("if-modified-since") == MONDAY:
+        return Response(status=304)
+    return Response(html("dated"), headers={"last-modified": MONDAY})
+
+
+def test_a_second_run_revalidates_and_extracts_nothing(web, server, store, monkeypatch):
+    published = '<meta property="article:published_time" content="2020-02-03T04:05:06+02:00">'
+    urls = [
+        server.add("/tagged", tagged),
+        server.add("/dated", dated),
+        server.add("/plain", html("no validator", head=published)),
+        server.add("/moved", redirect("/tagged")),
+    ]
+
+    def pages():
+        run = web.fetch_many(urls, store=store)
+        return {o.url: o.page.to_dict() | {"attempts": None} for o in run}, run.summary.unchanged
+
+    first, unchanged = pages()
+    assert unchanged == 0
+    server.requests.clear()
+    monkeypatch.setattr("web_tools.providers.local.read_body", None)
+    assert pages() == (first, 4)
+    conditional = [r.path for r in server.requests if "if-" in str(r.headers)]
+    assert sorted(conditional) == ["/dated", "/tagged", "/tagged"]
+
+
+def test_a_page_that_changes_or_goes_is_not_served_from_the_store(web, server, store):
+    def again(answer):
+        [outcome] = web.fetch_many(server.add("/", answer), store=store)
+        return outcome
+
+    again(lambda request: tagged(request, html("old")))
+    changed = again(lambda request: tagged(request, html("new")))
+    assert (changed.page.title, changed.unchanged) == ("new", False)
+    assert again(Response(html("new"), 404)).error.status == 404
+
+
+def test_entries_are_keyed_by_the_extraction_settings(web, serve, store):
+    url = serve(tagged).url
+    full = WebClient(allow_networks=["127.0.0.1"], extractor="full")
+    short = WebClient(allow_networks=["127.0.0.1"], max_chars=5)
+    runs = [(short, {}), (web, {"links": False}), (full, {}), (web, {})]
+    outcomes = [o for client, more in runs for o in client.fetch_many(url, store=store, **more)]
+    assert [o.unchanged for o in outcomes] == [False, False, False, True]
+    assert not outcomes[-1].page.truncated
+
+
+def test_an_interrupted_run_resumes_and_the_next_revalidates(web, serve, store):
+    server = serve(tagged)
+    urls = numbered(server, 10)
+    done = {o.url for o in itertools.islice(web.fetch_many(urls, store=store, per_host=1), 4)}
+    time.sleep(0.1)
+    server.requests.clear()
+    assert sorted(o.page.url for o in web.fetch_many(urls, store=store)) == urls
+    assert done.isdisjoint(server.url + request.path for request in server.requests)
+    server.requests.clear()
+    assert all(o.unchanged for o in list(web.fetch_many(urls, store=store)))
+    assert len(server.requests) == 10
+
+
+def test_resuming_gets_round_no_guard_login_or_change_of_long_ago(web, serve, store):
+    def user(name):
+        local = Local(cookies={server.url: {"user": name}})
+        return WebClient(fetch=[local], allow_networks=["127.0.0.0/8"])
+
+    def interrupted(client):
+        return next(client.fetch_many(server.url.replace("127.0.0.1", host), store=store))
+
+    server = serve(lambda request: html(request.headers.get("cookie", "nobody")))
+    host = "localhost"
+    assert interrupted(web).page
+    assert interrupted(WebClient()).error.code == "address_refused"
+    host = "127.0.0.1"
+    titles = [interrupted(client).page.title for client in (user("ann"), user("bob"), web)]
+    assert titles == ["user=ann", "user=bob", "nobody"]
+    server.default = html("changed")
+    sql(store, "UPDATE unfinished_runs SET seen = seen - 7200")
+    assert interrupted(web).page.title == "changed"
+
+
+def test_a_crawl_follows_the_links_of_stored_pages(web, server, store):
+    server.add("/", lambda request: tagged(request, html("home", "/a")))
+    server.add("/a", tagged)
+    runs = [[o.unchanged for o in web.crawl(server.url, store=store)] for _ in range(2)]
+    assert runs == [[False, False], [True, True]]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda store: sql(store, "PRAGMA user_version = 2"), "format 2"),
+        (lambda store: sql(store, "PRAGMA application_id = 7"), "another program"),
+        (lambda store: store.write_text("My notes.\n" * 50), "not a database"),
+    ],
+)
+def test_another_kind_of_file_is_refused_and_left_as_it_is(web, store, spoil, message):
+    list(web.fetch_many([], store=store))
+    spoil(store)
+    before = store.read_bytes()
+    with pytest.raises(StoreError, match=message):
+        list(web.fetch_many([], store=store))
+    assert store.read_bytes() == before
+
+
+def test_a_damaged_entry_is_fetched_again(web, serve, store):
+    url = serve(tagged).url
+    list(web.fetch_many(url, store=store))
+    sql(store, "UPDATE pages SET entry = x'c1'")
+    assert [(o.error, o.unchanged) for o in web.fetch_many(url, store=store)] == [(None, False)]
+
+
+def plain_text(request):
+    return Response(f"{request.path} word ".encode() * 5000, headers={"content-type": "text/plain"})
+
+
+def test_kill_9_during_a_write_loses_only_that_write(web, serve, store, tmp_path):
+    server = serve(plain_text)
+    code = """
+import os, sqlite3
+connect, writes = sqlite3.connect, []
+
+def die_before_the_sixth_commit(statement):
+    writes.extend([1] * ("INTO unfinished_runs" in statement))
+    if len(writes) == 6:
+        os.kill(os.getpid(), 9)
+
+def traced(*args, **kwargs):
+    db = connect(*args, **kwargs)
+    db.execute("PRAGMA cache_size = 1")  # so that half a transaction reaches the file
+    db.set_trace_callback(die_before_the_sixth_commit)
+    return db
+
+sqlite3.connect = traced
+list(web.fetch_many([f"{URL}/{n}" for n in range(10)], store="pages.db"))
+"""
+    with start_script(tmp_path, server, code) as process:
+        assert process.wait(60) == -signal.SIGKILL
+    assert soon(lambda: not server.connections)
+    server.requests.clear()
+    outcomes = list(web.fetch_many(numbered(server, 10), store=store))
+    assert [o.page.markdown.count("word") for o in outcomes] == [5000] * 10
+    assert len(server.requests) == 5
+    assert sql(store, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_several_processes_share_one_new_store(serve, store, tmp_path):
+    server = serve(plain_text)
+    server.add("/go", lambda request: soon(lambda: len(server.requests) >= 3, 60) and b"go")
+    code = """
+web.fetch(URL + "/go")
+urls = [f"{URL}/{n}" for n in range(FIRST, FIRST + 20)]
+print(sum(bool(o.page) for o in web.fetch_many(urls, store="pages.db")))
+"""
+    processes = [
+        start_script(tmp_path, server, code.replace("FIRST", n)) for n in ("0", "10", "20")
+    ]
+    assert list(map(output_of, processes)) == ["20"] * 3
+    assert sql(store, "SELECT count(*) FROM pages") == [(40,)]
+
+
+def test_a_full_disk_ends_the_run_and_keeps_what_was_stored(web, serve, store, monkeypatch):
+    connect = sqlite3.connect
+
+    def on_a_small_disk(*args, **kwargs):
+        db = connect(*args, **kwargs)
+        db.execute("PRAGMA max_page_count = 50")
+        return db
+
+    urls = numbered(serve(plain_text), 10)
+    with monkeypatch.context() as patch, pytest.raises(StoreError, match="disk is full"):
+        patch.setattr(sqlite3, "connect", on_a_small_disk)
+        list(web.fetch_many(urls, store=store))
+    [(kept,)] = sql(store, "SELECT count(*) FROM pages")
+    outcomes = list(web.fetch_many(urls, store=store))
+    assert all(o.page for o in outcomes)
+    assert sum(o.unchanged for o in outcomes) == kept > 0

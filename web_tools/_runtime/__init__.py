@@ -1,0 +1,1 @@
+"""The loop thread, worker threads and processes, and forks."""

@@ -1,0 +1,54 @@
+"""Probes each provider of a client on its own."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from web_tools.engine import Engine
+from web_tools.errors import WebError
+from web_tools.providers import PageRequest, Provider, Query
+from web_tools.settings.client import ClientSettings
+
+_QUERY = "python programming language"
+
+
+@dataclass(frozen=True)
+class Probe:
+    """How one provider did. `outcome` is `ok`, `skipped`, `empty` or an error's code."""
+
+    job: str
+    provider: str
+    outcome: str
+    detail: str
+    seconds: float = 0.0
+
+
+async def probe_all(settings: ClientSettings, url: str, *, spend: bool) -> list[Probe]:
+    """Run one search, or one fetch of `url`, through each provider."""
+    probes = [_probe(settings, "search", provider, url, spend) for provider in settings.searchers]
+    probes += [_probe(settings, "fetch", provider, url, spend) for provider in settings.fetchers]
+    return await asyncio.gather(*probes)
+
+
+async def _probe(
+    settings: ClientSettings, job: str, provider: Provider, url: str, spend: bool
+) -> Probe:
+    if provider.charges and not spend:
+        return Probe(job, provider.name, "skipped", "It charges. Probe it with --spend.")
+    # The domain lists would hide whether the provider itself works.
+    alone = {"search": [], "fetch": [], job: [provider]}
+    engine = Engine(replace(settings, allow_domains=None, block_domains=None, **alone))  # type: ignore[arg-type]
+    started = asyncio.get_running_loop().time()
+    try:
+        if job == "search":
+            count = len(await engine.search(Query(text=_QUERY)))
+            outcome, detail = (
+                ("ok", f"{count} results") if count else ("empty", "Nothing was found.")
+            )
+        else:
+            page = (await engine.fetch(PageRequest(url))).require_content()
+            outcome, detail = "ok", f"{len(page.markdown):,} characters"
+    except WebError as error:
+        outcome, detail = error.code, str(error)
+    finally:
+        await engine.connections.aclose()
+    return Probe(job, provider.name, outcome, detail, asyncio.get_running_loop().time() - started)

@@ -1,0 +1,1 @@
+"""Notebook views and progress bars."""

@@ -1,0 +1,1 @@
+"""Decides which blocks are the content."""

@@ -1,0 +1,60 @@
+"""Decides which blocks of a page are its content. `training/` makes the weights."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from web_tools.extraction.html.choose.features import Features
+from web_tools.extraction.html.choose.network import Network
+from web_tools.extraction.html.choose.tokens import Tokens, rows_in
+from web_tools.extraction.html.choose.tree import Floats
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+
+class Verdict(NamedTuple):
+    """Each block's log-odds of being content, and the chance that the page is an article."""
+
+    log_odds: Floats
+    article: float
+
+
+class Classifier:
+    """The network with its vocabularies."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self._weights = {name: array.astype(np.float32) for name, array in arrays.items()}
+        self._network = Network(self._weights)
+        self._vocabularies = {kind: arrays[f"{kind}_tokens"] for kind in ("labels", "words")}
+
+    def judge(self, features: Features) -> Verdict:
+        """What the network makes of a page."""
+        bags = self._embed("labels", features.labels)
+        labels = bags.take(features.label_of, 0)
+        openings = np.zeros_like(labels)
+        openings[features.tree.leaves] = self._embed("words", features.words)
+        tokens = np.concatenate([labels, openings, np.broadcast_to(bags[-1], labels.shape)], 1)
+        outputs = self._network.verdicts(features.tree, features.numbers, tokens)[-1]
+        # The other outputs are the logits of each kind of page, articles first.
+        kinds = outputs[:, 1:].mean(0)
+        odds = np.exp(kinds - kinds.max())
+        return Verdict(outputs[:, 0], float(odds[0] / odds.sum()))
+
+    def _embed(self, kind: str, tokens: Tokens) -> Floats:
+        """A vector for each bag of tokens. Row 0 is the token that closes a bag."""
+        rows = rows_in(self._vocabularies[kind], tokens)
+        ends = np.flatnonzero(rows == 0) + 1
+        starts = np.concatenate([[0], ends[:-1]])
+        sums = self._network.range_sums(self._weights[kind].take(rows, 0), starts, ends)
+        return np.asarray(sums / np.sqrt(ends - starts, dtype=np.float32)[:, None])
+
+
+@cache
+def shipped() -> Classifier:
+    """The classifier in the package, loaded on first use."""
+    with np.load(WEIGHTS) as arrays:
+        return Classifier(dict(arrays))

@@ -1,0 +1,140 @@
+"""Code listings: their text with its indentation, without line numbers, and their language."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+from web_tools import reading
+from web_tools.extraction.html.clean.visible import element_before, has_more_text
+from web_tools.extraction.html.write.escaping import printable
+
+# Listings that highlighters and editors build without a `pre`, or from one `pre` a line.
+_LOOKALIKES = frozenset(
+    {"blob-code", "syntaxhighlighter", "CodeMirror-code", "cm-content", "view-lines"}
+)
+_GUTTER_NAME = re.compile(
+    r"line[-_]?n(?:o|um)|gutter|blob-num|ln-num|(?:^|\s)lnt?(?:\s|$)", re.IGNORECASE
+)
+_LINE_NAME = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
+_LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+)([\w+#.-]{1,20})"
+)
+_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,20}")
+_NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "auto", "wrapper"})
+_WRAPPERS_SEARCHED = 4
+_TOOLBAR = re.compile(r"[\w+#.-]*\s*Copy(?: code| to clipboard)?")
+_LONGEST_TOOLBAR = 40
+_KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre|display\s*:\s*block")
+
+
+def normalise_listings(body: Element) -> None:
+    """Make every listing one `pre`, with no gutter or toolbar before it, in place."""
+    found = body.select(", ".join(f".{name}" for name in sorted(_LOOKALIKES)))
+    found += filter(_is_styled_as_listing, body.select("div[style*=white-space]"))
+    for listing in dict.fromkeys(e.closest("table") if e.tag == "td" else e for e in found):
+        if listing and (listing.has_class("CodeMirror-code") or not listing.select_one("pre")):
+            listing.tag = "pre"
+    for element in list(body.iter_elements(("pre", "code"))):
+        if element.tag == "pre":
+            _remove_trimmings(element)
+        elif _stands_alone(element):
+            element.wrap(Element("pre"))
+
+
+def fenced(pre: Element) -> str:
+    """The listing as a fenced block."""
+    code = printable(_code(pre)).replace("\xa0", " ").strip("\n").rstrip()
+    return reading.fenced(code, _language(pre)) if code else ""
+
+
+def _is_styled_as_listing(div: Element) -> bool:
+    style = div.attr("style") or ""
+    return bool(_KEEPS_SPACES.search(style)) and "monospace" in style
+
+
+def _stands_alone(code: Element) -> bool:
+    """Whether a `code` of several lines is shown as a listing although no `pre` holds it."""
+    if "\n" not in code.text.strip() and not code.select_one("br"):
+        return False
+    if code.closest("pre"):
+        return False
+    neighbours = (code.previous_sibling, code.next_sibling)
+    in_sentence = any(isinstance(node, Text) and node.data.strip() for node in neighbours)
+    return not in_sentence or bool(_KEEPS_SPACES.search(code.attr("style") or ""))
+
+
+def _remove_trimmings(pre: Element) -> None:
+    for holder in (pre, *islice(pre.ancestors, _WRAPPERS_SEARCHED)):
+        before = element_before(holder)
+        if before is not None:
+            if _is_gutter(before) or (before.tag in ("div", "span", "a") and _is_toolbar(before)):
+                before.extract()
+            return
+
+
+def _is_toolbar(element: Element) -> bool:
+    return not has_more_text(element, _LONGEST_TOOLBAR) and bool(
+        _TOOLBAR.fullmatch(element.text.strip())
+    )
+
+
+def _is_gutter(element: Element) -> bool:
+    numbers = list(islice((word for text in element.strings for word in text.split()), 3))
+    is_named = element.tag == "td" or _GUTTER_NAME.search(element.attr("class") or "")
+    # A listing of numbers before another may well be a program's output.
+    is_likely = is_named or (len(numbers) > 2 and element.tag != "pre")
+    return bool(is_likely) and _counts_up(numbers) and _is_digits(element)
+
+
+def _counts_up(numbers: list[str]) -> bool:
+    if not numbers or not all(number.isdecimal() and len(number) < 8 for number in numbers):
+        return False
+    return all(int(number) == int(numbers[0]) + step for step, number in enumerate(numbers))
+
+
+def _is_digits(element: Element) -> bool:
+    return "".join(element.text.split()).rstrip(".:|").isdecimal()
+
+
+def _code(pre: Element) -> str:
+    has_newlines = "\n" in pre.text.strip()
+    parts = ["\n"]
+    pending: list[Node | None] = [*reversed(pre.children)]  # None closes a line.
+    while pending:
+        node = pending.pop()
+        if node is None:
+            if not parts[-1].endswith("\n"):
+                parts.append("\n")
+        elif isinstance(node, Text):
+            if not (node.data == "\n" and _is_line(node.previous_sibling)):
+                parts.append(node.data)
+        elif isinstance(node, Element):
+            names = node.attr("class") or ""
+            if node.tag == "br":
+                parts.append("\n")
+            elif node.tag == "button" or (_GUTTER_NAME.search(names) and _is_digits(node)):
+                continue
+            elif _is_line(node) or (not has_newlines and _LINE_NAME.search(names)):
+                if not node.text and not node.select_one("br"):
+                    parts.append("\n")
+                pending += [None, *reversed(node.children), None]
+            else:
+                pending += reversed(node.children)
+    return "".join(parts)
+
+
+def _is_line(node: Node | None) -> bool:
+    return isinstance(node, Element) and node.tag in _LINE_TAGS
+
+
+def _language(pre: Element) -> str:
+    for element in (pre.select_one("code"), pre, *islice(pre.ancestors, _WRAPPERS_SEARCHED)):
+        if isinstance(element, Element):
+            named = _LANGUAGE.search(element.attr("class") or "")
+            name = element.attr("data-language") or element.attr("data-lang") or ""
+            name = (named[1] if named else name).lower()
+            if _LANGUAGE_NAME.fullmatch(name):
+                return "" if name in _NO_LANGUAGE else name
+    return ""

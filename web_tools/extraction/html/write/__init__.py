@@ -1,0 +1,1 @@
+"""Writes the chosen blocks as Markdown."""

@@ -1,0 +1,91 @@
+"""Escapes what Markdown would misread, and nothing else: `snake_case` and TeX stay as written."""
+
+import re
+
+from web_tools._common.text import visible
+
+_TEX = r"""
+    \$\$[^$]+\$\$
+  | \\begin\{ (?:[^\\]|\\(?!begin\{|end\{).)++ \\end\{
+  | \\\( (?:[^\\]|\\[^()])++ \\\)
+  | \\\[ (?:[^\\]|\\[^\[\]])++ \\\]
+  | \$(?=[^$\s])(?=[^$]*[\\^_{])[^$]{1,200}(?<!\s)\$(?!\d)
+"""
+_SPECIAL = re.compile(
+    rf"""(?=[$\\<&\]*_~`])(?:(?P<tex>{_TEX})
+  | \\(?=[!-/:-@\[-`{{-~]|\s*$) | <(?=[A-Za-z/!?]|$) | &(?=\#?\w{{1,32}};) | \](?=\()
+  | (?P<paired>`+ | \*+ | ~+ | (?<!\w)_++ | (?<!_)_++(?![^\W_])))""",
+    re.VERBOSE,
+)
+_MAY_BE_SPECIAL = re.compile(r"[\\<&\]*_~`]")
+# Each of these is markup only where one could open and a later one close.
+_PAIRS = {
+    "*": (re.compile(r"\*[^\s*]"), re.compile(r"[^\s*]\*")),
+    "~": (re.compile(r"~[^\s~]"), re.compile(r"[^\s~]~")),
+    "_": (re.compile(r"(?<!\w)_++\S"), re.compile(r"[^\s_]_++(?![^\W_])")),
+    "`": (re.compile(r"`[^`]"), re.compile(r"[^`]`")),
+}
+_BLOCK_OPENER = re.compile(
+    r"""\#{1,6}(?:\ |$) | > | [-+*](?:\ |$) | ``` (?!.*`) | ~~~ | \[(?:[^\]\\]|\\.)++\]:
+    | -[-\ ]*$ | =+$ | \*[*\ ]*$ | _[_\ ]*$
+    | [|:][|:\ ]*-[-|:\ ]*$ | -[-:\ ]*\|[-|:\ ]*$
+    | (?P<number>\d{1,9})[.)](?:\ |$)""",
+    re.VERBOSE,
+)
+_MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
+
+
+def is_inert(text: str) -> bool:
+    """Whether `text` needs no escaping or cleaning at all, as is true of most."""
+    return not _MAY_BE_SPECIAL.search(text) and text.replace("\n", "").isprintable()
+
+
+def printable(text: str) -> str:
+    """`text` without the characters that no reader sees, soft hyphens among them."""
+    if text.isprintable():
+        return text
+    return visible(text.replace("\f", " ")).replace("\xad", "").replace("\u200b", "")
+
+
+def pairable(paragraph: str) -> str:
+    """Those of `*`, `~`, `_` and the backtick that could pair up within `paragraph`."""
+    live = ""
+    for mark, (opener, closer) in _PAIRS.items():
+        opened = mark in paragraph and opener.search(paragraph)
+        if opened and closer.search(paragraph, opened.start()):
+            live += mark
+    return live
+
+
+def escape(text: str, live: str) -> str:
+    """`text` as inline Markdown; of the paired marks, only those in `live` are escaped."""
+
+    def replace(match: re.Match[str]) -> str:
+        if match["tex"]:
+            return defuse_tex(match[0])
+        if match["paired"] and match[0][0] not in live:
+            return match[0]
+        return "\\" + "\\".join(match[0])
+
+    text = printable(text)
+    return _SPECIAL.sub(replace, text) if _MAY_BE_SPECIAL.search(text) else text
+
+
+def defuse_tex(tex: str) -> str:
+    """TeX ignores spaces, so one is enough to keep it from opening a tag or a link."""
+    return _MARKUP_IN_TEX.sub(r"\g<0> ", printable(tex))
+
+
+def escape_line_start(line: str) -> str:
+    """Keep a line of text from opening a heading, a list, a quote or a fence."""
+    opener = _BLOCK_OPENER.match(line)
+    if not opener:
+        return line
+    at = max(opener.end("number"), 0)
+    return f"{line[:at]}\\{line[at:]}"
+
+
+def backticks_around(code: str) -> str:
+    """A run of backticks longer than any in `code`."""
+    longest = max(map(len, re.findall("`+", code))) if "`" in code else 0
+    return "`" * (longest + 1)

@@ -1,0 +1,199 @@
+"""Writes runs of styled text as one line of Markdown."""
+
+import re
+from functools import reduce
+from itertools import groupby, pairwise
+from operator import itemgetter, or_
+
+from turbohtml import Element
+
+from web_tools.extraction.html.links import Addresses, destination
+from web_tools.extraction.html.outline import (
+    CODE,
+    EMPHASIS,
+    IMAGE,
+    STRIKE,
+    STRONG,
+    SUB,
+    SUPER,
+    TEX,
+    Run,
+)
+from web_tools.extraction.html.write.escaping import (
+    backticks_around,
+    defuse_tex,
+    escape,
+    is_inert,
+    pairable,
+    printable,
+)
+
+_OPENERS = {STRIKE: "~~", STRONG: "**", EMPHASIS: "*"}
+_DELIMITERS = [
+    "".join(opener for mark, opener in _OPENERS.items() if marks & mark) for marks in range(8)
+]
+_EMPHASES = STRONG | EMPHASIS | STRIKE
+_STYLE = itemgetter(1)
+_PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎"})
+_ORDINALS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a"})
+_ENTITY_TAIL = re.compile(r"#?\w{1,32};")
+_EXPONENT = re.compile(r"[-+−–]?[\w.,/+−-]{1,12}")
+_SIMPLE_BRACKETS = re.compile(r"[^\[\]\\`]*+(?:\[[^\[\]\\`]*+\][^\[\]\\`]*+)*+")
+_BARE_BRACKET = re.compile(r"(\\.|(?P<fence>`++).+?(?P=fence))|(?P<bracket>[\[\]])")
+
+_Stretch = tuple[int, str | None, list[str]]
+"""Emphasis, a link's address, and the written text that they both cover."""
+_END: _Stretch = (0, None, [" "])
+
+
+class InlineWriter:
+    """Holds one page's settings for links and images."""
+
+    def __init__(self, addresses: Addresses, *, links: bool) -> None:
+        self._addresses = addresses
+        self._links = links
+
+    def lines(self, lines: list[list[Run]], unlinked: str | None = None) -> list[str]:
+        """The lines of one paragraph. Links to `unlinked` are written as plain text."""
+        live = _live_marks(lines)
+        return [self._line(self._stretches(runs, live), unlinked) for runs in lines]
+
+    def _stretches(self, runs: list[Run], live: str | None) -> list[_Stretch]:
+        stretches: list[_Stretch] = []
+        before = ""
+        for (marks, href), group in groupby(runs, _STYLE):
+            text = ""
+            for part, _ in group:
+                text += part if isinstance(part, str) else self._image(part)
+            if marks & TEX:
+                text = defuse_tex(text)
+            elif marks & CODE:
+                text = _code_span(printable(text))
+            elif live is not None and not marks & IMAGE:
+                text = escape(text, live)
+            if marks & (SUPER | SUB):
+                text = _script(text, marks, before[-1:]) if href is None else _footnote(text)
+            if not text:
+                continue
+            if stretches and stretches[-1][:2] == (marks & _EMPHASES, href):
+                _append(stretches[-1][2], text)
+            else:
+                stretches.append((marks & _EMPHASES, href, [text]))
+            before = text
+        return stretches
+
+    def _line(self, stretches: list[_Stretch], unlinked: str | None) -> str:
+        if len(stretches) == 1 and not any(stretches[0][:2]):
+            return " ".join("".join(stretches[0][2]).split())
+        line: list[str] = []
+        label: list[str] = []
+        before = " "
+        for (marks, href, parts), (_, next_href, after) in pairwise([*stretches, _END]):
+            text = "".join(parts)
+            if marks:
+                text = _emphasise(text, marks, before[-1], after[0][0])
+            before = text
+            if not href or href == unlinked:
+                _append(line, text)
+                continue
+            _append(label, text)
+            if next_href != href:
+                _append(line, self._link("".join(label), href))
+                label = []
+        return " ".join("".join(line).split())
+
+    def _link(self, text: str, href: str) -> str:
+        label = text.strip()
+        if href.startswith("#"):
+            return "" if label in _PERMALINK_SIGNS else text
+        url = self._addresses.resolve(href) if label and self._links else None
+        if url is None:
+            return text
+        if ("[" in label or "]" in label) and not _SIMPLE_BRACKETS.fullmatch(label):
+            label = _escape_brackets(label)
+        return _respace(text, f"[{label}]({destination(url)})")
+
+    def _image(self, image: Element) -> str:
+        if not (url := self._addresses.of_image(image)):
+            return ""
+        alt = image.attr("alt") or ""
+        return f"![{_escape_brackets(escape(alt, '*~_`')).strip()}]({destination(url)})"
+
+
+def _live_marks(lines: list[list[Run]]) -> str | None:
+    """The marks that could pair up, with each other or with ours; None if nothing needs care."""
+    # The stop stands for a link's bracket or a delimiter, which may come between two runs.
+    paragraph = ".".join([text for runs in lines for text, _ in runs if isinstance(text, str)])
+    if is_inert(paragraph):
+        return None
+    marks = reduce(or_, (style.marks for runs in lines for _, style in runs))
+    ours = {"*": STRONG | EMPHASIS, "~": STRIKE, "`": CODE}
+    return pairable(paragraph) + "".join(sign for sign, mark in ours.items() if marks & mark)
+
+
+def _emphasise(text: str, marks: int, before: str, after: str) -> str:
+    core = text.strip()
+    if not core:
+        return text
+    opener = _DELIMITERS[marks]
+    marked = _respace(text, opener + core + opener[::-1])
+    if marks & STRIKE:  # Bold may be given up, but struck text must never pass for current text.
+        return " " * (before.isalnum() or before in "*~") + marked + " " * after.isalnum()
+    return marked if _can_delimit(before, text[0]) and _can_delimit(after, text[-1]) else text
+
+
+def _append(parts: list[str], text: str) -> None:
+    """Add `text`, minding that the seam does not make markup out of plain characters."""
+    if not text:
+        return
+    if parts and (last := parts[-1][-1]) in "]`!&":
+        if last + text[0] == "](":
+            text = "\\" + text
+        elif last + text[0] == "``":
+            text = " " + text
+        elif last + text[0] == "![" or (last == "&" and _ENTITY_TAIL.match(text)):
+            parts[-1] = f"{parts[-1][:-1]}\\{last}"
+    parts.append(text)
+
+
+def _respace(text: str, marked: str) -> str:
+    """`marked` with the white space that surrounded `text`, which must stay outside markup."""
+    return " " * text[0].isspace() + marked + " " * text[-1].isspace()
+
+
+def _can_delimit(outer: str, inner: str) -> bool:
+    """CommonMark's flanking rule: no delimiter between a letter and punctuation within."""
+    if outer.isspace() or inner.isspace():
+        return True
+    return outer not in "*~" and (inner.isalnum() or not outer.isalnum())
+
+
+def _code_span(text: str) -> str:
+    code = text.strip()
+    if not code:
+        return text
+    fence = backticks_around(code)
+    pad = " " if len(fence) > 1 else ""
+    return _respace(text, fence + pad + code + pad + fence)
+
+
+def _script(text: str, marks: int, before: str) -> str:
+    """Mark raised and lowered text where it would fuse with its base: 10^7, but 1st and H2O."""
+    core = text.strip()
+    if not _EXPONENT.fullmatch(core):
+        return text
+    if marks & SUPER and before.isdigit() and core in _ORDINALS:
+        return text
+    if marks & SUB and before.isalpha() and core.isdigit():
+        return text
+    sign = "^" if marks & SUPER else "_"
+    return _respace(text, sign + (core if core.isalnum() else f"{{{core}}}"))
+
+
+def _footnote(text: str) -> str:
+    """A raised link is a note's number, which must not fuse with a figure before it."""
+    return _respace(text, f"[{text.strip()}]") if text.strip().isdigit() else text
+
+
+def _escape_brackets(text: str) -> str:
+    return _BARE_BRACKET.sub(lambda match: match[1] or "\\" + match["bracket"], text)

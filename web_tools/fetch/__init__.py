@@ -1,0 +1,1 @@
+"""One fetch: the pipeline, escalation, hosts, revalidation and the store."""

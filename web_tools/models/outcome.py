@@ -1,0 +1,159 @@
+"""What became of one URL, and of a whole run."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from web_tools._common.text import one_line
+from web_tools.display.views import summary_html
+from web_tools.errors import (
+    AllFailedError,
+    BlockedError,
+    InvalidURLError,
+    NetworkError,
+    ProviderError,
+    WebError,
+)
+from web_tools.models.page import Page
+from web_tools.net.urls import MAX_URL_LENGTH, parse_url
+
+# Up to the last @, since a password that breaks the URL may itself hold a slash or an @.
+_CREDENTIALS = re.compile(r"\A(\s*[a-z][a-z0-9+.-]*://)?.*@", re.IGNORECASE | re.DOTALL)
+_PAGE_FIELDS = ("status", "title", "author", "published", "language", "markdown", "truncated")
+_FAILURES_SHOWN = 10
+_LINE_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one URL. Exactly one of `page` and `error` is None.
+
+    Attributes:
+        url: The URL as it was given, with any password hidden. `page.url` is the final one.
+        page: A page with text and a good status.
+        error: Why there is no page. `error.transient` says whether a later run may get it.
+        unchanged: Whether the page came from the store, as an earlier run read it.
+    """
+
+    url: str
+    page: Page | None = None
+    error: WebError | None = None
+    unchanged: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """One flat record of plain JSON data, with the same keys for a page and for a failure."""
+        page = self.page.to_dict() if self.page else {"status": self.error and self.error.status}
+        return {
+            "url": self.url,
+            "final_url": page.get("url"),
+            **{name: page.get(name) for name in _PAGE_FIELDS},
+            "unchanged": self.unchanged,
+            "error_code": self.error and self.error.code,
+            "error": self.error and str(self.error),
+        }
+
+
+@dataclass(repr=False)
+class Summary:
+    """How a batch or a crawl has gone so far. `str` gives a short report.
+
+    Attributes:
+        pages: How many pages were read.
+        unchanged: How many of those came from the store.
+        failures: The outcome of each URL that failed.
+        skipped: How many URLs a crawl passed over, by reason.
+        limit: What kept a crawl from pages that it knew of: `max_pages`, `max_depth` or
+            `sitemaps`. None if nothing did.
+        finished: Whether the run reached its end, rather than being left early.
+    """
+
+    pages: int = 0
+    unchanged: int = 0
+    failures: list[Outcome] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    limit: str | None = None
+    finished: bool = False
+    seconds: float = 0.0
+
+    @property
+    def failed(self) -> int:
+        """How many URLs failed."""
+        return len(self.failures)
+
+    @property
+    def complete(self) -> bool:
+        """Whether a page that this run did not give is really gone, and may leave an index.
+
+        False if the run was left early, stopped at `max_pages`, or had a failure that may pass.
+        """
+        in_doubt = any(_may_pass(bad.error) for bad in self.failures if bad.error)
+        return self.finished and self.limit in (None, "max_depth") and not in_doubt
+
+    def add(self, outcome: Outcome) -> None:
+        """Count one more outcome."""
+        if outcome.error:
+            self.failures.append(outcome)
+        else:
+            self.pages += 1
+            self.unchanged += outcome.unchanged
+
+    def headlines(self) -> list[str]:
+        """The counts, then any limit that was reached and what was skipped."""
+        line = f"{self.pages:,} {'page' if self.pages == 1 else 'pages'} read"
+        if self.unchanged:
+            line += f" ({self.unchanged:,} unchanged)"
+        line += f", {self.failed:,} failed"
+        if self.failures:
+            line += f" ({_tally(Counter(f.error.code for f in self.failures if f.error))})"
+        lines = [f"{line}, in {self.seconds:.1f} s{'' if self.finished else '; not finished'}."]
+        if self.limit:
+            lines.append(f"The {self.limit} limit was reached, so the site has more pages.")
+        if self.skipped:
+            lines.append(f"Skipped: {_tally(self.skipped)}.")
+        return lines
+
+    def _repr_html_(self) -> str:
+        failures = [(f.url, f.error.code, str(f.error)) for f in self.failures if f.error]
+        return summary_html(self.headlines(), failures)
+
+    def __str__(self) -> str:
+        lines = self.headlines()
+        for bad in self.failures[:_FAILURES_SHOWN]:
+            url, why = (one_line(str(part), _LINE_CHARS) for part in (bad.url, bad.error))
+            lines.append(f"  {url or '(empty)'}: {why}")
+        if self.failed > _FAILURES_SHOWN:
+            lines.append(f"  and {self.failed - _FAILURES_SHOWN:,} more")
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+
+def _may_pass(error: WebError) -> bool:
+    """Wider than `transient`: a name server, a certificate or a login may be back tomorrow."""
+    if error.status is not None and error.status >= 300:
+        return error.status not in (404, 410)
+    return error.transient or isinstance(
+        error, NetworkError | BlockedError | ProviderError | AllFailedError
+    )
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
+
+
+def safe_to_show(given: object) -> str:
+    """What was given as a URL, with no password or control character."""
+    if not isinstance(given, str):
+        return f"<{type(given).__name__}>"
+    try:
+        parse_url(given)
+    except InvalidURLError:
+        return one_line(_CREDENTIALS.sub(r"\1***@", given), MAX_URL_LENGTH) or ""
+    return given
+
+
+def failure(given: object, error: WebError) -> Outcome:
+    """A failed outcome that can be kept: the error's frames would hold a body, or a password."""
+    error.__cause__ = error.__context__ = None
+    return Outcome(safe_to_show(given), error=error.with_traceback(None))

@@ -1,0 +1,100 @@
+"""A page that has been read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from web_tools._common.plain import as_dict
+from web_tools.display.views import page_html
+from web_tools.errors import StatusError, UnreadableError
+from web_tools.models.trail import Attempt
+from web_tools.reading import Chunk, Document, Reranker
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Page:
+    """A page as Markdown, with what is known about it. What is not known is None.
+
+    Attributes:
+        url: The final URL, after redirects.
+        markdown: The page's content; whole unless `truncated`.
+        status: The HTTP status. None from `extract`, or where a remote fetcher reports none.
+        content_type: The media type that the body was read as, such as `text/html`.
+        canonical_url: The address that the page names as its own.
+        outlinks: Every http(s) link on the page, menus included. Filled in by crawls.
+        html: The HTML, when a remote fetcher was asked for it.
+        provider: The fetcher that answered.
+        attempts: The trail: each fetcher that was asked, and how it went.
+    """
+
+    url: str
+    markdown: str
+    status: int | None = None
+    title: str | None = None
+    author: str | None = None
+    published: datetime | None = None
+    language: str | None = None
+    description: str | None = None
+    content_type: str | None = None
+    canonical_url: str | None = None
+    outlinks: tuple[str, ...] = ()
+    html: str | None = None
+    truncated: bool = False
+    provider: str | None = None
+    attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """Whether the status is 2xx, or none was reported."""
+        return self.status is None or 200 <= self.status < 300
+
+    @cached_property
+    def document(self) -> Document:
+        """The Markdown, parsed: its `outline`, `window`s by offset, and scored `passages`."""
+        return Document(self.markdown)
+
+    def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
+        """The parts that best answer `query`, in page order under their headings, gaps marked.
+
+        A page that fits in `max_chars` comes whole. If nothing matches, the text says so and
+        gives the page's start. `reranker(query, texts)` may return a score for each text.
+        """
+        return self.document.focus(query, max_chars, reranker)
+
+    def chunks(self, max_chars: int = 1500, length: Callable[[str], int] = len) -> list[Chunk]:
+        """The whole page, split at headings and then between blocks.
+
+        To size chunks in tokens, pass a function that counts them as `length`.
+        """
+        return self.document.chunks(max_chars, length)
+
+    def require_content(self) -> Page:
+        """This page if it is fit to index or quote; else a `StatusError` or `UnreadableError`."""
+        if not self.ok:
+            error = StatusError(f"The page answered HTTP {self.status}.", status=self.status)
+            error.transient = self.status in (408, 425, 429) or (self.status or 0) >= 500
+            raise error
+        if not self.markdown.strip():
+            raise UnreadableError("The page has no text.", status=self.status)
+        return self
+
+    def cut(self, max_chars: int | None) -> Page:
+        """This page with at most `max_chars` of Markdown, marked `truncated` if any was lost."""
+        if max_chars is None or len(self.markdown) <= max_chars:
+            return self
+        return replace(self, markdown=self.markdown[:max_chars], truncated=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """This page as plain JSON data."""
+        return as_dict(self)
+
+    def _repr_html_(self) -> str:
+        return page_html(self)
+
+    def __repr__(self) -> str:
+        title = self.title and self.title[:60]
+        return f"<Page {self.status} {self.url[:100]!r} {title!r}, {len(self.markdown):,} chars>"

@@ -1,0 +1,1 @@
+"""One search: the chain, hedging, fusion, and reading the results."""

@@ -1,0 +1,154 @@
+"""One search over a chain of providers: failover, hedging and fusion, inside a budget."""
+
+import asyncio
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from web_tools.errors import DeadlineError
+from web_tools.models.results import SearchResults
+from web_tools.net.connections import Connections
+from web_tools.net.http import Http
+from web_tools.providers import Query, SearchProvider
+from web_tools.routing.report import finish_trail, total_failure
+from web_tools.routing.turn import Turn
+from web_tools.search.candidates import Candidates, Searcher
+from web_tools.search.rows import fuse, normalise
+
+_SECONDS_TO_LOOK_AGAIN = 0.25  # for a hedge, while all who wait are paced or resting
+_SECONDS_TO_CLOSE_SOCKETS = 0.25
+
+
+@dataclass(frozen=True)
+class SearchChain:
+    """A client's search providers, in order, and the seconds that one search may take."""
+
+    members: Sequence[Searcher]
+    connections: Connections
+    budget: float
+    hedge: bool
+
+    async def search(self, query: Query, *, fused: bool = False) -> SearchResults:
+        """The first answer with a result or, if `fused`, all the answers merged."""
+        narrowed = self.connections.guard.domains.narrow(query.include_domains)
+        if narrowed != query.include_domains:
+            query = replace(query, include_domains=narrowed)
+        return await _Search(self, query, fused).run()
+
+
+class _Search:
+    def __init__(self, chain: SearchChain, query: Query, fused: bool) -> None:
+        self._chain = chain
+        self._query = query
+        self._fused = fused
+        self._started = time.monotonic()
+        self._deadline = self._started + chain.budget
+        self._candidates = Candidates(chain.members)
+        self._running: set[asyncio.Task[None]] = set()
+        self._turns: list[Turn[SearchProvider]] = []
+        self._slow_from: dict[Turn[SearchProvider], float] = {}  # of the turns still running
+        self._answers: dict[Searcher, SearchResults] = {}
+
+    async def run(self) -> SearchResults:
+        try:
+            if self._fused:
+                await self._ask_all()
+            while not self._found and (self._running or self._fail_over()):
+                await self._wait_or_hedge()
+        finally:
+            for task in self._running:
+                task.cancel()
+        if self._running:
+            self._record_overtaken()
+            await asyncio.wait(self._running, timeout=_SECONDS_TO_CLOSE_SOCKETS)
+        return self._conclude()
+
+    @property
+    def _found(self) -> bool:
+        return any(self._answers.values())
+
+    async def _ask_all(self) -> None:
+        for member in self._candidates.ready:
+            self._start(member)
+        self._candidates.pass_over(self._candidates.waiting)
+        await asyncio.gather(*self._running)
+        self._running.clear()
+
+    def _fail_over(self) -> bool:
+        """Start the next provider, if there is one and time is left."""
+        # "Nothing found" is an answer, and no reason to wake anyone.
+        member = self._candidates.next_to_rely_on(wake=not self._answers)
+        if member and time.monotonic() < self._deadline:
+            self._start(member)
+            return True
+        spent = f"the budget of {self._chain.budget:g} s was spent"
+        self._candidates.pass_over(self._candidates.waiting, spent)
+        return False
+
+    async def _wait_or_hedge(self) -> None:
+        """Wait for a turn to end; but once every running turn is slow, start one more."""
+        now = time.monotonic()
+        hedge_at = max(now, *self._slow_from.values()) if self._slow_from else math.inf
+        timeout = None
+        if self._chain.hedge and self._candidates.waiting and hedge_at < self._deadline:
+            if hedge_at == now and (member := self._candidates.next_hedge()):
+                self._start(member)
+                return
+            timeout = hedge_at - now or _SECONDS_TO_LOOK_AGAIN
+        ended, self._running = await asyncio.wait(
+            self._running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED
+        )
+        for task in ended:
+            task.result()
+
+    def _start(self, member: Searcher) -> None:
+        self._candidates.take(member)
+        is_last = not (self._candidates.healthy or (self._fused and self._turns))
+        turn = Turn(member, self._chain.connections, self._deadline, is_last=is_last)
+        at_first = member.provider.hedge_after
+        slow_after = math.inf if at_first is None else member.health.slow_after(at_first)
+        self._slow_from[turn] = turn.asked + slow_after
+        self._turns.append(turn)
+        self._running.add(asyncio.create_task(self._take(turn)))
+
+    async def _take(self, turn: Turn[SearchProvider]) -> None:
+        member = turn.member
+        results = await turn.take(partial(self._ask, member.provider))
+        slow_from = self._slow_from.pop(turn)
+        if results is not None:
+            self._answers[member] = results
+            turn.outcome = "ok" if results else "empty"
+            if turn.tries == 1:
+                member.health.answered_in(turn.ended - turn.asked)
+        # Not where the budget ran out before it had had a fair chance.
+        elif turn.error and not self._deadline <= turn.ended < slow_from < math.inf:
+            turn.record_failure(turn.error)
+
+    async def _ask(self, provider: SearchProvider, http: Http) -> SearchResults:
+        query = provider.with_defaults(self._query)
+        if provider.max_snippet_chars:
+            query = replace(query, max_snippet_chars=provider.max_snippet_chars)
+        sent = await provider.search(query, http)
+        results = normalise(sent, query, provider.name, self._chain.connections.guard.domains)
+        return replace(results, ignored_filters=tuple(provider.ignored_filters(query)))
+
+    def _record_overtaken(self) -> None:
+        for turn, slow_from in self._slow_from.items():
+            if slow_from <= time.monotonic():
+                turn.record_failure(DeadlineError("It was slower than is usual for it."))
+
+    def _conclude(self) -> SearchResults:
+        attempts = [turn.attempt(self._started) for turn in self._turns]
+        trail = finish_trail("search", attempts + self._candidates.skipped())
+        answers = [self._answers[m] for m in self._chain.members if m in self._answers]
+        if not answers:
+            errors = [turn.error for turn in self._turns if turn.error]
+            errors += [DeadlineError("The budget was spent.") for _ in self._candidates.waiting]
+            raise total_failure("search", errors, trail)
+        if self._fused and self._found:
+            results = fuse([results for results in answers if results], self._query.max_results)
+        else:
+            results = max(answers, key=lambda results: (bool(results), bool(results.answer)))
+        return replace(results, attempts=trail)

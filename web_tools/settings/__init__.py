@@ -1,0 +1,1 @@
+"""The client's settings, and the TOML file that can hold them."""
