@@ -9,7 +9,7 @@ from turbohtml import parse
 from benchmarks.quality.extraction_measures import host, words
 from training.labels import align, find_snippets
 from web_tools.extraction.html.choose.features import Features, describe
-from web_tools.extraction.html.metadata import Hints, Metadata
+from web_tools.extraction.html.metadata import Hints, PageMetadata
 from web_tools.extraction.html.outline import Outline, block_text, outline
 from web_tools.extraction.html.reader import visible_body
 
@@ -41,7 +41,7 @@ class Example:
 def cut(html: str) -> tuple[Outline, Hints]:
     """The outline and hints, as extraction sees them."""
     document = parse(html)
-    about = Metadata(document)
+    about = PageMetadata(document)
     return outline(visible_body(document)), about.hints()
 
 

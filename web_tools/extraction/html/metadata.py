@@ -79,7 +79,7 @@ class Hints(NamedTuple):
     states_headline: bool
 
 
-class Metadata:
+class PageMetadata:
     """A document's tags and JSON-LD, read before its scripts are removed."""
 
     def __init__(self, document: Document) -> None:

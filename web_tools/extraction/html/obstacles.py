@@ -63,7 +63,7 @@ _ERROR_PAGE = re.compile(r"\b[45]\d\d\b|not found|server error", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Signs:
+class Markers:
     """What the markup gives away, in scripts and hidden parts too."""
 
     challenge_markup: bool
@@ -71,57 +71,57 @@ class Signs:
     scripts: bool
     empty_mount_point: bool
     asks_for_scripts: bool
-    looks_lived_in: bool
+    has_site_layout: bool
     refresh: str | None
 
 
-def read_signs(document: Document, url: str) -> Signs:
-    """The signs in an untouched document."""
+def read_markers(document: Document, url: str) -> Markers:
+    """The markers in an untouched document."""
     scripts = document.select("script:not([type*=json])")
-    return Signs(
+    return Markers(
         challenge_markup=document.select_one(_CHALLENGE_MARKUP) is not None,
         captcha=document.select_one(_CAPTCHA_WIDGET) is not None,
         scripts=bool(scripts),
-        empty_mount_point=any(map(_is_vacant, document.select(_MOUNT_POINTS))),
+        empty_mount_point=any(map(_is_empty, document.select(_MOUNT_POINTS))),
         asks_for_scripts=any(_ASKS_FOR_SCRIPTS.search(n.text) for n in document.select("noscript")),
-        looks_lived_in=document.select_one("article, nav") is not None
+        has_site_layout=document.select_one("article, nav") is not None
         or len(document.select("a[href]")) > _MOST_LINKS_IN_CHALLENGE,
         refresh=_refresh_target(document, url),
     )
 
 
-def refuse_challenge(signs: Signs, title: str, text: str) -> None:
+def refuse_challenge(markers: Markers, title: str, text: str) -> None:
     """Raise if a page with this title and short visible text is a bot challenge."""
     titled, worded = bool(_CHALLENGE_TITLE.match(title)), bool(_CHALLENGE_WORDS.search(text))
-    is_bare = len(text) <= LONGEST_NOTICE and not signs.looks_lived_in
-    if signs.challenge_markup:
+    is_bare = len(text) <= LONGEST_NOTICE and not markers.has_site_layout
+    if markers.challenge_markup:
         blocked = titled or worded or is_bare
     elif titled:
-        blocked = worded or signs.captcha or (signs.scripts and len(text) < _LONGEST_SHELL)
-        blocked = blocked and (len(text) <= LONGEST_NOTICE or not signs.looks_lived_in)
+        blocked = worded or markers.captcha or (markers.scripts and len(text) < _LONGEST_SHELL)
+        blocked = blocked and (len(text) <= LONGEST_NOTICE or not markers.has_site_layout)
     else:
-        blocked = worded and (is_bare or (signs.captcha and not signs.looks_lived_in))
+        blocked = worded and (is_bare or (markers.captcha and not markers.has_site_layout))
     if blocked:
         raise BlockedError(f"The site sent a bot challenge in place of the page. {_CURE}")
 
 
-def refuse_shell(signs: Signs, title: str, text: str) -> None:
+def refuse_shell(markers: Markers, title: str, text: str) -> None:
     """Raise if a page with this title and short visible text waits for scripts to fill it."""
     if len(text) > LONGEST_NOTICE or _ERROR_PAGE.search(text):
         return
-    pleads = bool(_ASKS_FOR_SCRIPTS.search(text))
+    asks = bool(_ASKS_FOR_SCRIPTS.search(text))
     if not text:
-        is_shell = signs.scripts or signs.empty_mount_point or signs.asks_for_scripts
-    elif signs.empty_mount_point:
-        is_shell = pleads or (signs.scripts and not _SENTENCE.search(text))
+        is_shell = markers.scripts or markers.empty_mount_point or markers.asks_for_scripts
+    elif markers.empty_mount_point:
+        is_shell = asks or (markers.scripts and not _SENTENCE.search(text))
     else:
-        waits = pleads or _LOADING.search(text) or (signs.asks_for_scripts and text in title)
-        is_shell = bool(signs.scripts and waits and len(text) <= _LONGEST_SHELL)
+        waits = asks or _LOADING.search(text) or (markers.asks_for_scripts and text in title)
+        is_shell = bool(markers.scripts and waits and len(text) <= _LONGEST_SHELL)
     if is_shell:
         raise NeedsJavaScriptError(f"The page is empty until its JavaScript runs. {_CURE}")
 
 
-def _is_vacant(mount_point: Element) -> bool:
+def _is_empty(mount_point: Element) -> bool:
     text = mount_point.text.strip()
     return len(text) < _LONGEST_SHELL and (not text or bool(_LOADING.search(text)))
 

@@ -53,18 +53,18 @@ class Place(NamedTuple):
     nest: tuple[Element, ...] = ()
 
 
-Run = tuple[str | Element, Style]
+TextRun = tuple[str | Element, Style]
 """A stretch of text, or an image."""
 
-Range = tuple[int, int, Element]
+BlockRange = tuple[int, int, Element]
 """An element, with the index of its first block and the index past its last."""
 
 
 @dataclass(slots=True)
-class Block:
+class TextBlock:
     """A line or a paragraph; or, where `whole` is set, a listing, a data table or a menu."""
 
-    runs: list[Run]
+    runs: list[TextRun]
     place: Place
     inline: list[Element]
     follows_break: bool = False
@@ -82,8 +82,8 @@ class Block:
 class Outline:
     """A tree's blocks in reading order, and each element's range of them, innermost first."""
 
-    blocks: list[Block] = field(default_factory=list)
-    ranges: list[Range] = field(default_factory=list)
+    blocks: list[TextBlock] = field(default_factory=list)
+    ranges: list[BlockRange] = field(default_factory=list)
 
     def only(self, kept: Sequence[bool]) -> "Outline":
         """The outline of the `kept` blocks alone."""
@@ -97,7 +97,7 @@ _TOP = Place()
 
 def outline(root: Element, *, images: bool = False, limit: int | None = None) -> Outline:
     """Cut `root` into blocks, stopping after `limit` of them."""
-    ranges: list[Range] = []
+    ranges: list[BlockRange] = []
     return Outline(list(islice(walk(root, images=images, add_range=ranges.append), limit)), ranges)
 
 
@@ -107,10 +107,10 @@ def walk(
     images: bool = False,
     flat: bool = False,
     place: Place = _TOP,
-    add_range: Callable[[Range], None] = lambda _: None,
-) -> Iterator[Block]:
+    add_range: Callable[[BlockRange], None] = lambda _: None,
+) -> Iterator[TextBlock]:
     """The blocks of `root`, which lies at `place`. With `flat`, no element is kept whole."""
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     inline: list[Element] = []
     style = Style()
     follows_break = just_closed = just_opened = False
@@ -119,9 +119,9 @@ def walk(
     stack: list[tuple[Element, Iterator[Node], int, bool, Style, Place]] = []
     children: Iterator[Node] = iter((root,))
 
-    def end_block() -> Block:
+    def end_block() -> TextBlock:
         nonlocal runs, inline, pictures, inputs, count
-        block = Block(runs, place, inline, follows_break, pictures, inputs)
+        block = TextBlock(runs, place, inline, follows_break, pictures, inputs)
         runs, inline, pictures, inputs, count = [], [], 0, 0, count + 1
         return block
 
@@ -161,7 +161,7 @@ def walk(
                     if next(node.stripped_strings, None):
                         count += 1
                         add_range((count - 1, count, node))
-                        yield Block([], place, [], whole=node)
+                        yield TextBlock([], place, [], whole=node)
                     continue
             stack.append((node, children, count, is_block, style, place))
             children, just_opened = iter(node), True
@@ -210,7 +210,7 @@ def _is_menu(element: Element) -> bool:
     return element.tag == "nav" or sum([len(link.text.strip()) for link in links]) > 0.9 * length
 
 
-def _set_apart(last: Run, text: str, style: Style) -> bool:
+def _set_apart(last: TextRun, text: str, style: Style) -> bool:
     """Whether touching elements are two words that CSS spaces out, as in `<i>Ann</i><i>May</i>`."""
     before, before_style = last
     if not isinstance(before, str) or (style.marks | before_style.marks) & _LITERAL:
@@ -225,7 +225,7 @@ def _set_apart(last: Run, text: str, style: Style) -> bool:
     return right in "$€£" or (right.isupper() and not left.isupper())
 
 
-def block_text(block: Block) -> str:
+def block_text(block: TextBlock) -> str:
     """The block's words, with white space collapsed."""
     if block.whole is None:
         text = ""

@@ -19,9 +19,9 @@ from web_tools.extraction.html.clean.listings import normalise_listings
 from web_tools.extraction.html.clean.maths import normalise_maths
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING, has_more_text, keep_visible
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.metadata import Metadata
+from web_tools.extraction.html.metadata import PageMetadata
 from web_tools.extraction.html.outline import block_text, outline, walk
-from web_tools.extraction.html.structured import shipped_html
+from web_tools.extraction.html.structured import embedded_html
 from web_tools.extraction.html.write.markdown import to_markdown
 from web_tools.extraction.markup import parse_body, parse_markup
 from web_tools.models.options import ExtractOptions, Refresh
@@ -42,36 +42,36 @@ def read_html(
         NeedsJavaScriptError: The page is an empty shell that ships no content in any form.
     """
     document = parse_markup(content, charset)
-    about = Metadata(document)
+    metadata = PageMetadata(document)
     addresses = Addresses(document.base_url(url))
     outlinks = addresses.outlinks(document) if options.outlinks else ()
     body = source = visible_body(document)
 
     refresh = None
     if not has_more_text(body, obstacles.LONGEST_OBSTACLE):
-        # Few pages are this short, so parsing again beats reading every page's signs beforehand.
-        signs = obstacles.read_signs(parse_markup(content, charset), url)
+        # Few pages are this short, so parsing again beats reading every page's markers beforehand.
+        markers = obstacles.read_markers(parse_markup(content, charset), url)
         text = _main_text(body)
-        obstacles.refuse_challenge(signs, about.window_title, text)
-        refresh = signs.refresh if len(text) <= NEXT_TO_NOTHING else None
-        if shipped := _shipped_instead(about, len(text)):
-            source, options = shipped, replace(options, extractor="full")
+        obstacles.refuse_challenge(markers, metadata.window_title, text)
+        refresh = markers.refresh if len(text) <= NEXT_TO_NOTHING else None
+        if embedded := _embedded_instead(metadata, len(text)):
+            source, options = embedded, replace(options, extractor="full")
         elif not refresh:
-            obstacles.refuse_shell(signs, about.window_title, text)
+            obstacles.refuse_shell(markers, metadata.window_title, text)
 
     if options.extractor == "readability":
         source = _readable(document) or body
-    markdown, first_lines = _write(source, about, addresses, options)
+    markdown, first_lines = _write(source, metadata, addresses, options)
     page = Page(
         url=url,
         markdown=markdown,
-        title=about.title(body),
-        author=about.author(body, first_lines),
-        published=about.published(body, first_lines, url),
-        language=about.language(),
-        description=about.description or None,
+        title=metadata.title(body),
+        author=metadata.author(body, first_lines),
+        published=metadata.published(body, first_lines, url),
+        language=metadata.language(),
+        description=metadata.description or None,
         content_type="text/html",
-        canonical_url=about.canonical_url(addresses),
+        canonical_url=metadata.canonical_url(addresses),
         outlinks=outlinks,
     )
     return Refresh(refresh, page) if refresh else page
@@ -96,7 +96,7 @@ def visible_body(document: Document) -> Element:
 
 
 def _write(
-    body: Element, about: Metadata, addresses: Addresses, options: ExtractOptions
+    body: Element, metadata: PageMetadata, addresses: Addresses, options: ExtractOptions
 ) -> tuple[str, list[str]]:
     """The Markdown of what is kept of `body`, and the lines where a byline would be."""
     start = outline(body, images=options.images, limit=_MOST_BLOCKS)
@@ -109,7 +109,7 @@ def _write(
         return to_markdown(blocks, repeat(True), addresses, options), opening(start, kept)
     if options.extractor == "auto":
         chooser = choose_with_images if options.images else choose
-        kept = chooser(start, about.hints(), classifier.shipped())
+        kept = chooser(start, metadata.hints(), classifier.shipped())
     return to_markdown(start.blocks, kept, addresses, options), opening(start, kept)
 
 
@@ -118,11 +118,11 @@ def _main_text(body: Element) -> str:
     return " ".join(map(block_text, compress(whole.blocks, outside_furniture(whole))))
 
 
-def _shipped_instead(about: Metadata, shown: int) -> Element | None:
+def _embedded_instead(metadata: PageMetadata, shown: int) -> Element | None:
     """The content in JSON-LD, where the page itself shows next to none of it."""
     if shown > obstacles.LONGEST_NOTICE:
         return None
-    body = visible_body(parse_markup(shipped_html(about.items)))
+    body = visible_body(parse_markup(embedded_html(metadata.items)))
     return body if has_more_text(body, 2 * shown) else None
 
 

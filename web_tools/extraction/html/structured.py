@@ -39,7 +39,7 @@ def values(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def shipped_html(items: list[Item]) -> str:
+def embedded_html(items: list[Item]) -> str:
     """The content that the items carry, as HTML: an article, a thread, a recipe or a product."""
     return max(("".join(_content(item, 0)) for item in items), key=len, default="")
 

@@ -9,7 +9,7 @@ from web_tools.extraction.html.choose.evidence import weigh
 from web_tools.extraction.html.choose.features import describe
 from web_tools.extraction.html.clean.visible import has_more_text
 from web_tools.extraction.html.metadata import Hints
-from web_tools.extraction.html.outline import Block, Outline, block_text
+from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
 _FEWEST_BLOCKS_JUDGED = 4
 _HEADLINE_REACH = 12
@@ -34,7 +34,7 @@ def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]
     return kept
 
 
-def _fill_holes(blocks: list[Block], kept: list[bool]) -> None:
+def _fill_holes(blocks: list[TextBlock], kept: list[bool]) -> None:
     """Keep a heading, listing or table that is all that is missing between two kept blocks."""
     for index in range(1, len(kept) - 1):
         if not kept[index] and kept[index - 1] and kept[index + 1]:
@@ -76,7 +76,7 @@ def _sibling_reach(outline: Outline) -> list[range]:
     return reach
 
 
-def _has_text(block: Block) -> bool:
+def _has_text(block: TextBlock) -> bool:
     return block.whole is not None or bool(block_text(block))
 
 

@@ -10,7 +10,7 @@ from web_tools.extraction.html.choose.measures import Measures, measure
 from web_tools.extraction.html.choose.tokens import Tokens, tokenise
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices, Tree, relate
 from web_tools.extraction.html.metadata import Hints
-from web_tools.extraction.html.outline import Block, Outline, block_text
+from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
 _HEADLINE_LIKENESS = 0.5
 _SHORTEST_LABEL = 3
@@ -65,7 +65,7 @@ def describe(outline: Outline, hints: Hints) -> Features:
     )
 
 
-def _opening(block: Block, text: str) -> str:
+def _opening(block: TextBlock, text: str) -> str:
     """The block's first words, and the folder that it links to, such as `/tag` or `/products`."""
     href = block.runs[0][1].href if block.runs else None
     folder = _FOLDER.match(href) if href else None

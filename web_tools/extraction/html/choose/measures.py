@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices
 from web_tools.extraction.html.metadata import Hints
-from web_tools.extraction.html.outline import EMPHASIS, STRONG, Block
+from web_tools.extraction.html.outline import EMPHASIS, STRONG, TextBlock
 
 _KINDS = ("other", "upper", "digit", "space", "stop", "comma", "colon", "quote", "sign", "wide")
 _PUNCTUATION = {
@@ -80,7 +80,7 @@ class _Characters:
         return np.asarray(np.add.reduceat(flags, self._starts, dtype=np.int32) / self._counts)
 
 
-def measure(blocks: list[Block], texts: list[str], hints: Hints) -> Measures:
+def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures:
     """Measure `blocks`, whose plain texts are `texts`."""
     characters = _Characters(texts)
     kinds = characters.kind_shares()
@@ -127,7 +127,7 @@ def measure(blocks: list[Block], texts: list[str], hints: Hints) -> Measures:
     )
 
 
-def _styled_lengths(block: Block) -> tuple[int, int, int, int, int]:
+def _styled_lengths(block: TextBlock) -> tuple[int, int, int, int, int]:
     """The characters in links, in links within the page, in absolute links, bold and italic."""
     linked = within = absolute = strong = emphasis = 0
     if block.whole is not None:

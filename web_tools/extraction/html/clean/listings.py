@@ -38,7 +38,7 @@ def normalise_listings(body: Element) -> None:
             listing.tag = "pre"
     for element in list(body.iter_elements(("pre", "code"))):
         if element.tag == "pre":
-            _remove_trimmings(element)
+            _remove_gutter_and_toolbar(element)
         elif _stands_alone(element):
             element.wrap(Element("pre"))
 
@@ -65,7 +65,7 @@ def _stands_alone(code: Element) -> bool:
     return not in_sentence or bool(_KEEPS_SPACES.search(code.attr("style") or ""))
 
 
-def _remove_trimmings(pre: Element) -> None:
+def _remove_gutter_and_toolbar(pre: Element) -> None:
     for holder in (pre, *islice(pre.ancestors, _WRAPPERS_SEARCHED)):
         before = element_before(holder)
         if before is not None:

@@ -65,7 +65,7 @@ def keep_visible(body: Element) -> None:
     for button in list(body.iter_elements("button")):
         if _is_control(button):
             button.extract()
-    _settle_noscript(body)
+    _resolve_noscript(body)
 
 
 def has_more_text(element: Element, limit: int) -> bool:
@@ -156,7 +156,7 @@ def _is_control(button: Element) -> bool:
     return not opens and button.closest("p, dt, th, h1, h2, h3, h4, h5, h6") is None
 
 
-def _settle_noscript(body: Element) -> None:
+def _resolve_noscript(body: Element) -> None:
     """Keep a `noscript` only where it holds the page's content, or a lazy image's real address."""
     found = (e for e in body.iter_elements("noscript") if not e.matches("noscript *"))
     fallbacks = {each: _text_length(each) for each in found}

@@ -17,7 +17,7 @@ from web_tools.extraction.html.outline import (
     SUB,
     SUPER,
     TEX,
-    Run,
+    TextRun,
 )
 from web_tools.extraction.html.write.escaping import (
     backticks_around,
@@ -53,12 +53,12 @@ class InlineWriter:
         self._addresses = addresses
         self._links = links
 
-    def lines(self, lines: list[list[Run]], unlinked: str | None = None) -> list[str]:
+    def lines(self, lines: list[list[TextRun]], unlinked: str | None = None) -> list[str]:
         """The lines of one paragraph. Links to `unlinked` are written as plain text."""
         live = _live_marks(lines)
         return [self._line(self._stretches(runs, live), unlinked) for runs in lines]
 
-    def _stretches(self, runs: list[Run], live: str | None) -> list[_Stretch]:
+    def _stretches(self, runs: list[TextRun], live: str | None) -> list[_Stretch]:
         stretches: list[_Stretch] = []
         before = ""
         for (marks, href), group in groupby(runs, _STYLE):
@@ -120,7 +120,7 @@ class InlineWriter:
         return f"![{_escape_brackets(escape(alt, '*~_`')).strip()}]({destination(url)})"
 
 
-def _live_marks(lines: list[list[Run]]) -> str | None:
+def _live_marks(lines: list[list[TextRun]]) -> str | None:
     """The marks that could pair up, with each other or with ours; None if nothing needs care."""
     # The stop stands for a link's bracket or a delimiter, which may come between two runs.
     paragraph = ".".join([text for runs in lines for text, _ in runs if isinstance(text, str)])

@@ -8,7 +8,7 @@ from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html.clean.listings import fenced
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.outline import LISTS, STRONG, Block, Run, Style, walk
+from web_tools.extraction.html.outline import LISTS, STRONG, Style, TextBlock, TextRun, walk
 from web_tools.extraction.html.tables import pipe_table
 from web_tools.extraction.html.write.escaping import escape, escape_line_start, pairable
 from web_tools.extraction.html.write.inline import InlineWriter
@@ -19,7 +19,7 @@ _INTEGER = re.compile(r"\d{1,8}")
 
 
 def to_markdown(
-    blocks: Iterable[Block], kept: Iterable[bool], addresses: Addresses, options: ExtractOptions
+    blocks: Iterable[TextBlock], kept: Iterable[bool], addresses: Addresses, options: ExtractOptions
 ) -> str:
     """The Markdown of those `blocks` that are `kept`."""
     writer, margins = _BlockWriter(addresses, options), _Margins()
@@ -32,10 +32,10 @@ def to_markdown(
 
 
 def _paragraphs(
-    blocks: Iterable[Block], kept: Iterable[bool], *, images: bool
-) -> Iterator[list[Block]]:
+    blocks: Iterable[TextBlock], kept: Iterable[bool], *, images: bool
+) -> Iterator[list[TextBlock]]:
     """The kept blocks, with lines that only a `br` parts grouped together."""
-    lines: list[Block] = []
+    lines: list[TextBlock] = []
     for block, keep in zip(blocks, kept, strict=False):
         if lines and not block.follows_break:
             yield lines
@@ -59,7 +59,7 @@ class _BlockWriter:
         self._images = options.images
         self._last_style: Style | None = None
 
-    def write(self, lines: list[Block]) -> str:
+    def write(self, lines: list[TextBlock]) -> str:
         first = lines[0]
         if first.whole is not None:
             return self._table(first.whole) if first.whole.tag == "table" else fenced(first.whole)
@@ -87,9 +87,9 @@ class _BlockWriter:
         return self._inline.lines([_one_line(blocks)])[0]
 
 
-def _one_line(blocks: Iterable[Block]) -> list[Run]:
+def _one_line(blocks: Iterable[TextBlock]) -> list[TextRun]:
     """The blocks' runs, with a semicolon between list items and a space between the rest."""
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     nest: tuple[Element, ...] = ()
     for block in blocks:
         is_next_item = nest and block.place.nest and nest != block.place.nest
