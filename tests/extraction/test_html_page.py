@@ -19,8 +19,8 @@ PROSE = (
 APP = "<div id=root></div><script src=/app.js></script>"
 
 
-def read(html, charset=None, **options):
-    return read_html(html, url=URL, charset=charset, options=ExtractOptions(**options))
+def read(html, **options):
+    return read_html(html, url=URL, options=ExtractOptions(**options))
 
 
 def json_ld(value):
@@ -76,7 +76,8 @@ def test_outlinks_include_menus():
     ],
 )
 def test_encodings(content, charset):
-    assert read(content, charset).markdown == "Привет, как дела у тебя сегодня?"
+    page = extract(content, content_type=f"text/html; charset={charset}")
+    assert page.markdown == "Привет, как дела у тебя сегодня?"
 
 
 @pytest.mark.parametrize(

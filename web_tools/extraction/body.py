@@ -71,10 +71,6 @@ def _read(
     kind: Format, content: str | bytes, url: str, charset: str | None, options: ExtractOptions
 ) -> Page | Refresh:
     # Each reader is imported when first needed, since their parsers are slow to load.
-    if kind is Format.HTML:
-        from web_tools.extraction.html import read_html
-
-        return read_html(content, url=url, charset=charset, options=options)
     if kind is Format.PDF and isinstance(content, bytes):
         from web_tools.extraction.pdf import read_pdf
 
@@ -82,7 +78,12 @@ def _read(
 
     from web_tools.extraction.decode import decode
 
-    return _read_text(kind, decode(content, charset), url, options)
+    text = decode(content, charset, html=kind is Format.HTML)
+    if kind is Format.HTML:
+        from web_tools.extraction.html import read_html
+
+        return read_html(text, url=url, options=options)
+    return _read_text(kind, text, url, options)
 
 
 def _read_text(kind: Format, text: str, url: str, options: ExtractOptions) -> Page:

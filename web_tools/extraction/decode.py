@@ -1,27 +1,52 @@
-"""Bytes to text for the formats other than HTML, with a browser's decoders."""
+"""Bytes to text, with a browser's decoders. No parser is given bytes."""
 
 import codecs
 import re
 
+from turbohtml import parse
 from turbohtml.detect import detect
 
-_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}\sencoding\s*=\s*["']([\w.:-]+)""")
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_XML_ENCODING = re.compile(
+    rb"""\s*<\?xml[^>]{0,80}\sencoding\s*=\s*["'](?!utf-16)([\w.:-]+)""", re.I
+)
+_META = re.compile(rb"<meta[\s/](?=[^<>]*charset)[^<>]*>", re.I)
+_META_OR_INERT = re.compile(
+    rb"%b|<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)" % _META.pattern, re.I | re.S
+)
 
 
-def decode(content: str | bytes, charset: str | None) -> str:
-    """Text with `\\n` line ends. A byte order mark outranks a label, which outranks detection."""
+def decode(content: str | bytes, charset: str | None, *, html: bool = False) -> str:
+    """Text with `\\n` line ends.
+
+    A byte order mark decides; else the header's `charset`, a `<meta>` anywhere in `html`, an XML
+    declaration, and last detection. A label that browsers do not know is passed over.
+    """
     if isinstance(content, bytes):
-        content = content.decode(_labelled(content, charset) or detect(content).codec or "utf-8")
+        declared = not content.startswith(_BYTE_ORDER_MARKS) and (
+            _codec(charset) or (html and _meta_codec(content)) or _xml_codec(content)
+        )
+        # The detector would obey a `<meta>` that the text only mentions.
+        content = content.decode(declared or detect(_META.sub(b"", content)).codec or "utf-8")
     return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _labelled(content: bytes, charset: str | None) -> str | None:
-    if content.startswith(_BYTE_ORDER_MARKS):
-        return None
-    if not charset and (declaration := _XML_ENCODING.match(content)):
-        charset = declaration[1].decode()
+def _codec(label: str | None) -> str | None:
     try:
-        return codecs.lookup(f"whatwg-{charset}").name if charset else None
+        return codecs.lookup(f"whatwg-{label}").name if label else None
     except LookupError:
         return None
+
+
+def _meta_codec(content: bytes) -> str | None:
+    if _META.search(content):  # far quicker than the search that steps over scripts
+        for tag in _META_OR_INERT.finditer(content):
+            if _META.match(tag[0]) and (meta := parse(tag[0])).encoding_confidence == "certain":
+                return _codec(meta.encoding)
+    return None
+
+
+def _xml_codec(content: bytes) -> str | None:
+    """What the declaration says, unless that is UTF-16: it has just been read as ASCII."""
+    declaration = _XML_ENCODING.match(content)
+    return _codec(declaration[1].decode()) if declaration else None

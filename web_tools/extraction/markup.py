@@ -10,7 +10,6 @@ import time
 from turbohtml import Document, Element, IncrementalParser, parse
 
 from web_tools.errors import TooLargeError
-from web_tools.extraction.decode import decode
 
 # However so few are nested, they are soon parsed; and one call is the quicker way.
 _FEW_TAGS = 10_000
@@ -20,21 +19,11 @@ _SECONDS, _SECONDS_PER_CHAR = 1, 5e-7
 _SHADOW_TEMPLATE = re.compile(r"<template(?=\s[^<>]*shadowrootmode)", re.IGNORECASE)
 
 
-def parse_markup(content: str | bytes, charset: str | None = None) -> Document:
-    """`content` as a browser would parse it. `charset` is the HTTP header's."""
-    tags = content.count("<") if isinstance(content, str) else content.count(b"<")
-    if tags > _FEW_TAGS:
-        return _parse_in_pieces(decode(content, charset))
-    try:
-        return parse(
-            content.removeprefix("\ufeff") if isinstance(content, str) else content,
-            encoding=charset,
-            detect_encoding=True,
-            positions=False,
-            allow_declarative_shadow_roots=False,
-        )
-    except LookupError:  # A browser ignores a label that it does not know.
-        return parse_markup(content)
+def parse_markup(text: str) -> Document:
+    """`text` as a browser would parse it."""
+    if text.count("<") > _FEW_TAGS:
+        return _parse_in_pieces(text)
+    return parse(text, positions=False, allow_declarative_shadow_roots=False)
 
 
 def parse_body(html: str) -> Element:

@@ -32,16 +32,14 @@ _MOST_BLOCKS = 6000
 _DEEPEST_FOR_LXML = 250
 
 
-def read_html(
-    content: str | bytes, *, url: str, charset: str | None, options: ExtractOptions
-) -> Page | Refresh:
-    """Read a page's content and metadata. `charset` is the HTTP header's.
+def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refresh:
+    """Read a page's content and metadata.
 
     Raises:
         BlockedError: The page is a bot challenge.
         NeedsJavaScriptError: The page is an empty shell that ships no content in any form.
     """
-    document = parse_markup(content, charset)
+    document = parse_markup(content)
     metadata = PageMetadata(document)
     addresses = Addresses(document.base_url(url))
     outlinks = addresses.outlinks(document) if options.outlinks else ()
@@ -50,7 +48,7 @@ def read_html(
     refresh = None
     if not has_more_text(body, obstacles.LONGEST_OBSTACLE):
         # Few pages are this short, so parsing again beats reading every page's markers beforehand.
-        markers = obstacles.read_markers(parse_markup(content, charset), url)
+        markers = obstacles.read_markers(parse_markup(content), url)
         text = _main_text(body)
         obstacles.refuse_challenge(markers, metadata.window_title, text)
         refresh = markers.refresh if len(text) <= NEXT_TO_NOTHING else None
