@@ -20,7 +20,8 @@ from web_tools import (
     WebClient,
     WebError,
 )
-from web_tools.providers import Local, SearXNG
+from web_tools.net.guard import Guard
+from web_tools.providers import Jina, Local, SearXNG
 
 ODD_SPELLINGS = [
     *("127.0.0.1", "2130706433", "0x7f000001", "127.1", "0", "0177.0.0.1", "127.0.0.1."),
@@ -86,6 +87,36 @@ def test_no_spelling_of_a_private_address_is_dialled(
     with pytest.raises((AddressRefusedError, InvalidURLError)):
         web.fetch(f"http://{host}/")
     assert network.dials == []
+
+
+@pytest.mark.parametrize("host", ["10.0.0.5", "[fc00::5]", "[::ffff:10.0.0.5]"])
+def test_a_private_address_is_refused_as_soon_as_its_url_is_read(network, host):
+    with pytest.raises(AddressRefusedError):
+        Guard(network=network).check(f"http://{host}/")
+
+
+@pytest.mark.parametrize("host", ["10.0.0.5", "10.5", "fc00::5"])
+async def test_it_is_refused_again_before_a_dial_whatever_a_resolver_says(network, host):
+    network.names[host] = [PUBLIC]
+    with pytest.raises(AddressRefusedError):
+        await Guard(network=network).addresses(host)
+
+
+def test_a_public_address_is_dialled_with_no_lookup(web, network):
+    assert web.fetch(f"http://{PUBLIC}/").markdown == "Hello."
+    assert (network.lookups, network.dials) == ([], [(PUBLIC, 80)])
+
+
+def test_a_name_that_is_partly_in_an_opened_network_is_not_told_to_a_service(network, serve):
+    service = serve({"data": {"content": "From the service"}})
+    network.names["a.test"] = [PUBLIC, "10.0.0.5"]
+    web = WebClient(
+        fetch=Jina(base_url=service.url), network=network, allow_networks=["10.0.0.0/8"]
+    )
+    with pytest.raises(AddressRefusedError):
+        web.fetch("http://a.test/")
+    assert service.requests == []
+    assert web.fetch("http://b.test/").markdown == "From the service"
 
 
 def test_one_private_answer_refuses_the_name(web, network):
@@ -169,6 +200,16 @@ def test_trust_in_a_private_search_server_does_not_reach_fetch(site):
     with pytest.raises(AddressRefusedError):
         web.fetch(f"{site.server.url}/search")
     assert len(site.server.requests) == 1
+
+
+def test_a_fetch_does_not_reuse_the_connection_to_a_private_search_server(network, server):
+    server.default = {"results": [{"url": "http://a.test/", "title": "Tides"}]}
+    web = WebClient(search=SearXNG(base_url="http://inside.test"), network=network)
+    web.search("tides")
+    assert len(server.connections) == 1  # kept open, and only the name tells that it is private
+    with pytest.raises(AddressRefusedError):
+        web.fetch("http://inside.test/config")
+    assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize(
