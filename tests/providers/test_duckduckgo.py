@@ -44,14 +44,14 @@ def test_a_query_is_only_a_query(query, internet):
     assert search("duckduckgo", internet, query)
 
 
-def test_a_block_moves_on_at_once_and_rests_it_while_another_provider_waits(internet):
+def test_a_block_moves_on_at_once_and_starts_a_cooldown_while_another_provider_waits(internet):
     internet.hosts[HOST] = Response(DUCKDUCKGO_CHALLENGE, 202)
     web = WebClient(search=[DuckDuckGo(rate_limit=None), "anysearch"], network=internet)
     assert [web.search(query).attempts[0].outcome for query in "ab"] == ["blocked", "skipped"]
     assert internet.asked.count(HOST) == 1
 
 
-def test_as_the_is_last_it_is_retried_twice(internet, monkeypatch):
+def test_as_the_last_provider_it_is_retried_twice(internet, monkeypatch):
     waits = [DuckDuckGo().retry_wait(BlockedError(""), n, is_last=True) for n in (1, 2, 3)]
     assert waits == [1.5, 5, None]
     monkeypatch.setattr(duckduckgo, "_WAITS_AFTER_BLOCK", (0.01, 0.02))

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from web_tools import SearchResult, SearchResults
+from web_tools import SearchResult, SearchResults, WebClient
 from web_tools.providers import SearchProvider
 
 HANG = 3600.0
@@ -50,3 +50,13 @@ def after(seconds, step):
 
 def outcomes(answer):
     return [attempt.outcome for attempt in answer.attempts]
+
+
+def client(*chain, **settings):
+    return WebClient(search=chain, cache_seconds=0, **settings)
+
+
+async def together(web, count):
+    """The results or the error of each of `count` searches made at once."""
+    calls = (web.asearch(f"query {number}") for number in range(count))
+    return await asyncio.gather(*calls, return_exceptions=True)

@@ -1,13 +1,12 @@
-"""Hedging, cool-down and pacing."""
+"""Hedging, cooldowns and pacing."""
 
-import asyncio
 import time
 from collections import Counter
 from types import SimpleNamespace
 
 import pytest
 
-from tests.rig.scripted import HANG, after, outcomes, provider
+from tests.rig.scripted import HANG, after, client, outcomes, provider, together
 from tests.rig.server import hang
 from tests.rig.standins import StandIns
 from web_tools import (
@@ -25,25 +24,16 @@ from web_tools.routing import health
 SOON = 0.03
 
 
-def client(*chain, **settings):
-    return WebClient(search=chain, cache_seconds=0, **settings)
-
-
-async def together(web, count):
-    calls = (web.asearch(f"query {number}") for number in range(count))
-    return await asyncio.gather(*calls, return_exceptions=True)
-
-
 @pytest.fixture
 def pass_time(monkeypatch):
-    """Moves the clock that rests are measured by."""
+    """Moves the clock that cooldowns are measured by."""
     skipped = []
     clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(skipped))
     monkeypatch.setattr(health, "time", clock)
     return skipped.append
 
 
-def test_a_hanging_provider_is_overtaken_cancelled_and_rested():
+def test_a_hanging_provider_is_overtaken_cancelled_and_then_passed_over():
     hanging = provider("a", HANG, hedge_after=SOON)
     web = client(hanging, provider("b"))
     assert outcomes(web.search("q")) == ["cancelled", "ok"]
@@ -51,7 +41,7 @@ def test_a_hanging_provider_is_overtaken_cancelled_and_rested():
     assert outcomes(web.search("q")) == ["skipped", "ok"]
 
 
-def test_a_slow_provider_can_still_win_and_its_hedge_is_not_blamed():
+def test_a_slow_provider_can_still_win_and_its_hedge_has_not_failed():
     web = client(provider("a", 0.1, AuthError("No."), hedge_after=SOON), provider("b", HANG, 0))
     assert outcomes(web.search("q")) == ["ok", "cancelled"]
     assert outcomes(web.search("q")) == ["auth", "ok"]
@@ -106,7 +96,7 @@ def test_a_paid_provider_is_passed_over_as_a_hedge_but_still_takes_over():
     assert outcomes(web.search("q")) == ["timeout", "ok"]
 
 
-def test_a_provider_that_said_to_wait_is_not_woken_for_a_hedge():
+def test_a_provider_that_said_to_wait_is_no_hedge():
     limited = provider("a", RateLimitError("Slow down.", retry_after=10))
     web = client(limited, provider("b", 0.05, hedge_after=0.01))
     assert outcomes(web.search("q")) == ["rate_limited", "ok"]
@@ -123,7 +113,7 @@ def test_a_provider_that_said_to_wait_is_not_woken_for_a_hedge():
         (HANG, 15),
     ],
 )
-def test_it_rests_as_long_as_the_cause_suggests_and_then_returns(step, seconds, pass_time):
+def test_a_cooldown_lasts_as_long_as_the_cause_suggests(step, seconds, pass_time):
     web = client(provider("a", step, 0, timeout=0.05), provider("b"))
     cause = web.search("q").attempts[0].outcome
     pass_time(seconds - 2)
@@ -132,20 +122,20 @@ def test_it_rests_as_long_as_the_cause_suggests_and_then_returns(step, seconds, 
     assert [web.search("q").provider for _ in range(2)] == ["a", "a"]
 
 
-def test_a_server_that_hangs_is_rested_though_its_error_is_a_network_one(serve):
+def test_a_server_that_hangs_cools_down_though_its_error_is_a_network_one(serve):
     web = client(SearXNG(base_url=serve(hang).url, timeout=1.1), provider("b"))
     assert [outcomes(web.search("q"))[0] for _ in range(2)] == ["network", "skipped"]
 
 
-def test_a_failed_probe_doubles_the_rest(pass_time):
+def test_a_failed_probe_doubles_the_cooldown(pass_time):
     web = client(provider("a", RateLimitError("Slow down.")), provider("b"))
     web.search("q")
     pass_time(15)
     web.search("q")
-    assert "resting for 30 s" in web.search("q").attempts[0].detail
+    assert " 30 s more" in web.search("q").attempts[0].detail
 
 
-def test_odd_faults_rest_it_after_three_in_a_row_and_bad_requests_never():
+def test_three_odd_faults_in_a_row_start_a_cooldown_and_bad_requests_never():
     chain = provider("a", BadReplyError("Odd.")), provider("b", InvalidRequestError("Too long."))
     web = client(*chain, provider("c"))
     trails = [outcomes(web.search("q"))[:2] for _ in range(4)]
@@ -159,19 +149,28 @@ async def test_one_call_probes_and_the_others_stay_away(pass_time):
     assert Counter(results.provider for results in await together(web, 5)) == {"a": 1, "b": 4}
 
 
+async def test_one_call_probes_a_provider_that_was_overtaken(pass_time):
+    slow = provider("a", HANG, 0.01, hedge_after=0.1)
+    web = client(slow, provider("b"))
+    await web.asearch("q")
+    pass_time(15)
+    await together(web, 5)
+    assert len(slow.queries) == 2
+
+
 async def test_calls_that_fail_together_count_as_one_failure():
     web = client(provider("a", after(0.1, RateLimitError("Slow down."))), provider("b"))
     await together(web, 10)
-    assert "resting for 15 s" in (await web.asearch("q")).attempts[0].detail
+    assert " 15 s more" in (await web.asearch("q")).attempts[0].detail
 
 
-async def test_a_success_that_was_already_under_way_ends_no_rest():
+async def test_a_success_that_was_already_under_way_ends_no_cooldown():
     web = client(provider("a", 0.1, QuotaError("Spent.")), provider("b"))
     await together(web, 2)
     assert outcomes(await web.asearch("q")) == ["skipped", "ok"]
 
 
-def test_if_all_are_resting_the_likeliest_is_tried_first():
+def test_if_all_are_in_cooldown_the_likeliest_is_tried_first():
     chain = provider("a", QuotaError("Spent.")), provider("b", AuthError("No."), 0)
     web = client(*chain)
     with pytest.raises(AllFailedError):
@@ -179,7 +178,7 @@ def test_if_all_are_resting_the_likeliest_is_tried_first():
     assert outcomes(web.search("q")) == ["skipped", "ok"]
 
 
-def test_nothing_found_wakes_nobody():
+def test_nothing_found_is_no_reason_to_ask_one_in_cooldown():
     web = client(provider("a", QuotaError("Spent.")), provider("b", []))
     web.search("q")
     assert outcomes(web.search("q")) == ["skipped", "empty"]

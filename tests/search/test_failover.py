@@ -85,7 +85,7 @@ def test_a_lasting_fault_is_never_retried(error):
     assert len(own.queries) == 1
 
 
-def test_the_is_last_waits_as_long_as_retry_after_says():
+def test_the_last_provider_waits_as_long_as_retry_after_says():
     own = provider("p", RateLimitError("Slow down.", retry_after=0.5), 0)
     assert WebClient(search=own).search("q").attempts[0].tries == 2
     assert own.times[1] - own.times[0] >= 0.5
@@ -151,5 +151,5 @@ async def test_cancelling_closes_the_connection_and_asks_nobody_else(serve):
         await call
     wait_until(lambda: not server.connections)
     server.default = WORKS
-    assert (await web.asearch("q")).provider == "keenable"  # it is not blamed
+    assert (await web.asearch("q")).provider == "keenable"  # it has not failed
     assert not second.queries

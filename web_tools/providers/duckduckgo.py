@@ -38,6 +38,8 @@ _MAX_QUERY_CHARS = 499
 _BLOCK_STATUSES = (202, 403, 429)
 _WAITS_AFTER_BLOCK = (1.5, 5.0)
 _SECONDS_AS_LAST = 20
+_SAFE_RATE = (1, 10.0)  # kept while another free provider can answer
+_FASTEST_RATE = (1, 2.0)
 # Country first. Where a country has two, the first is its default.
 _REGIONS = """
     ar-es at-de au-en be-nl be-fr bg-bg br-pt ca-en ca-fr ch-de ch-fr cl-es cn-zh co-es ct-ca cz-cs
@@ -100,7 +102,7 @@ class DuckDuckGo(SearchProvider):
     def pace(self, *, is_last: bool) -> Rate | None:
         if self.rate_limit != "known":
             return self.rate_limit
-        return (1, 2.0) if is_last else (1, 10.0)  # only 10 s apart is known to be safe
+        return _FASTEST_RATE if is_last else _SAFE_RATE
 
     def retry_wait(self, error: WebError, tries: int, *, is_last: bool) -> float | None:
         if not isinstance(error, BlockedError):

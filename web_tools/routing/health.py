@@ -1,4 +1,4 @@
-"""What a client remembers about one provider: when to rest it, and how fast it may be asked."""
+"""What a client remembers about one provider: its cooldown, its usual speed and its pace."""
 
 import time
 from collections import deque
@@ -21,7 +21,7 @@ _NOT_THE_SERVICE = (ConfigError, InvalidRequestError, MissingKeyError, RefusedEr
 _LONG_COOLDOWNS = ((QuotaError, 3600), (BlockedError, 600), (AuthError, 300))
 _SHORT_COOLDOWNS = (15, 30, 60, 120, 300)
 _LONGEST_COOLDOWN = 86_400
-_FAULTS_LET_PASS = 2
+_FAULTS_BEFORE_A_COOLDOWN = 2
 _SECONDS_FOR_A_PROBE = 5
 
 _LATENCIES_KEPT = 20
@@ -30,16 +30,21 @@ _NEVER_SLOW_UNDER = 0.5
 _MOST_EXTENSIONS = 2
 
 
+class SlowError(DeadlineError):
+    """A search was given up as slow before its timeout. That is no failure, so no cooldown."""
+
+
 class Health:
     """Lives on the loop thread, so it needs no lock.
 
-    A call takes a ticket when it begins. One that began before the latest failure brings old
-    news: its success ends no rest, and ten calls that fail together count as one failure.
+    Each failure starts a new generation, and a call belongs to the one in which it began. So a
+    success that was already under way ends no cooldown, and calls that fail together count once.
     """
 
     def __init__(self) -> None:
         self.cooldown_cause: WebError | None = None
         self._cooldown_until = 0.0
+        self._slow_until = 0.0
         self._generation = 0
         self._failures = 0
         self._starts: deque[float] = deque()
@@ -50,29 +55,40 @@ class Health:
         return max(0.0, self._cooldown_until - time.monotonic())
 
     @property
+    def slow_left(self) -> float:
+        """Seconds for which other providers go first, after a `SlowError`."""
+        return max(0.0, self._slow_until - time.monotonic())
+
+    @property
     def may_be_asked(self) -> bool:
-        """False while the service itself has turned us away, or has said how long to wait."""
+        """False while the service itself has refused us, or has said how long to wait."""
         cause = self.cooldown_cause
         return not (self.cooldown_left and cause) or (cause.transient and not cause.retry_after)
 
     def began(self) -> int:
-        if self.cooldown_cause and not self.cooldown_left:  # one call probes; the others stay away
+        """The generation of a call that begins now. One call probes; the others stay away."""
+        if self.cooldown_cause and not self.cooldown_left:
             self._cooldown_until = time.monotonic() + _SECONDS_FOR_A_PROBE
+        if self._slow_until and not self.slow_left:
+            self._slow_until = time.monotonic() + _SECONDS_FOR_A_PROBE
         return self._generation
 
     def succeeded(self, generation: int) -> None:
         if generation == self._generation:
-            self.cooldown_cause, self._cooldown_until, self._failures = None, 0.0, 0
+            self.cooldown_cause, self._failures = None, 0
+            self._cooldown_until = self._slow_until = 0.0
 
     def failed(self, generation: int, error: WebError) -> None:
         if isinstance(error, _NOT_THE_SERVICE):
             return
-        is_news = generation == self._generation
-        if is_news:
+        is_current = generation == self._generation
+        if is_current:
             self._generation += 1
             self._failures += 1
         cooldown = self._cooldown_after(error)
-        if cooldown and (is_news or cooldown > self.cooldown_left):
+        if isinstance(error, SlowError):
+            self._slow_until = time.monotonic() + cooldown
+        elif cooldown and (is_current or cooldown > self.cooldown_left):
             self.cooldown_cause, self._cooldown_until = error, time.monotonic() + cooldown
 
     def _cooldown_after(self, error: WebError) -> float:
@@ -82,8 +98,8 @@ class Health:
         for kind, seconds in _LONG_COOLDOWNS:
             if isinstance(error, kind):
                 return seconds
-        let_pass = 0 if isinstance(error, RateLimitError | DeadlineError) else _FAULTS_LET_PASS
-        cooldowns = (0,) * let_pass + _SHORT_COOLDOWNS
+        at_once = isinstance(error, RateLimitError | DeadlineError)
+        cooldowns = (0,) * (0 if at_once else _FAULTS_BEFORE_A_COOLDOWN) + _SHORT_COOLDOWNS
         return cooldowns[min(max(self._failures, 1), len(cooldowns)) - 1]
 
     def answered_in(self, seconds: float) -> None:

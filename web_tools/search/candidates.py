@@ -1,5 +1,6 @@
 """Who is asked next in one search, and why anyone was passed over."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from web_tools.models.trail import Attempt
@@ -8,15 +9,20 @@ from web_tools.routing.turn import Member
 
 Searcher = Member[SearchProvider]
 
-# A provider that pacing would hold up for longer is passed over for one that is free.
+# A provider that pacing would hold up for longer gives way to one that costs nothing.
 _SHORT_PAUSE = 0.25
 
 
 class Candidates:
-    """The providers that one search has not asked yet."""
+    """The providers that one search has not asked yet.
+
+    Attributes:
+        queue_full: Those that were chosen, but that pacing could not fit into the budget.
+    """
 
     def __init__(self, members: Sequence[Searcher]) -> None:
         self.waiting = list(members)
+        self.queue_full: list[Searcher] = []
         self._passed_over: dict[Searcher, str] = {}
 
     @property
@@ -25,18 +31,26 @@ class Candidates:
 
     @property
     def ready(self) -> list[Searcher]:
-        return [member for member in self.healthy if not _is_paced(member)]
+        return [m for m in self.healthy if not (m.health.slow_left or _is_paced(m))]
 
-    def next_to_rely_on(self, *, wake: bool) -> Searcher | None:
-        """The likeliest to answer soon. A resting one comes last, and only if we may `wake` it."""
-        return _likeliest(self.waiting if wake else self.healthy)
+    def next_fallback(self, *, even_in_cooldown: bool) -> Searcher | None:
+        """The likeliest to answer soon, of those that may be asked now."""
+        members = self.waiting if even_in_cooldown else self.healthy
+        return _likeliest(m for m in members if not self.is_too_early_to_pay(m))
 
     def next_hedge(self) -> Searcher | None:
-        """A hedge is a guess, so it must cost neither money nor a service's goodwill."""
+        """A hedge is a guess, so it must neither cost money nor risk a block."""
         return _likeliest(
             member
             for member in self.waiting
             if member.health.may_be_asked and not (member.provider.charges or _is_paced(member))
+        )
+
+    def is_too_early_to_pay(self, member: Searcher) -> bool:
+        """Whether `member` charges, and one before it has neither failed nor been asked."""
+        return member.provider.charges and any(
+            other.position < member.position and not other.cooldown_reason
+            for other in (*self.waiting, *self.queue_full)
         )
 
     def take(self, chosen: Searcher) -> None:
@@ -54,17 +68,19 @@ class Candidates:
 
 
 def _likeliest(members: Iterable[Searcher]) -> Searcher | None:
-    def rank(member: Searcher) -> tuple[float, bool, float]:
-        paced = _is_paced(member)
-        return member.health.cooldown_left, paced, paced * _pause(member, is_last=True)
+    def rank(member: Searcher) -> tuple[float, float, bool, float]:
+        health, paced = member.health, _is_paced(member)
+        return health.cooldown_left, health.slow_left, paced, paced * _pause(member, is_last=True)
 
     return min(members, key=rank, default=None)  # among equals, the first in the chain
 
 
 def _why_not(member: Searcher) -> str:
+    if left := member.health.slow_left:
+        return f"it was slow, so others go first for {math.ceil(left)} s more"
     if _is_paced(member):
         return "paced, to stay under its rate limit"
-    return "it charges, so it is not started as a hedge"
+    return "it charges, and one before it has not failed"
 
 
 def _is_paced(member: Searcher) -> bool:

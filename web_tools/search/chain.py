@@ -7,18 +7,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from web_tools.errors import DeadlineError
+from web_tools.errors import DeadlineError, RateLimitError
 from web_tools.models.results import SearchResults
 from web_tools.net.connections import Connections
 from web_tools.net.http import Http
 from web_tools.providers import Query, SearchProvider
+from web_tools.routing.health import SlowError
 from web_tools.routing.report import finish_trail, total_failure
 from web_tools.routing.turn import Turn
 from web_tools.search.candidates import Candidates, Searcher
 from web_tools.search.rows import fuse, normalise
 
-_SECONDS_TO_LOOK_AGAIN = 0.25  # for a hedge, while all who wait are paced or resting
+_SECONDS_TO_LOOK_AGAIN = 0.25  # at providers' health and pace, which other calls change
 _SECONDS_TO_CLOSE_SOCKETS = 0.25
+_QUEUE_FULL = (
+    "Too many searches at once for its rate limit, which is no reason to ask a provider that "
+    "charges. Wait, raise search_budget, or put that provider first."
+)
 
 
 @dataclass(frozen=True)
@@ -61,13 +66,18 @@ class _Search:
             for task in self._running:
                 task.cancel()
         if self._running:
-            self._record_overtaken()
+            for turn, slow_from in self._slow_from.items():
+                _record_if_slow(turn, slow_from)
             await asyncio.wait(self._running, timeout=_SECONDS_TO_CLOSE_SOCKETS)
         return self._conclude()
 
     @property
     def _found(self) -> bool:
         return any(self._answers.values())
+
+    @property
+    def _out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
 
     async def _ask_all(self) -> None:
         for member in self._candidates.ready:
@@ -78,12 +88,12 @@ class _Search:
 
     def _fail_over(self) -> bool:
         """Start the next provider, if there is one and time is left."""
-        # "Nothing found" is an answer, and no reason to wake anyone.
-        member = self._candidates.next_to_rely_on(wake=not self._answers)
-        if member and time.monotonic() < self._deadline:
+        # "Nothing found" is an answer, and no reason to cut a cooldown short.
+        member = self._candidates.next_fallback(even_in_cooldown=not self._answers)
+        if member and not self._out_of_time:
             self._start(member)
             return True
-        spent = f"the budget of {self._chain.budget:g} s was spent"
+        spent = f"the budget of {self._chain.budget:g} s was spent" if self._out_of_time else None
         self._candidates.pass_over(self._candidates.waiting, spent)
         return False
 
@@ -114,17 +124,43 @@ class _Search:
         self._running.add(asyncio.create_task(self._take(turn)))
 
     async def _take(self, turn: Turn[SearchProvider]) -> None:
-        member = turn.member
-        results = await turn.take(partial(self._ask, member.provider))
+        member, paced = turn.member, bool(turn.pause)
+        may_ask = await self._wait_in_queue(turn)
+        results = await turn.take(partial(self._ask, member.provider)) if may_ask else None
         slow_from = self._slow_from.pop(turn)
         if results is not None:
             self._answers[member] = results
             turn.outcome = "ok" if results else "empty"
             if turn.tries == 1:
                 member.health.answered_in(turn.ended - turn.asked)
-        # Not where the budget ran out before it had had a fair chance.
-        elif turn.error and not self._deadline <= turn.ended < slow_from < math.inf:
+        elif not turn.error:
+            turn.outcome, turn.detail = "skipped", member.cooldown_reason
+        elif not turn.tries:
+            self._note_full_queue(turn)
+        elif turn.ended < self._deadline:
             turn.record_failure(turn.error)
+        elif paced or turn is not self._turns[0]:  # it had only the end of the budget
+            _record_if_slow(turn, slow_from)
+        elif not turn.ended < slow_from < math.inf:  # else the budget is below its usual time
+            turn.record_failure(turn.error)
+
+    async def _wait_in_queue(self, turn: Turn[SearchProvider]) -> bool:
+        """Wait out pacing. False as soon as the provider fails other calls, if another is left."""
+        health = turn.member.health
+        known_cause = health.cooldown_cause
+        while turn.pause and turn.asked < self._deadline:
+            await asyncio.sleep(min(turn.asked - time.monotonic(), _SECONDS_TO_LOOK_AGAIN))
+            if health.cooldown_cause not in (None, known_cause) and self._candidates.healthy:
+                return False
+            turn.pause = max(0.0, turn.asked - time.monotonic())
+        return True
+
+    def _note_full_queue(self, turn: Turn[SearchProvider]) -> None:
+        candidates = self._candidates
+        candidates.queue_full.append(turn.member)
+        if any(map(candidates.is_too_early_to_pay, candidates.healthy)):
+            turn.error = RateLimitError(_QUEUE_FULL, retry_after=turn.pause)
+            turn.detail = _QUEUE_FULL
 
     async def _ask(self, provider: SearchProvider, http: Http) -> SearchResults:
         query = provider.with_defaults(self._query)
@@ -134,21 +170,22 @@ class _Search:
         results = normalise(sent, query, provider.name, self._chain.connections.guard.domains)
         return replace(results, ignored_filters=tuple(provider.ignored_filters(query)))
 
-    def _record_overtaken(self) -> None:
-        for turn, slow_from in self._slow_from.items():
-            if slow_from <= time.monotonic():
-                turn.record_failure(DeadlineError("It was slower than is usual for it."))
-
     def _conclude(self) -> SearchResults:
         attempts = [turn.attempt(self._started) for turn in self._turns]
         trail = finish_trail("search", attempts + self._candidates.skipped())
         answers = [self._answers[m] for m in self._chain.members if m in self._answers]
         if not answers:
             errors = [turn.error for turn in self._turns if turn.error]
-            errors += [DeadlineError("The budget was spent.") for _ in self._candidates.waiting]
+            if self._out_of_time:
+                errors += [DeadlineError("The budget was spent.") for _ in self._candidates.waiting]
             raise total_failure("search", errors, trail)
         if self._fused and self._found:
             results = fuse([results for results in answers if results], self._query.max_results)
         else:
             results = max(answers, key=lambda results: (bool(results), bool(results.answer)))
         return replace(results, attempts=trail)
+
+
+def _record_if_slow(turn: Turn[SearchProvider], slow_from: float) -> None:
+    if slow_from <= time.monotonic():
+        turn.record_failure(SlowError("It was slower than is usual for it."))
