@@ -33,7 +33,8 @@ ODD_SPELLINGS = [
         "[fe80::1%25eth0]",
         "127。0。0。1",
     ),
-    *("010.1", "010.0.0.1.", "127.0.0.09.", "0x.0x.0"),  # which resolvers read in different ways
+    *("012.1", "012.0.0.1.", "127.0.0.09.", "0x.0x.0", "１２７.０.０.１", "%31%32%37.0.0.1"),
+    *("ⓛocalhost", "127.0.0.1\\@a.test", "127.0.0.1.."),
 ]
 
 
@@ -62,7 +63,7 @@ def test_the_tripwire_stops_a_connection_to_a_server_that_no_fixture_opened():
         *("file:///notes.txt", "ftp://a.test/", "a.test/page", "", "http:///path", "http://a b/"),
         *("http://user:hunter2@a.test/", "http://a.test/\r\nX: y", "http://a.test/\x00"),
         *("http://a.test:99999/", "http://a.test:0/", "http://a.test:x/", "http://a..test/"),
-        *("http://a.test\\@b.test/", "http://a.test/" + "x" * 2035, None, b"http://a.test/"),
+        *("http://a.test/\tx", "http://a.test/" + "é" * 6000, None, b"http://a.test/"),
     ],
     ids=lambda url: repr(url)[:30],
 )
@@ -71,10 +72,6 @@ def test_a_bad_url_is_refused_before_any_lookup(web, network, url):
         web.fetch(url)
     assert "hunter2" not in str(caught.value)
     assert network.lookups == network.dials == []
-
-
-def test_a_url_of_exactly_the_longest_length_is_fetched(web):
-    assert web.fetch("http://a.test/".ljust(2048, "x")).status == 200
 
 
 @pytest.mark.parametrize("proxied", [False, True])

@@ -9,10 +9,11 @@ from turbohtml import Entry, Feed, HTMLParseError, parse_xml
 from web_tools._common.dates import parse_date
 from web_tools.extraction.html import fragment_to_markdown
 from web_tools.extraction.markup import parse_markup
-from web_tools.extraction.text import absolute, web_links
+from web_tools.extraction.text import web_links
 from web_tools.extraction.xml import mend
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
+from web_tools.net.links import LinkResolver
 from web_tools.reading import Document, link_targets
 
 _TAG = re.compile(r"</\w+>|<(?:p|br|img|hr)\b[^<>]*>", re.IGNORECASE)
@@ -53,7 +54,7 @@ def _parse(text: str) -> Feed | None:
 
 
 def _entry(entry: Entry, url: str, options: ExtractOptions) -> Iterator[str]:
-    link = absolute(entry.link, url) if entry.link else None
+    link = LinkResolver(url).web_link(entry.link or "")
     title = _line(entry.title) or "Untitled"
     if link and options.links:
         label = _BRACKET.sub(r"\\\g<0>", title)

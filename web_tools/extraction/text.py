@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from urllib.parse import urljoin
 
 from web_tools._common.dates import parse_date
+from web_tools.extraction.html.links import destination
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
+from web_tools.net.links import WEB_SCHEMES, LinkResolver
 from web_tools.reading import Document, link_targets, with_targets, without_images, without_links
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=[\w-]+:)(.{1,10000}?\n)---[ \t]*(?:\n+|\Z)", re.DOTALL
 )
 _FIELD = re.compile(r"""^(\w+): +(["']?)([^\s>|\[{].*?)\2[ \t]*+$""", re.MULTILINE)
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def read_markdown(text: str, *, url: str, options: ExtractOptions) -> Page:
@@ -22,13 +23,14 @@ def read_markdown(text: str, *, url: str, options: ExtractOptions) -> Page:
     fields = {key.lower(): value for key, _, value in _FIELD.findall(front[1] if front else "")}
     outline = Document(text[front.end() :] if front else text).outline
     outlinks = web_links(link_targets(text), url) if options.outlinks else ()
+    links = LinkResolver(url)
     if not options.images:
         text = without_images(text)
     if not options.links:
         text = without_links(text)
     return Page(
         url=url,
-        markdown=with_targets(text, lambda target: _resolve(target, url)),
+        markdown=with_targets(text, lambda target: _resolve(target, links)),
         title=fields.get("title") or (outline[0].text if outline else None),
         author=fields.get("author"),
         published=parse_date(fields.get("date")),
@@ -38,21 +40,18 @@ def read_markdown(text: str, *, url: str, options: ExtractOptions) -> Page:
     )
 
 
-def absolute(target: str, base: str) -> str | None:
-    """The http(s) URL that `target` names, if it names one."""
-    with suppress(ValueError):
-        if (url := urljoin(base, target.strip())).lower().startswith(("http://", "https://")):
-            return url
-    return None
-
-
 def web_links(targets: Iterable[str], base: str) -> tuple[str, ...]:
-    """The distinct http(s) URLs among `targets`, without fragments."""
-    urls = filter(None, (absolute(target, base) for target in targets))
-    return tuple(dict.fromkeys(url.partition("#")[0] for url in urls))
+    """The distinct http(s) URLs among the targets of Markdown links, without fragments."""
+    return LinkResolver(base).web_links(map(_unescape, targets))
 
 
-def _resolve(target: str, base: str) -> str:
+def _resolve(target: str, links: LinkResolver) -> str:
     if target[:5].lower() == "data:":
         return ""
-    return target if "://" in target[:10] else absolute(target, base) or target
+    url = None if target.startswith(WEB_SCHEMES) else links.web_link(_unescape(target))
+    return destination(url) if url else target
+
+
+def _unescape(target: str) -> str:
+    # In a URL, the backslash would count as a slash.
+    return _ESCAPE.sub(r"\1", target) if "\\" in target else target

@@ -7,12 +7,12 @@ URL with its secrets.
 import asyncio
 import os
 import ssl
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 from weakref import WeakValueDictionary
 
@@ -73,6 +73,15 @@ class Route:
 def _proxies_in_force() -> dict[str, str]:
     # urllib decodes the whole environment to find them, which is slow on every request.
     return getproxies_environment() if any(map(os.getenv, _PROXY_VARIABLES)) else {}
+
+
+def build_request(
+    method: str, url: URL, headers: Mapping[str, str], **options: Any
+) -> httpx.Request:
+    """A request to any valid host: left to write `Host` itself, httpx refuses some."""
+    sent = httpx.Headers({"host": url.netloc.decode()})
+    sent.update(headers)
+    return httpx.Request(method, url, headers=sent, **options)
 
 
 class _Origin:

@@ -1,11 +1,10 @@
 """Decides where a fetch may go. The model picks the URL, so nothing here trusts it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from ipaddress import ip_address, ip_network
 
-from web_tools.errors import AddressRefusedError, InvalidURLError, NetworkError
+from web_tools.errors import AddressRefusedError, NetworkError
 from web_tools.net.addresses import Address, Range, is_allowed, is_cloud_metadata, literal_address
 from web_tools.net.domains import DomainPolicy, is_under
 from web_tools.net.network import Network
@@ -14,7 +13,6 @@ from web_tools.net.urls import URL, host_of, parse_url
 _LOOPBACK = (ip_address("127.0.0.1"), ip_address("::1"))
 _FAKE_IP = ip_network("198.18.0.0/15")
 _LOCAL_SUFFIXES = ("local", "localdomain", "internal", "intranet", "lan", "home", "corp", "arpa")
-_NUMBER = re.compile(r"\d+|0x[\da-f]*")
 
 
 async def look_up(network: Network, host: str) -> Sequence[Address]:
@@ -50,11 +48,6 @@ class Guard:
         self.domains.check(host)
         if address := literal_address(host):
             self._admit(host, [address])
-        # A proxy or a service may read 010.1 as 10.0.0.1, where we read 8.0.0.1.
-        spelled = url.raw_host.decode().lower().rstrip(".")
-        is_number = ":" not in spelled and _NUMBER.fullmatch(spelled.rpartition(".")[2])
-        if is_number and spelled != str(address):
-            raise InvalidURLError("The URL's address must be four plain numbers from 0 to 255.")
         return url
 
     async def addresses(self, host: str) -> Sequence[Address]:

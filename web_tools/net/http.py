@@ -10,7 +10,7 @@ import httpx
 from web_tools._common.text import one_line
 from web_tools.errors import BadReplyError, ConfigError, PageError, WebError
 from web_tools.net.body import ACCEPT_ENCODING, read_capped
-from web_tools.net.connections import Connections, Route
+from web_tools.net.connections import Connections, Route, build_request
 from web_tools.net.reply import Reply
 from web_tools.net.secrets import basic_auth_header, hide
 from web_tools.net.urls import parse_url
@@ -84,7 +84,7 @@ class Http:
             sent["authorization"] = basic_auth_header(target.username, target.password)
             target = target.copy_with(userinfo=b"")
         sent.update(present(headers))
-        request = httpx.Request(
+        request = build_request(
             method,
             target.copy_merge_params(present(params)) if params else target,
             json=present(json) or None,

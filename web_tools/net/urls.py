@@ -1,4 +1,4 @@
-"""URLs, read by the same parser that connects."""
+"""Every rule about URLs. They are read as a browser reads them, by the WHATWG standard."""
 
 import re
 from contextlib import suppress
@@ -6,44 +6,53 @@ from urllib.parse import unquote
 
 import httpx
 
-from web_tools._common.text import visible
 from web_tools.errors import InvalidURLError
 from web_tools.net.addresses import literal_address
+from web_tools.net.links import MAX_URL_LENGTH as MAX_URL_LENGTH
+from web_tools.net.links import ORIGIN, SCHEME, WEB_SCHEMES, join, without_controls
 
 URL = httpx.URL
 
-MAX_URL_LENGTH = 2048
-_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:.]*:[0-9a-f:.]*(%.+)?")
+
+_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:]+")
 _TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.IGNORECASE)  # but not host:8080
-_PARSE_ERRORS = (httpx.InvalidURL, ValueError)
 
 
 def parse_url(text: str, *, base: URL | None = None, credentials: bool = False) -> URL:
-    """`text` as an http(s) URL. Errors never quote it, since it may hold a password."""
+    """`text` as an http(s) URL. Errors never quote it, since it may hold a password.
+
+    It comes back in the standard spelling, on which all parsers agree. Check, dial and hand on
+    that one, never `text`: a proxy may read `010.1` as 10.0.0.1, where the standard has 8.0.0.1.
+    """
     if not isinstance(text, str):
         raise InvalidURLError(f"A URL must be a string, not {type(text).__name__}.")
     text = text.strip()
-    if len(text) > MAX_URL_LENGTH:
-        raise InvalidURLError(f"The URL is longer than {MAX_URL_LENGTH:,} characters.")
-    if visible(text) != text:
+    _check_length(text)
+    if without_controls(text) != text:
         raise InvalidURLError("The URL holds control characters.")
-    has_host = None
-    with suppress(*_PARSE_ERRORS):  # not chained: it would quote the URL
-        url = base.join(text) if base else URL(text)
-        has_host = bool(url.host and _HOST.fullmatch(url.raw_host.decode().lower()))
-    if has_host is None:
+    href = join(str(base) if base else None, text)
+    # With no base it must be written out: a browser takes the path of http:///tmp for a host.
+    if not (base or ORIGIN.match(text.lower())) or (href and not href.startswith(WEB_SCHEMES)):
+        raise InvalidURLError("The URL must start with http:// or https://, and a host name.")
+    url = None
+    if href:
+        _check_length(href)
+        with suppress(httpx.InvalidURL):  # not chained: it would quote the URL
+            # A bare origin gains no slash: callers look their pages up by the URL that they gave.
+            url = URL(href.removesuffix("/") if ORIGIN.fullmatch(text) else href)
+    if url is None or url.port == 0:
         raise InvalidURLError("The URL is malformed: check its host, port and spelling.")
-    if url.scheme not in ("http", "https"):
-        raise InvalidURLError("The URL must start with http:// or https://.")
     if url.userinfo and not credentials:
         raise InvalidURLError("The URL holds a user name or password. Remove them.")
-    if not has_host:
+    if not _HOST.fullmatch(url.raw_host.decode()):
         raise InvalidURLError("The URL has no valid host name.")
-    if url.port is not None and not 0 < url.port < 2**16:
-        raise InvalidURLError("The URL's port must be from 1 to 65535.")
     return url
+
+
+def _check_length(text: str) -> None:
+    if len(text) > MAX_URL_LENGTH:
+        raise InvalidURLError(f"The URL is longer than {MAX_URL_LENGTH:,} characters.")
 
 
 def complete_url(text: str) -> str:
@@ -53,7 +62,7 @@ def complete_url(text: str) -> str:
         url = link[1]
     if url[:1] + url[-1:] in ("<>", '""', "''", "``"):
         url = url[1:-1].strip()
-    return url if _SCHEME.match(url) else f"https://{url.removeprefix('//')}"
+    return url if SCHEME.match(url) else f"https://{url.removeprefix('//')}"
 
 
 def host_of(url: URL) -> str:

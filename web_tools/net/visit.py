@@ -7,7 +7,7 @@ import httpx
 
 from web_tools.errors import InvalidURLError, TooManyRedirectsError
 from web_tools.net.body import Limit, read_capped
-from web_tools.net.connections import Connections, Route
+from web_tools.net.connections import Connections, Route, build_request
 from web_tools.net.cookies import keep_cookies
 from web_tools.net.reply import Reply
 from web_tools.net.urls import URL
@@ -63,7 +63,7 @@ class Visit:
         await self.before_hop(self.url)
 
     def _request(self) -> httpx.Request:
-        request = httpx.Request("GET", self.url, headers=self.headers_for(self.url))
+        request = build_request("GET", self.url, headers=self.headers_for(self.url))
         if self._cookies:
             request.headers.encoding = "utf-8"  # sites do set cookies that are not ASCII
             given = request.headers.pop("cookie", None)

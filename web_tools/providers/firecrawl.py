@@ -76,7 +76,7 @@ class Firecrawl(SearchProvider, FetchProvider):
     verify_tls: bool = True
     store_in_cache: bool = False
     max_chars: Count | None = None
-    max_url_length: Annotated[int, msgspec.Meta(ge=1, le=MAX_URL_LENGTH)] = MAX_URL_LENGTH
+    max_url_length: Annotated[int, msgspec.Meta(ge=1, le=MAX_URL_LENGTH)] = 2048
 
     def __post_init__(self) -> None:
         super().__post_init__()

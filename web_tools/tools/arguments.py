@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from web_tools.models.request import TimeRange
+from web_tools.net.links import MAX_MODEL_URL_LENGTH
 from web_tools.net.urls import complete_url
 
 MOST_RESULTS = 20
@@ -19,7 +20,11 @@ _TIME_RANGE = re.compile(r"(?:(?:past|last|this)[ _])?(day|week|month|year)")
 
 
 def _url(value: Any) -> Any:
-    return complete_url(value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    if len(url := complete_url(value)) > MAX_MODEL_URL_LENGTH:  # it could carry much data out
+        raise ValueError(f"it is longer than {MAX_MODEL_URL_LENGTH:,} characters")
+    return url
 
 
 def _unless_blank(value: Any) -> Any:

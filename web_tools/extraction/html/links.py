@@ -1,54 +1,32 @@
 """The addresses of links and images: absolute, and safe to put in Markdown."""
 
 import re
-from contextlib import suppress
 from itertools import islice
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from turbohtml import Document, Element
 
-from web_tools._common.text import visible
+from web_tools.net.links import MAX_MODEL_URL_LENGTH, LinkResolver
 
-_WEB = ("http://", "https://")
-_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
-_USEFUL_SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel"})
-_ORIGIN = re.compile(r"https?://[^/?#]+")
-_IGNORED_BY_BROWSERS = re.compile(r"[\t\n\r]")
+_USELESS_SCHEME = re.compile(r"(?!(?:https?|ftp|mailto|tel):)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _BREAKS_MARKDOWN = re.compile(r'[\s<>"\\`|]')
 _NEEDS_CARE = re.compile(r'[\s<>"\\`|()]')
 _BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _SIBLINGS_SEARCHED = 4
-_LONGEST_ADDRESS = 2048
 
 
 class Addresses:
     """Resolves a page's addresses against its base, which may be unknown."""
 
     def __init__(self, base: str) -> None:
-        self._base = base
-        origin = _ORIGIN.match(base)
-        self._origin = origin[0] if origin else ""
+        self._links = LinkResolver(base)
 
     def resolve(self, address: str) -> str | None:
         """The absolute form; None for `data:`, `javascript:` and whatever else leads nowhere."""
-        address = address.strip()
-        if not address.isprintable():
-            address = visible(_IGNORED_BY_BROWSERS.sub("", address)).strip()
-        if not address or len(address) > _LONGEST_ADDRESS:
-            return None
-        # urljoin is slow, and most links take one of these two forms.
-        if address.startswith(_WEB):
-            return address
-        if address[0] == "/" and address[1:2] != "/" and "/." not in address:
-            return self._origin + address
-        with suppress(ValueError):
-            address = urljoin(self._base, address)
-            scheme = _SCHEME.match(address)
-            if not scheme or scheme[1].lower() in _USEFUL_SCHEMES:
-                return scheme[1].lower() + address[scheme.end(1) :] if scheme else address
-        return None
+        url = self._links.resolve(address) if len(address) <= MAX_MODEL_URL_LENGTH else None
+        return url if url and not _USELESS_SCHEME.match(url) else None
 
     def of_image(self, image: Element) -> str | None:
         """The real picture, which lazy loaders keep anywhere but in `src`."""
@@ -63,9 +41,7 @@ class Addresses:
 
     def outlinks(self, document: Document) -> tuple[str, ...]:
         """Every http(s) address that the page links to, once each, without fragments."""
-        hrefs = dict.fromkeys(link.attr("href") or "" for link in document.select("a, area"))
-        found = (self.resolve(href.partition("#")[0]) for href in hrefs)
-        return tuple(dict.fromkeys(url for url in found if url and url.startswith(_WEB)))
+        return self._links.web_links(link.attr("href") or "" for link in document.select("a, area"))
 
 
 def _first_of_sets(element: Element, names: tuple[str, ...]) -> list[str]:
