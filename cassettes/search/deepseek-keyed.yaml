@@ -4,7 +4,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.deepseek.com/anthropic/v1/messages
-    body: '{"model":"deepseek-v4-flash","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
+    body: '{"model":"deepseek-flash","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
     headers:
       host:
       - api.deepseek.com
@@ -17,7 +17,7 @@ interactions:
       anthropic-version:
       - '2023-06-01'
       content-length:
-      - '246'
+      - '243'
       content-type:
       - application/json
       x-api-key:
@@ -113,7 +113,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.deepseek.com/anthropic/v1/messages
-    body: '{"model":"deepseek-v4-flash","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout -site:example.net"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
+    body: '{"model":"deepseek-flash","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout -site:example.net"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
     headers:
       host:
       - api.deepseek.com
@@ -126,7 +126,7 @@ interactions:
       anthropic-version:
       - '2023-06-01'
       content-length:
-      - '264'
+      - '261'
       content-type:
       - application/json
       x-api-key:
@@ -216,7 +216,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.deepseek.com/anthropic/v1/messages
-    body: '{"model":"deepseek-v4-flash","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
+    body: '{"model":"deepseek-flash","max_tokens":4096,"messages":[{"role":"user","content":"Search the web for this query, then answer in two sentences: python asyncio timeout"}],"tools":[{"type":"web_search_20250305","name":"web_search","max_uses":5}]}'
     headers:
       host:
       - api.deepseek.com
@@ -229,7 +229,7 @@ interactions:
       anthropic-version:
       - '2023-06-01'
       content-length:
-      - '246'
+      - '243'
       content-type:
       - application/json
       x-api-key:

@@ -38,7 +38,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/timeouts",
            "snippet": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -46,7 +46,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/task-groups",
            "snippet": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -54,7 +54,7 @@ interactions:
            "url": "https://forum.example.net/t/timeout-never-fires",
            "snippet": "A timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -62,7 +62,7 @@ interactions:
            "url": "https://blog.example.com/retries-with-jitter",
            "snippet": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -70,7 +70,7 @@ interactions:
            "url": "https://blog.example.com/rank-fusion",
            "snippet": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -78,16 +78,18 @@ interactions:
            "url": "https://example.com/",
            "snippet": "This domain is reserved, so that documentation can name a site that belongs to nobody.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           }
          ],
          "engineTimings": [
           {
-           "name": "Alpha",
-           "time": 640,
-           "resultCount": 6,
+           "name": "alpha",
            "status": "ok"
+          },
+          {
+           "name": "beta",
+           "status": "captcha"
           }
          ]
         }
@@ -128,7 +130,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/timeouts",
            "snippet": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -136,7 +138,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/task-groups",
            "snippet": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -144,7 +146,7 @@ interactions:
            "url": "https://blog.example.com/retries-with-jitter",
            "snippet": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -152,7 +154,7 @@ interactions:
            "url": "https://blog.example.com/rank-fusion",
            "snippet": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -160,16 +162,18 @@ interactions:
            "url": "https://example.com/",
            "snippet": "This domain is reserved, so that documentation can name a site that belongs to nobody.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           }
          ],
          "engineTimings": [
           {
-           "name": "Alpha",
-           "time": 640,
-           "resultCount": 5,
+           "name": "alpha",
            "status": "ok"
+          },
+          {
+           "name": "beta",
+           "status": "captcha"
           }
          ]
         }
@@ -203,14 +207,14 @@ interactions:
       string: |-
         {
          "query": "python asyncio timeout",
-         "type": "web",
+         "type": "news",
          "results": [
           {
            "title": "Timeouts in Python asyncio",
            "url": "https://docs.example.org/asyncio/timeouts",
            "snippet": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -218,7 +222,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/task-groups",
            "snippet": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -226,7 +230,7 @@ interactions:
            "url": "https://forum.example.net/t/timeout-never-fires",
            "snippet": "A timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -234,7 +238,7 @@ interactions:
            "url": "https://blog.example.com/retries-with-jitter",
            "snippet": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -242,7 +246,7 @@ interactions:
            "url": "https://blog.example.com/rank-fusion",
            "snippet": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -250,15 +254,13 @@ interactions:
            "url": "https://example.com/",
            "snippet": "This domain is reserved, so that documentation can name a site that belongs to nobody.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           }
          ],
          "engineTimings": [
           {
-           "name": "Alpha",
-           "time": 640,
-           "resultCount": 6,
+           "name": "gamma",
            "status": "ok"
           }
          ]

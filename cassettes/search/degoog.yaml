@@ -36,7 +36,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/timeouts",
            "snippet": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -44,7 +44,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/task-groups",
            "snippet": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -52,7 +52,7 @@ interactions:
            "url": "https://forum.example.net/t/timeout-never-fires",
            "snippet": "A timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -60,7 +60,7 @@ interactions:
            "url": "https://blog.example.com/retries-with-jitter",
            "snippet": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -68,7 +68,7 @@ interactions:
            "url": "https://blog.example.com/rank-fusion",
            "snippet": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -76,16 +76,18 @@ interactions:
            "url": "https://example.com/",
            "snippet": "This domain is reserved, so that documentation can name a site that belongs to nobody.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           }
          ],
          "engineTimings": [
           {
-           "name": "Alpha",
-           "time": 640,
-           "resultCount": 6,
+           "name": "alpha",
            "status": "ok"
+          },
+          {
+           "name": "beta",
+           "status": "captcha"
           }
          ]
         }
@@ -124,7 +126,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/timeouts",
            "snippet": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -132,7 +134,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/task-groups",
            "snippet": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -140,7 +142,7 @@ interactions:
            "url": "https://blog.example.com/retries-with-jitter",
            "snippet": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -148,7 +150,7 @@ interactions:
            "url": "https://blog.example.com/rank-fusion",
            "snippet": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           },
           {
@@ -156,16 +158,18 @@ interactions:
            "url": "https://example.com/",
            "snippet": "This domain is reserved, so that documentation can name a site that belongs to nobody.",
            "sources": [
-            "Alpha"
+            "alpha"
            ]
           }
          ],
          "engineTimings": [
           {
-           "name": "Alpha",
-           "time": 640,
-           "resultCount": 5,
+           "name": "alpha",
            "status": "ok"
+          },
+          {
+           "name": "beta",
+           "status": "captcha"
           }
          ]
         }
@@ -197,14 +201,14 @@ interactions:
       string: |-
         {
          "query": "python asyncio timeout",
-         "type": "web",
+         "type": "news",
          "results": [
           {
            "title": "Timeouts in Python asyncio",
            "url": "https://docs.example.org/asyncio/timeouts",
            "snippet": "asyncio.timeout() limits how long a block of async code may run. It came in Python 3.11, and raises TimeoutError when the time is up.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -212,7 +216,7 @@ interactions:
            "url": "https://docs.example.org/asyncio/task-groups",
            "snippet": "asyncio.TaskGroup runs several tasks at once and waits for them all. If one fails, it cancels the others.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -220,7 +224,7 @@ interactions:
            "url": "https://forum.example.net/t/timeout-never-fires",
            "snippet": "A timeout can only fire at an await. Blocking calls such as time.sleep() hold the event loop, so the deadline passes unnoticed.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -228,7 +232,7 @@ interactions:
            "url": "https://blog.example.com/retries-with-jitter",
            "snippet": "Retry only the faults that may pass, wait longer each time, and add a random part so that clients do not all come back together.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -236,7 +240,7 @@ interactions:
            "url": "https://blog.example.com/rank-fusion",
            "snippet": "Reciprocal rank fusion merges ranked lists without their scores: each list gives a result 1 / (60 + rank), and the sums decide the order.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           },
           {
@@ -244,15 +248,13 @@ interactions:
            "url": "https://example.com/",
            "snippet": "This domain is reserved, so that documentation can name a site that belongs to nobody.",
            "sources": [
-            "Alpha"
+            "gamma"
            ]
           }
          ],
          "engineTimings": [
           {
-           "name": "Alpha",
-           "time": 640,
-           "resultCount": 6,
+           "name": "gamma",
            "status": "ok"
           }
          ]

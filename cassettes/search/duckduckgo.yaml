@@ -14,6 +14,18 @@ interactions:
       - Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36
       accept:
       - text/html
+      referer:
+      - https://html.duckduckgo.com/
+      sec-fetch-dest:
+      - document
+      sec-fetch-mode:
+      - navigate
+      sec-fetch-site:
+      - same-origin
+      sec-fetch-user:
+      - ?1
+      accept-language:
+      - en-US,en;q=0.9
       content-length:
       - '27'
       content-type:
@@ -78,6 +90,18 @@ interactions:
       - Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36
       accept:
       - text/html
+      referer:
+      - https://html.duckduckgo.com/
+      sec-fetch-dest:
+      - document
+      sec-fetch-mode:
+      - navigate
+      sec-fetch-site:
+      - same-origin
+      sec-fetch-user:
+      - ?1
+      accept-language:
+      - en
       content-length:
       - '61'
       content-type:
@@ -137,6 +161,18 @@ interactions:
       - Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36
       accept:
       - text/html
+      referer:
+      - https://html.duckduckgo.com/
+      sec-fetch-dest:
+      - document
+      sec-fetch-mode:
+      - navigate
+      sec-fetch-site:
+      - same-origin
+      sec-fetch-user:
+      - ?1
+      accept-language:
+      - en-US,en;q=0.9
       content-length:
       - '27'
       content-type:

@@ -55,7 +55,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.firecrawl.dev/v2/search
-    body: '{"query":"python asyncio timeout","limit":3,"sources":[{"type":"web"}],"excludeDomains":["example.net"],"tbs":"qdr:y","country":"US","safe":true,"timeout":60000}'
+    body: '{"query":"python asyncio timeout","excludeDomains":["example.net"],"limit":3,"sources":[{"type":"web"}],"tbs":"qdr:y","lang":"en","country":"US","safe":true,"timeout":60000}'
     headers:
       host:
       - api.firecrawl.dev
@@ -66,7 +66,7 @@ interactions:
       accept-encoding:
       - gzip
       content-length:
-      - '161'
+      - '173'
       content-type:
       - application/json
       authorization:

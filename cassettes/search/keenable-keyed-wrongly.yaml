@@ -4,7 +4,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.keenable.ai/v1/search
-    body: '{"query":"python asyncio timeout","max_results":8,"snippet_max_length":300}'
+    body: '{"query":"python asyncio timeout","max_results":8,"snippet_max_length":300,"disable_cards":true}'
     headers:
       host:
       - api.keenable.ai
@@ -17,7 +17,7 @@ interactions:
       x-keenable-title:
       - agent-web-tools
       content-length:
-      - '75'
+      - '96'
       content-type:
       - application/json
       x-api-key:

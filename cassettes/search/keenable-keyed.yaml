@@ -4,7 +4,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.keenable.ai/v1/search
-    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300}'
+    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300,"disable_cards":true}'
     headers:
       host:
       - api.keenable.ai
@@ -17,7 +17,7 @@ interactions:
       x-keenable-title:
       - agent-web-tools
       content-length:
-      - '75'
+      - '96'
       content-type:
       - application/json
       x-api-key:
@@ -64,7 +64,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.keenable.ai/v1/search
-    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300,"published_after":"2026-01-02","exclude_domains":["example.net"]}'
+    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300,"published_after":"2026-01-02","exclude_domains":["example.net"],"disable_cards":true}'
     headers:
       host:
       - api.keenable.ai
@@ -77,7 +77,7 @@ interactions:
       x-keenable-title:
       - agent-web-tools
       content-length:
-      - '140'
+      - '161'
       content-type:
       - application/json
       x-api-key:
@@ -124,7 +124,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.keenable.ai/v1/search
-    body: '{"query":"python asyncio timeout","max_results":2,"snippet_max_length":300}'
+    body: '{"query":"python asyncio timeout","max_results":2,"snippet_max_length":300,"disable_cards":true}'
     headers:
       host:
       - api.keenable.ai
@@ -137,7 +137,7 @@ interactions:
       x-keenable-title:
       - agent-web-tools
       content-length:
-      - '75'
+      - '96'
       content-type:
       - application/json
       x-api-key:

@@ -4,7 +4,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.keenable.ai/v1/search/public
-    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300}'
+    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300,"disable_cards":true}'
     headers:
       host:
       - api.keenable.ai
@@ -17,7 +17,7 @@ interactions:
       x-keenable-title:
       - agent-web-tools
       content-length:
-      - '75'
+      - '96'
       content-type:
       - application/json
   response:
@@ -62,7 +62,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.keenable.ai/v1/search/public
-    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300,"published_after":"2026-01-02","exclude_domains":["example.net"]}'
+    body: '{"query":"python asyncio timeout","max_results":3,"snippet_max_length":300,"published_after":"2026-01-02","exclude_domains":["example.net"],"disable_cards":true}'
     headers:
       host:
       - api.keenable.ai
@@ -75,7 +75,7 @@ interactions:
       x-keenable-title:
       - agent-web-tools
       content-length:
-      - '140'
+      - '161'
       content-type:
       - application/json
   response:
@@ -120,7 +120,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.keenable.ai/v1/search/public
-    body: '{"query":"python asyncio timeout","max_results":2,"snippet_max_length":300}'
+    body: '{"query":"python asyncio timeout","max_results":2,"snippet_max_length":300,"disable_cards":true}'
     headers:
       host:
       - api.keenable.ai
@@ -133,7 +133,7 @@ interactions:
       x-keenable-title:
       - agent-web-tools
       content-length:
-      - '75'
+      - '96'
       content-type:
       - application/json
   response:

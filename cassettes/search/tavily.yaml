@@ -56,7 +56,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.tavily.com/search
-    body: '{"query":"python asyncio timeout","max_results":3,"time_range":"year","exclude_domains":["example.net"]}'
+    body: '{"query":"python asyncio timeout","max_results":3,"time_range":"year","language":"en","country":"united states","exclude_domains":["example.net"]}'
     headers:
       host:
       - api.tavily.com
@@ -69,7 +69,7 @@ interactions:
       x-tavily-access-mode:
       - keyless
       content-length:
-      - '104'
+      - '146'
       content-type:
       - application/json
   response:

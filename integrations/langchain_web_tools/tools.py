@@ -18,11 +18,13 @@ class _WebTool(BaseTool):
     def __init__(
         self, name: str, client: WebClient | WebTools | None, keywords: dict[str, Any]
     ) -> None:
-        own = frozenset() if isinstance(client, WebTools) else ToolOptions.__optional_keys__
+        tool = keywords.pop("tool", None)  # `configurable_fields` rebuilds a tool from its fields
+        own = frozenset() if tool or isinstance(client, WebTools) else ToolOptions.__optional_keys__
         # BaseTool would accept a misspelt keyword in silence.
         reject_unknown(f"{type(self).__name__} setting", keywords, [*own, *BaseTool.model_fields])
         options = {option: keywords.pop(option) for option in own.intersection(keywords)}
-        tool = (client if isinstance(client, WebTools) else WebTools(client, **options))[name]
+        if tool is None:
+            tool = (client if isinstance(client, WebTools) else WebTools(client, **options))[name]
         defaults = {
             "name": tool.name,
             "description": tool.description,

@@ -1,7 +1,7 @@
 """Web pages as LlamaIndex documents."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Unpack, cast
 
 from llama_index.core.readers.base import BasePydanticReader
@@ -58,6 +58,11 @@ class WebReader(BasePydanticReader):
     def failures(self) -> list[Outcome]:
         """The `url` and `error` of each failure in the latest load."""
         return self.summary.failures
+
+    def load_data(self, urls: str | Iterable[str]) -> list[Document]:
+        """The documents of one URL or of several."""
+        # Written out, since LlamaIndex makes a tool's schema from this signature.
+        return list(self.lazy_load_data(urls))
 
     def lazy_load_data(self, urls: Urls) -> Iterator[Document]:
         """The documents of one URL or of any iterable of them, as their pages arrive."""

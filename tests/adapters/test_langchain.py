@@ -7,6 +7,7 @@ from langchain.agents import create_agent
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.load import dumps
 from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.runnables import ConfigurableField
 from langchain_core.tools import ToolException
 from langchain_tests.integration_tests import RetrieversIntegrationTests, ToolsIntegrationTests
 from langchain_tests.unit_tests import ToolsUnitTests
@@ -157,3 +158,18 @@ class TestRetriever(OnTheSite, RetrieversIntegrationTests):
     retriever_constructor = WebSearchRetriever
     retriever_constructor_params = OnTheSite.tool_constructor_params
     retriever_query_example = "berth for vessels"
+
+
+def test_configurable_fields_keep_the_client_and_the_options(site):
+    config = {"configurable": {"label": "lookup", "k": 1}}
+    label = {"name": ConfigurableField(id="label")}
+    search = WebSearchTool(site.client(), max_results=1).configurable_fields(**label)
+    call = {"type": "tool_call", "id": "1", "name": "lookup", "args": {"query": "keeper"}}
+    message = search.invoke(call, config)
+    assert (message.name, len(message.artifact["results"])) == ("lookup", 1)
+    fetch = WebFetchTool(site.client()).configurable_fields(**label)
+    assert "tides daily" in fetch.invoke(site.tides, config)
+    retriever = WebSearchRetriever(client=site.client())
+    assert (
+        len(retriever.configurable_fields(k=ConfigurableField("k")).invoke("keeper", config)) == 1
+    )

@@ -1,12 +1,14 @@
 import pytest
+from llama_index.core import Settings, SummaryIndex
 from llama_index.core.agent.workflow import FunctionAgent, ToolCallResult
 from llama_index.core.base.llms.types import ChatMessage, ToolCallBlock
-from llama_index.core.llms.mock import MockFunctionCallingLLM
+from llama_index.core.llms.mock import MockFunctionCallingLLM, MockLLM
 from llama_index.core.postprocessor import SimilarityPostprocessor
+from llama_index.core.tools.ondemand_loader_tool import OnDemandLoaderTool
 from llama_index.core.workflow import Context
 from workflows.context import JsonSerializer
 
-from llama_index_web_tools import WebSearchRetriever, WebToolSpec
+from llama_index_web_tools import WebReader, WebSearchRetriever, WebToolSpec
 from tests.rig.site import FACT
 from web_tools import ConfigError, WebClient
 
@@ -77,3 +79,12 @@ async def test_the_retriever_returns_scored_passages_with_their_sources(site):
 def test_a_retriever_is_checked_when_it_is_made(options):
     with pytest.raises(ConfigError, match=next(iter(options))):
         WebSearchRetriever(**options)
+
+
+def test_the_reader_makes_an_on_demand_tool(site, monkeypatch):
+    monkeypatch.setattr(Settings, "_llm", MockLLM())  # it echoes its prompt
+    reader = WebReader(client=site.client())
+    tool = OnDemandLoaderTool.from_defaults(reader, index_cls=SummaryIndex, name="read")
+    schema = tool.metadata.get_parameters_dict()
+    assert (list(schema["properties"]), schema["required"][0]) == (["urls", "query_str"], "urls")
+    assert "tides daily" in tool.call(urls=[site.tides], query_str="When?").content

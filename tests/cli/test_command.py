@@ -191,6 +191,14 @@ class TestDoctor:
         assert "3 results" in result.stdout
         assert result.exit_code == 0
 
+    def test_it_names_failed_engines(self, run, site):
+        site.finds({"url": site.tides}, unresponsive_engines=[["beta", "CAPTCHA"]])
+        result = run("doctor", "--url", site.tides)
+        assert (result.exit_code, "Engines that failed: beta: CAPTCHA" in result.stdout) == (
+            0,
+            True,
+        )
+
     def test_it_names_keys_and_cures_and_spends_only_when_asked(
         self, run, site, tmp_path, monkeypatch
     ):

@@ -18,12 +18,14 @@ def engines(*statuses):
 
 
 RPC_ERROR = {"id": None, "error": {"code": -32000, "message": "Too many"}}
+SPEND_LIMIT = "You have reached your specified workspace API usage limits."
 SEARCH_FAILURES = [
     ("anysearch", anysearch_quota(402), "quota", None),
     ("anysearch", anysearch_quota(200), "quota", None),
     ("anysearch", Response({"code": -1, "error_code": "expired_api_key"}, 403), "auth", None),
     ("anysearch", Response({"code": -1}, 429, {"retry-after": 9}), "rate_limited", 9),
     ("anysearch", {"code": -1, "data": {"results": []}}, "provider_error", None),
+    ("anthropic", Response({"error": {"message": SPEND_LIMIT}}, 400), "quota", None),
     ("brave", brave(422, "VALIDATION"), "invalid_request", None),
     ("brave", brave(429, "QUOTA_LIMITED"), "quota", None),
     ("brave", brave(429, "RATE_LIMITED", **{"x-ratelimit-reset": "1, 90000"}), "rate_limited", 1),
@@ -64,6 +66,7 @@ def test_a_failed_search_has_its_true_cause(name, reply, code, wait, serve):
     [
         ("anysearch", {"code": 0, "data": {"results": None}}),
         ("degoog", engines("ok", "timeout")),
+        ("duckduckgo", Response(status=303)),
         ("exa", exa_event('{"requestId": "0"}')),
         ("firecrawl", {"success": True, "data": {"web": []}}),
     ],
@@ -82,20 +85,28 @@ def firecrawl(status, code, said="Failed"):
     return Response({"success": False, "code": code, "error": said}, status)
 
 
-def jina(warning):
-    return {"code": 200, "data": {"content": "Text", "warning": warning}}
+def jina(warning, content="Text"):
+    return {"code": 200, "data": {"content": content, "warning": warning}}
 
 
+BUSY = "CONCURRENCY_QUEUE_TIMEOUT"
 FETCH_FAILURES = [
     ("firecrawl", firecrawl(200, "SCRAPE_DNS_ERROR"), "unreadable", "SCRAPE_DNS_ERROR"),
     ("firecrawl", firecrawl(403, "UNSUPPORTED_SITE"), "blocked", "UNSUPPORTED_SITE"),
     ("firecrawl", firecrawl(403, None, "We do not support this site"), "blocked", None),
     ("firecrawl", firecrawl(403, None, "Your plan lacks this"), "auth", None),
-    ("firecrawl", firecrawl(408, "SCRAPE_TIMEOUT"), "server_error", "SCRAPE_TIMEOUT"),
+    ("firecrawl", firecrawl(408, "SCRAPE_TIMEOUT"), "unreadable", "SCRAPE_TIMEOUT"),
+    ("firecrawl", firecrawl(408, None), "unreadable", None),
+    ("firecrawl", firecrawl(408, BUSY), "rate_limited", BUSY),
+    ("firecrawl", firecrawl(500, "UNKNOWN_ERROR"), "server_error", "UNKNOWN_ERROR"),
     ("firecrawl", {"success": True, "data": {}}, "unreadable", None),
     ("jina", Response({"name": "Security"}, 451), "blocked", "Security"),
     ("jina", Response({"name": "NoBalance"}, 402), "quota", "NoBalance"),
-    ("jina", jina("This page maybe requiring CAPTCHA"), "blocked", None),
+    ("jina", jina("This page maybe requiring CAPTCHA", ""), "blocked", None),
+    ("jina", jina("maybe requiring CAPTCHA", "Verify you are human"), "blocked", None),
+    ("jina", jina("Target URL returned error 403\nmaybe requiring CAPTCHA"), "blocked", None),
+    ("exa", Response({"tag": "ACCESS_DENIED"}, 403), "auth", "ACCESS_DENIED"),
+    ("exa", Response({"tag": "PROHIBITED_CONTENT"}, 403), "blocked", "PROHIBITED_CONTENT"),
     ("exa", exa_event("Error fetching URL(s): u: TAG", isError=True), "unreadable", "TAG"),
     ("exa", exa_event("No content found for the provided URL(s)."), "unreadable", None),
 ]

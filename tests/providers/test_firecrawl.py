@@ -102,7 +102,8 @@ def test_a_bad_url_is_refused_before_any_request(url, service):
         {"sources": []},
         {"sources": ["images"]},
         {"limit": 101},
-        {"wait": 60},
+        {"wait": 31},
+        {"wait": 61, "timeout": 200},
         {"proxy_mode": "sneaky"},
     ],
 )

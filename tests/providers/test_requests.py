@@ -1,6 +1,7 @@
 """What each service is sent. The stand-ins reject anything outside their contracts."""
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,9 @@ import pytest
 from cassettes.cases import CASES
 from tests.providers.calls import failure, search
 from tests.rig.server import redirect
-from tests.rig.standins import KEY, NOTHING, SERVICES
+from tests.rig.standins import ARTICLES, KEY, NOTHING, SERVICES
 from web_tools import ConfigError
-from web_tools.providers import BY_NAME, Brave, Degoog, Exa, Keenable
+from web_tools.providers import BY_NAME, Anthropic, Brave, Degoog, Exa, Keenable, Serper
 
 every_searcher = pytest.mark.parametrize("case", [c for c in CASES if c.job == "search"], ids=str)
 FILTERS = {
@@ -41,24 +42,22 @@ def test_nothing_found_is_empty(case, internet):
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if c.job == "fetch"], ids=str)
-def test_a_missing_page_is_a_page_where_the_service_tells_its_status(case, internet):
+def test_a_missing_page_is_a_page_with_its_status(case, internet):
     web = case.client(internet, KEY)
-    if case.name == "tavily":
-        assert failure(web.fetch, "https://example.com/missing").code == "unreadable"
-    else:
-        assert web.fetch("https://example.com/missing").status == 404
+    assert web.fetch("https://example.com/missing").status == 404
 
 
 SENT = {
     "searxng": {"time_range": "week", "language": "zh-GB", "safesearch": "2", "categories": "news"},
-    "degoog": {"time": "week", "lang": "zh-TW", "type": "news"},
+    "degoog": {"time": "week", "lang": "zh", "type": "news"},
     "duckduckgo": {"df": "w", "kl": "uk-en"},
     "exa": {"category": "news", "userLocation": "GB", "moderation": True},
     "anysearch": {"language": "zh-TW", "zone": "intl"},
     "brave": {"freshness": "pw", "country": "GB", "search_lang": "zh-hant", "safesearch": "strict"},
     "serper": {"tbs": "qdr:w", "gl": "gb", "hl": "zh-tw"},
-    "tavily": {"time_range": "week", "topic": "news"},
-    "firecrawl": {"tbs": "qdr:w", "country": "GB", "safe": True, "sources": [{"type": "news"}]},
+    "tavily": {"time_range": "week", "topic": "news", "language": "zh"},
+    "firecrawl": {"tbs": "qdr:w", "country": "GB", "safe": True, "lang": "zh-tw"}
+    | {"sources": [{"type": "news"}]},
     "keenable": {},
     "minimax": {},
     "deepseek": {},
@@ -72,8 +71,8 @@ IGNORED = {
     "anysearch": "time_range region safesearch news",
     "brave": "",
     "serper": "safesearch",
-    "tavily": "language region safesearch",
-    "firecrawl": "language time_range",
+    "tavily": "region safesearch",
+    "firecrawl": "time_range",
     "keenable": "language region safesearch news",
     "minimax": "time_range language region safesearch news",
     "deepseek": "time_range language region safesearch news",
@@ -114,6 +113,59 @@ def test_site_operators_never_push_a_query_past_braves_limit(internet):
 
 def test_an_address_among_the_domains_is_filtered_here_not_by_keenable(internet):
     assert len(search(Keenable(), internet, include_domains=["192.0.2.1", "example.net"])) == 1
+
+
+@pytest.mark.parametrize("name", ["firecrawl", "keenable"])
+def test_a_top_level_domain_is_sent_in_the_form_that_the_service_takes(name, internet):
+    only = search(name, internet, include_domains=[".net"], max_results=1)
+    others = search(name, internet, exclude_domains=["org", "example.com"], max_results=1)
+    assert only[0].url == others[0].url == "https://forum.example.net/t/timeout-never-fires"
+
+
+def test_keenable_writes_no_results_of_its_own(internet):
+    assert {result.url for result in search("keenable", internet)} == {a.url for a in ARTICLES}
+
+
+@pytest.mark.parametrize(
+    ("name", "longest", "more"),
+    [
+        ("brave", "x" * 400, "x"),
+        ("brave", "x " * 50, "x"),
+        ("tavily", "x" * 400, "x"),
+        ("duckduckgo", "x" * 499, "x"),
+        ("firecrawl", "x" * 500, "x"),
+    ],
+    ids=lambda value: value[:10],
+)
+def test_a_query_past_the_limit_is_refused_before_any_request(name, longest, more, internet):
+    provider = BY_NAME[name](api_key=KEY)
+    error = failure(search, provider, internet, longest + more)
+    assert (error.code, "at most" in str(error), internet.requests) == ("invalid_request", True, [])
+    assert search(provider, internet, longest)
+
+
+@pytest.mark.parametrize(("region", "country"), [("GB", "united kingdom"), ("AQ", None)])
+def test_tavily_takes_a_listed_country_by_name(region, country, internet):
+    results = search("tavily", internet, region=region)
+    assert internet.requests[0].fields.get("country") == country
+    assert results.ignored_filters == (() if country else ("region",))
+
+
+def test_domains_hold_on_a_free_serper_account(internet):
+    internet.hosts["google.serper.dev"] = partial(SERVICES["serper"], free_account=True)
+    assert len(search(Serper(api_key=KEY), internet, include_domains=["example.net"])) == 1
+
+
+def test_anthropics_empty_balance_is_a_spent_quota(internet):
+    internet.hosts["api.anthropic.com"] = partial(SERVICES["anthropic"], has_credit=False)
+    assert failure(search, Anthropic(api_key=KEY), internet).code == "quota"
+
+
+def test_a_model_turn_that_was_billed_is_not_repeated(internet):
+    block = {"type": "web_search_tool_result", "content": {"error_code": "unavailable"}}
+    internet.hosts["api.anthropic.com"] = {"content": [block]}
+    error = failure(search, Anthropic(api_key=KEY), internet)
+    assert (error.code, len(internet.requests)) == ("server_error", 1)
 
 
 def test_degoog_needs_its_url(internet, monkeypatch):

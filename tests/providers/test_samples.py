@@ -49,8 +49,6 @@ FAILURES = [
     ("searxng/400-no-query.json", 400, "invalid_request"),
     ("searxng/400-time-range.json", 400, "invalid_request"),
     ("searxng/403-json-disabled.html", 403, "auth"),
-    ("searxng/all-engines-failed.json", 200, "server_error"),
-    ("searxng/all-engines-suspended.json", 200, "server_error"),
 ]
 
 
@@ -80,6 +78,15 @@ def test_failures(sample, status, code, replaying):
     error = failure(search, replaying(sample, status))
     assert error.code == code
     assert "FAKE" not in str(error)
+
+
+@pytest.mark.parametrize("state", ["failed", "suspended"])
+def test_an_outage_needs_the_list_of_engines(state, replaying, server):
+    sample = f"searxng/all-engines-{state}.json"
+    assert len(search(replaying(sample)).failed_engines) == 3
+    engines = [{"name": n, "categories": ["general"]} for n in ("denied", "slow", "throttled")]
+    server.add("/config", {"engines": engines})
+    assert failure(search, replaying(sample)).code == "server_error"
 
 
 def test_a_scraped_page(replaying, server):

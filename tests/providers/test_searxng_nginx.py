@@ -93,6 +93,23 @@ def test_a_secret_prefix(nginx):
     assert failure(search, SearXNG(base_url=url)).status == 404
 
 
+@pytest.mark.parametrize(
+    ("gate", "method"),
+    [
+        ("location / { limit_except GET { deny all; } proxy_pass UPSTREAM; }", "GET"),
+        (f"if ($request_method != GET) {{ return 405; }} {OPEN}", "GET"),
+        (f"if ($arg_format != json) {{ return 403; }} {OPEN}", "POST"),
+        ("location = /search { proxy_pass UPSTREAM; } location / { return 444; }", "POST"),
+    ],
+)
+def test_a_gate_that_lets_through_only_a_json_search(gate, method, nginx, serve):
+    upstream = serve(SERVICES["searxng"])
+    web = WebClient(search=SearXNG(base_url=nginx(gate, upstream).url))
+    assert all(web.search(query, time_range="year") for query in ("asyncio", "retries"))
+    searches = [request for request in upstream.requests if request.path == "/search"]
+    assert [request.method for request in searches] == [method] * (3 if method == "GET" else 2)
+
+
 def test_sticky_failover(nginx):
     first, second = nginx(), nginx()
     web = WebClient(search=SearXNG(base_urls=[first.url, second.url]), cache_seconds=0)

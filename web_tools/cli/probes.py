@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from web_tools.engine import Engine
 from web_tools.errors import WebError
+from web_tools.models.results import SearchResults
 from web_tools.providers import PageRequest, Provider, Query
 from web_tools.settings.client import ClientSettings
 
@@ -40,10 +41,8 @@ async def _probe(
     started = asyncio.get_running_loop().time()
     try:
         if job == "search":
-            count = len(await engine.search(Query(text=_QUERY)))
-            outcome, detail = (
-                ("ok", f"{count} results") if count else ("empty", "Nothing was found.")
-            )
+            results = await engine.search(Query(text=_QUERY))
+            outcome, detail = "ok" if results else "empty", _describe(results)
         else:
             page = (await engine.fetch(PageRequest(url))).require_content()
             outcome, detail = "ok", f"{len(page.markdown):,} characters"
@@ -52,3 +51,12 @@ async def _probe(
     finally:
         await engine.connections.aclose()
     return Probe(job, provider.name, outcome, detail, asyncio.get_running_loop().time() - started)
+
+
+def _describe(results: SearchResults) -> str:
+    facts = [f"{len(results)} results" if results else "Nothing was found"]
+    if results.failed_engines:
+        facts.append(f"Engines that failed: {'; '.join(results.failed_engines)}")
+    if results.ignored_filters:
+        facts.append(f"Settings that it cannot apply: {', '.join(results.ignored_filters)}")
+    return ". ".join(facts)

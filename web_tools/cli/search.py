@@ -56,6 +56,8 @@ def search(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
         click.echo(_entry(number, result) + "\n")
     if not results:
         note("Nothing was found.")
+        if results.suggestions:
+            note(f"Suggested queries: {'; '.join(results.suggestions)}")
     if results.ignored_filters:
         note(f"Not applied by {results.provider}: {', '.join(results.ignored_filters)}")
     for attempt in results.attempts:

@@ -50,6 +50,8 @@ class SearchResults(Sequence[SearchResult]):
         provider: Who answered; names joined by `+` in a fused search.
         attempts: The trail: each provider that was asked or passed over, and how it went.
         ignored_filters: The filters asked for that could not be applied.
+        failed_engines: The engines of a metasearch server that gave no answer, as `name: reason`.
+        suggestions: Other queries that the provider proposes, spelling corrections first.
     """
 
     items: Sequence[SearchResult] = ()
@@ -59,6 +61,8 @@ class SearchResults(Sequence[SearchResult]):
     provider: str | None = None
     attempts: tuple[Attempt, ...] = ()
     ignored_filters: tuple[str, ...] = ()
+    failed_engines: tuple[str, ...] = ()
+    suggestions: tuple[str, ...] = ()
 
     @overload
     def __getitem__(self, index: int) -> SearchResult: ...

@@ -10,7 +10,7 @@ from web_tools.models.results import SearchResults
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.providers.base import SearchProvider
-from web_tools.providers.wire import objects, read_rows, reply_error
+from web_tools.providers.wire import objects, read_rows, reply_error, within_limit
 
 # A country or a language outside Brave's lists would fail the whole search.
 _COUNTRIES = """
@@ -53,7 +53,7 @@ class Brave(SearchProvider):
             self.url(f"/res/v1/{'news' if query.news else 'web'}/search"),
             headers={"x-subscription-token": http.key},
             params={
-                "q": query.with_site_operators(),
+                "q": within_limit(query.with_site_operators(), max_chars=400, max_words=50),
                 "count": min(query.max_results, 50 if query.news else 20),
                 "freshness": query.time_range and f"p{query.time_range[0]}",
                 "country": query.region if query.region in _COUNTRIES else None,

@@ -1,7 +1,7 @@
 """degoog, a self-hosted metasearch server."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from web_tools._common.checks import Seconds
 from web_tools.errors import ConfigError
@@ -44,14 +44,20 @@ class Degoog(SearchProvider):
                 "query": query.with_site_operators(),
                 "type": "news" if query.news else "web",
                 "time": query.time_range,
-                "lang": query.language,
+                # It makes a malformed Accept-Language of a tag with a country.
+                "lang": query.language and query.language.partition("-")[0],
             },
         )
-        body = reply.json()
-        rows = read_rows(body["results"])
-        if not rows and "engineTimings" in body:
-            engines = objects(body["engineTimings"])
-            if all(engine.get("status", "ok") != "ok" for engine in engines):
-                reasons = ", ".join(f"{e.get('name')}: {e['status']}" for e in engines)
-                raise no_engine_answered(reasons or "none ran")
-        return SearchResults(rows)
+        rows = read_rows(reply.json()["results"])
+        if not isinstance(timings := reply.find("engineTimings"), list):
+            return SearchResults(rows)
+        engines = objects(timings)
+        if query.news and not rows and not engines:  # no news engine is installed
+            results = await self.search(replace(query, news=False), http)
+            return replace(results, ignored_filters=("news",))
+        failed = [
+            f"{e.get('name')}: {e['status']}" for e in engines if e.get("status", "ok") != "ok"
+        ]
+        if not rows and len(failed) == len(engines):
+            raise no_engine_answered(failed)
+        return SearchResults(rows, failed_engines=tuple(failed))

@@ -1,4 +1,4 @@
-"""DuckDuckGo's no-JavaScript results page. It is no API, and it blocks addresses that hurry."""
+"""DuckDuckGo's no-JavaScript results page. It is no API, and it blocks frequent searches."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from web_tools.errors import (
     BadReplyError,
     BlockedError,
     ConfigError,
-    InvalidRequestError,
     WebError,
 )
 from web_tools.models.request import Query, quote_commands
@@ -21,6 +20,7 @@ from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.net.visit import BROWSER_AGENT
 from web_tools.providers.base import Rate, SearchProvider
+from web_tools.providers.wire import within_limit
 
 if TYPE_CHECKING:
     from turbohtml import Document, Element
@@ -34,11 +34,22 @@ _CHALLENGE = "form#challenge-form, [class*=anomaly-modal]"
 # Only an abstract that cites a source: the others can show the caller's own IP address.
 _ABSTRACT = "#zero_click_abstract:has(> a[href^=http] > q)"
 
+# What a browser sends with the page's own form.
+_FORM_HEADERS = {
+    "user-agent": BROWSER_AGENT,
+    "accept": "text/html",
+    "referer": "https://html.duckduckgo.com/",
+    "sec-fetch-dest": "document",
+    "sec-fetch-mode": "navigate",
+    "sec-fetch-site": "same-origin",
+    "sec-fetch-user": "?1",
+}
 _MAX_QUERY_CHARS = 499
+_NO_RESULTS_STATUS = 303
 _BLOCK_STATUSES = (202, 403, 429)
 _WAITS_AFTER_BLOCK = (1.5, 5.0)
 _SECONDS_AS_LAST = 20
-_SAFE_RATE = (1, 10.0)  # kept while another free provider can answer
+_SAFE_RATE = (1, 10.0)  # kept while a provider that costs nothing is ready
 _FASTEST_RATE = (1, 2.0)
 # Country first. Where a country has two, the first is its default.
 _REGIONS = """
@@ -71,18 +82,18 @@ class DuckDuckGo(SearchProvider):
 
     async def search(self, query: Query, http: Http) -> SearchResults:
         text = quote_commands(query.with_site_operators(), "!\\")
-        if len(text) > _MAX_QUERY_CHARS:
-            raise InvalidRequestError(f"The query is over {_MAX_QUERY_CHARS} characters long.")
         reply = await http.post(
             self.url("").removesuffix("/html") + "/html/",
-            headers={"user-agent": BROWSER_AGENT, "accept": "text/html"},
+            headers=_FORM_HEADERS | {"accept-language": query.language or "en-US,en;q=0.9"},
             form={
-                "q": text,
+                "q": within_limit(text, _MAX_QUERY_CHARS),
                 "b": "",
                 "kl": _region_code(query.region or self.region, query.language),
                 "df": query.time_range and query.time_range[0],
             },
         )
+        if reply.status == _NO_RESULTS_STATUS:
+            return SearchResults()
         from web_tools.extraction.markup import parse_markup
 
         return _read_page(parse_markup(reply.text))
@@ -94,7 +105,7 @@ class DuckDuckGo(SearchProvider):
     def diagnose(self, reply: Reply) -> WebError | None:
         if reply.status in _BLOCK_STATUSES:
             return _blocked(reply.status)
-        return super().diagnose(reply)
+        return None if reply.status == _NO_RESULTS_STATUS else super().diagnose(reply)
 
     def seconds_allowed(self, default: float, *, last: bool) -> float:
         return self.timeout or (_SECONDS_AS_LAST if last else default)
@@ -121,8 +132,8 @@ def _region_code(region: str | None, language: str | None = None) -> str | None:
 
 def _blocked(status: int) -> BlockedError:
     return BlockedError(
-        "A bot check is blocking this address, usually for 7 to 30 minutes. "
-        "Wait, or add another provider.",
+        "A bot check refused the search. After many searches, it lasts 7 to 30 minutes. If even "
+        "the first is refused, it objects to this client or network: use another provider.",
         status=status,
     )
 

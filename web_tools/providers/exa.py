@@ -8,6 +8,8 @@ from typing import Any
 from web_tools._common.dates import parse_date
 from web_tools.errors import (
     BadReplyError,
+    BlockedError,
+    InvalidRequestError,
     RateLimitError,
     ServerError,
     UnreadableError,
@@ -25,9 +27,26 @@ _MCP_URL = "https://mcp.exa.ai"
 _KEYLESS_RATE = (2, 1.0)
 _WHOLE_PAGE_CHARS = 1_000_000  # the MCP tool cuts at 3,000 unless told otherwise
 _UPSTREAM_STATUS = re.compile(r"\w+ error \((\d{3})\)")
+# Failures that are about one query or page, with their kind for a page.
+_TARGET_TAGS: dict[str, type[WebError]] = {
+    "PROHIBITED_CONTENT": BlockedError,
+    "CONTENT_FILTER_ERROR": BlockedError,
+    "ROBOTS_FILTER_FAILED": BlockedError,
+    "SOURCE_NOT_AVAILABLE": BlockedError,
+    "NO_CONTENT_FOUND": UnreadableError,
+    "FETCH_DOCUMENT_ERROR": UnreadableError,
+    "UNABLE_TO_GENERATE_RESPONSE": UnreadableError,
+}
+# The MCP server passes on only the status. With no key of ours, a 403 cannot be about one.
+_TARGET_STATUSES: dict[int, type[WebError]] = {
+    403: BlockedError,
+    422: UnreadableError,
+    501: UnreadableError,
+}
+_FETCH_TOOL = "web_fetch_exa"
 _FETCHED = re.compile(
-    r"# (?P<title>.*)\nURL: (?P<url>.+)\n(?:Published: (?P<publishedDate>.*)\n)?"
-    r"(?:Author: (?P<author>.*)\n)?\n?(?P<text>(?s:.*))"
+    r"# (?P<title>(?s:.*?))\nURL: (?P<url>.+)(?:\nPublished: (?P<publishedDate>.*))?"
+    r"(?:\nAuthor: (?P<author>.*(?:\n.+)*))?\n{0,2}(?P<text>(?s:.*))"
 )
 _LISTED = re.compile(
     r"Title: (?P<title>.*)\nURL: (?P<url>.+)\nPublished: (?P<publishedDate>.*)\nAuthor: .*"
@@ -57,7 +76,7 @@ class Exa(SearchProvider, FetchProvider):
         }
         if http.key:
             fields["contents"] = {"highlights": True}
-            rows = (await self._rest("/search", fields, http))["results"]
+            rows = (await self._api("/search", fields, http))["results"]
         else:
             fields |= {
                 "enableHighlights": True,
@@ -72,12 +91,12 @@ class Exa(SearchProvider, FetchProvider):
         fields: dict[str, Any] = {"urls": [request.url]}
         if http.key:
             fields |= {"text": True, "maxAgeHours": 0 if request.fresh else None}
-            body = await self._rest("/contents", fields, http)
+            body = await self._api("/contents", fields, http)
             if rows := objects(body["results"]):
                 return _page(rows[0], request)
             failure = body["statuses"][0]["error"]
             return _failed_page(request, failure.get("tag"), failure.get("httpStatusCode"))
-        text = await self._mcp("web_fetch_exa", fields | {"maxCharacters": _WHOLE_PAGE_CHARS}, http)
+        text = await self._mcp(_FETCH_TOOL, fields | {"maxCharacters": _WHOLE_PAGE_CHARS}, http)
         if match := _FETCHED.match(text):
             return _page(match.groupdict(), request, cut=len(match["text"]) >= _WHOLE_PAGE_CHARS)
         if text.startswith("Error fetching"):
@@ -86,10 +105,10 @@ class Exa(SearchProvider, FetchProvider):
             return _failed_page(request, None)
         raise BadReplyError("The page is not laid out as documented.")
 
-    async def _rest(self, path: str, fields: dict[str, Any], http: Http) -> Any:
-        return (
-            await http.post(self.url(path), json=fields, headers={"x-api-key": http.key})
-        ).json()
+    async def _api(self, path: str, fields: dict[str, Any], http: Http) -> Any:
+        reply = await http.post(self.url(path), json=fields, headers={"x-api-key": http.key})
+        _check_tag(reply, is_fetch=path == "/contents")
+        return reply.json()
 
     async def _mcp(self, tool: str, arguments: dict[str, Any], http: Http) -> str:
         call = {"name": tool, "arguments": present(arguments)}
@@ -99,10 +118,13 @@ class Exa(SearchProvider, FetchProvider):
             headers={"accept": "application/json, text/event-stream"},
             json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
         )
-        return _tool_text(reply)
+        return _tool_text(reply, is_fetch=tool == _FETCH_TOOL)
 
     def diagnose(self, reply: Reply) -> WebError | None:
-        return None if reply.ok else reply_error(reply, code=reply.find("tag"))
+        tag = reply.find("tag")
+        if reply.ok or str(tag) in _TARGET_TAGS:  # search and fetch raise those
+            return None
+        return reply_error(reply, code=tag)
 
     def pace(self, *, is_last: bool) -> Rate | None:
         if self.rate_limit == "known" and not self.key_source:
@@ -110,7 +132,13 @@ class Exa(SearchProvider, FetchProvider):
         return super().pace(is_last=is_last)
 
 
-def _tool_text(reply: Reply) -> str:
+def _check_tag(reply: Reply, *, is_fetch: bool) -> None:
+    if kind := _TARGET_TAGS.get(tag := str(reply.find("tag"))):
+        raise reply_error(reply, kind if is_fetch else InvalidRequestError, code=tag)
+
+
+def _tool_text(reply: Reply, *, is_fetch: bool) -> str:
+    _check_tag(reply, is_fetch=is_fetch)
     # Not splitlines(): it also cuts at U+2028, which page text may hold.
     events = [
         json.loads(data) for data in re.findall(r"(?:^|[\r\n])data: ?(\{[^\r\n]*)", reply.text)
@@ -124,8 +152,11 @@ def _tool_text(reply: Reply) -> str:
     if dig(result, "_meta", "ai.exa/rateLimited") or (failed and "MCP rate limit" in text):
         raise reply_error(reply, RateLimitError, said="the keyless allowance")
     if failed and not text.startswith("Error fetching"):
-        status = _UPSTREAM_STATUS.match(text)
-        raise reply_error(reply, kind_for_status(int(status[1]) if status else 500), said=text)
+        status = int(match[1]) if (match := _UPSTREAM_STATUS.match(text)) else 500
+        kind = kind_for_status(status)
+        if status in _TARGET_STATUSES:
+            kind = _TARGET_STATUSES[status] if is_fetch else InvalidRequestError
+        raise reply_error(reply, kind, said=text)
     return text
 
 

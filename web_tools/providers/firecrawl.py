@@ -1,5 +1,6 @@
 """Firecrawl, API version 2."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -12,7 +13,9 @@ from web_tools._common.dates import parse_date
 from web_tools.errors import (
     BlockedError,
     ConfigError,
+    InvalidRequestError,
     InvalidURLError,
+    RateLimitError,
     ServerError,
     UnreadableError,
     WebError,
@@ -25,11 +28,19 @@ from web_tools.net.http import Http, present
 from web_tools.net.reply import Reply
 from web_tools.net.urls import MAX_URL_LENGTH
 from web_tools.providers.base import FetchProvider, SearchProvider
-from web_tools.providers.wire import bearer, objects, read_rows, reply_error
+from web_tools.providers.wire import bearer, objects, read_rows, reply_error, within_limit
 
 _Duration = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 _SCRAPED_SNIPPET_CHARS = 2000
 _SERVICE_TIMEOUT_RANGE = (1, 300)
+_LONGEST_WAIT = 60
+_MAX_QUERY_CHARS = 500
+_HOST_NAME = re.compile(r"([a-z0-9-]+\.)+[a-z][a-z0-9-]+")
+_REFUSAL_CODES = re.compile(
+    r"UNSUPPORTED_SITE|unsafe_domain_blocked|SAFE_MODE_BLOCKED|CRAWL_DENIAL|THIRD_PARTY_DATA_\w+"
+    r"|SCRAPE_\w+_(ANTIBOT_ERROR|ACCESS_DENIED)"
+)
+_ACCOUNT_IS_BUSY = "CONCURRENCY_QUEUE_TIMEOUT"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +64,7 @@ class Firecrawl(SearchProvider, FetchProvider):
     name = "firecrawl"
     default_url = "https://api.firecrawl.dev"
     key_env = ("FIRECRAWL_API_KEY",)
-    filters = frozenset({"time_range", "region", "safesearch", "news"})
+    filters = frozenset({"time_range", "language", "region", "safesearch", "news"})
 
     timeout: Seconds = 60
 
@@ -82,8 +93,8 @@ class Firecrawl(SearchProvider, FetchProvider):
         super().__post_init__()
         if self.include_domains and self.exclude_domains:
             raise ConfigError("Firecrawl takes include_domains or exclude_domains, not both.")
-        if self.wait >= self.timeout:
-            raise ConfigError("wait must be shorter than timeout.")
+        if self.wait > min(self.timeout / 2, _LONGEST_WAIT):
+            raise ConfigError(f"wait must be at most half of timeout, and {_LONGEST_WAIT} s.")
         for name in ("include_domains", "exclude_domains"):
             self._set(name, parse_domains(name, getattr(self, name), ConfigError))
         if self.scrape_results and not self.max_snippet_chars:
@@ -92,18 +103,20 @@ class Firecrawl(SearchProvider, FetchProvider):
     async def search(self, query: Query, http: Http) -> SearchResults:
         sources = self._sources(query)
         fields = {
-            "query": query.text,
+            **_text_and_domains(query),
             "limit": self.limit or query.max_results,
             "sources": [{"type": source} for source in sources],
-            "includeDomains": query.include_domains or None,
-            "excludeDomains": None if query.include_domains else query.exclude_domains or None,
             "tbs": f"qdr:{query.time_range[0]}" if query.time_range else self.tbs,
+            "lang": query.language and query.language.lower(),
             "country": query.region or self.country,
             "location": self.location,
             "safe": query.safesearch and query.safesearch != "off",
             "scrapeOptions": self._scrape_options() if self.scrape_results else None,
         }
-        data = await self._post("/v2/search", fields, http)
+        reply = await self._post("/v2/search", fields, http)
+        if _fault_of_the_target(reply):
+            raise reply_error(reply, InvalidRequestError, code=reply.find("code"))
+        data = reply.json()["data"]
         # Rank by rank, so that cutting to the count keeps every source.
         ranks = zip_longest(*(objects(data.get(source, [])) for source in sources))
         rows = [
@@ -121,7 +134,10 @@ class Firecrawl(SearchProvider, FetchProvider):
             fields["formats"] = ["markdown", "html"]
         if request.fresh:
             fields["maxAge"] = 0
-        data = await self._post("/v2/scrape", fields, http)
+        reply = await self._post("/v2/scrape", fields, http)
+        if kind := _fault_of_the_target(reply):
+            raise reply_error(reply, kind, code=reply.find("code"))
+        data = reply.json()["data"]
         # A meta tag that the page repeats comes as a list.
         meta = {
             key: value[0] if isinstance(value, list) and value else value
@@ -143,13 +159,12 @@ class Firecrawl(SearchProvider, FetchProvider):
         )
         return page.cut(self.max_chars)
 
-    async def _post(self, path: str, fields: dict[str, Any], http: Http) -> Any:
+    async def _post(self, path: str, fields: dict[str, Any], http: Http) -> Reply:
         shortest, longest = _SERVICE_TIMEOUT_RANGE
         timeout = _milliseconds(min(max(self.timeout, shortest), longest))
-        reply = await http.post(
+        return await http.post(
             self.url(path), json={**fields, "timeout": timeout}, headers=bearer(http.key)
         )
-        return reply.json()["data"]
 
     def _scrape_options(self) -> dict[str, Any]:
         options = {
@@ -181,15 +196,10 @@ class Firecrawl(SearchProvider, FetchProvider):
         return super().ignored_filters(query) + undated
 
     def diagnose(self, reply: Reply) -> WebError | None:
-        if reply.ok and reply.find("success") is not False:
+        if not _has_failed(reply) or _fault_of_the_target(reply):  # search and fetch raise those
             return None
         code = reply.find("code")
-        kind: type[WebError] | None = None
-        if reply.ok:
-            kind = UnreadableError if str(code).startswith("SCRAPE_") else ServerError
-        elif reply.status == 403:
-            about_site = code == "UNSUPPORTED_SITE" or "site" in str(reply.find("error"))
-            kind = BlockedError if about_site else None
+        kind = RateLimitError if code == _ACCOUNT_IS_BUSY else ServerError if reply.ok else None
         return reply_error(reply, kind, code=code)
 
     def seconds_allowed(self, default: float, *, last: bool) -> float:
@@ -198,6 +208,31 @@ class Firecrawl(SearchProvider, FetchProvider):
     @property
     def hedge_after(self) -> float | None:
         return None if self.scrape_results else super().hedge_after
+
+
+def _text_and_domains(query: Query) -> dict[str, Any]:
+    """It takes one list of domains, and only of host names. `edu` goes as an operator."""
+    domains = query.include_domains or query.exclude_domains
+    if not all(map(_HOST_NAME.fullmatch, domains)):
+        return {"query": within_limit(query.with_site_operators(), _MAX_QUERY_CHARS)}
+    field = "includeDomains" if query.include_domains else "excludeDomains"
+    return {"query": within_limit(query.text, _MAX_QUERY_CHARS), field: domains or None}
+
+
+def _has_failed(reply: Reply) -> bool:
+    return not reply.ok or reply.find("success") is False
+
+
+def _fault_of_the_target(reply: Reply) -> type[WebError] | None:
+    """The kind of a failure that is about one page or query. Those come under any status."""
+    if not _has_failed(reply):
+        return None
+    code = str(reply.find("code"))
+    about_a_site = reply.status == 403 and "site" in str(reply.find("error"))
+    if about_a_site or _REFUSAL_CODES.fullmatch(code):
+        return BlockedError
+    timed_out = reply.status == 408 and code != _ACCOUNT_IS_BUSY
+    return UnreadableError if timed_out or code.startswith("SCRAPE_") else None
 
 
 def _milliseconds(seconds: float) -> int:

@@ -39,9 +39,7 @@ class Jina(FetchProvider):
         warning = data.get("warning") or ""
         warned = _TARGET_STATUS.search(warning)
         status = int(warned[1]) if warned else data.get("httpStatus")
-        if "CAPTCHA" in warning and status not in (404, 410):
-            raise reply_error(reply, BlockedError, said="it met a bot challenge")
-        return Page(
+        page = Page(
             url=data.get("url") or request.url,
             markdown=data.get("content") or "",
             status=status,
@@ -50,9 +48,21 @@ class Jina(FetchProvider):
             published=parse_date(data.get("publishedTime")),
             truncated="not yet fully loaded" in warning,
         )
+        if "CAPTCHA" in warning and _is_challenge(page):
+            raise reply_error(reply, BlockedError, said="it met a bot challenge")
+        return page
 
     def diagnose(self, reply: Reply) -> WebError | None:
         if reply.ok:
             return None
         kind = _PAGE_FAULTS.get(reply.status)
         return reply_error(reply, kind, code=reply.find("name"), wait=reply.find("retryAfter"))
+
+
+def _is_challenge(page: Page) -> bool:
+    """Jina warns of any short page that holds the word, such as a contact form."""
+    from web_tools.extraction.html.obstacles import reads_as_challenge
+
+    if not page.ok:
+        return page.status not in (404, 410)
+    return not page.markdown.strip() or reads_as_challenge(page.title or "", page.markdown)

@@ -33,6 +33,7 @@ class Keenable(SearchProvider):
                 "published_after": query.since,
                 "include_domains": _accepted(query.include_domains, 50),
                 "exclude_domains": _accepted(query.exclude_domains, 1000),
+                "disable_cards": True,  # results that it writes itself, whose URLs die in a day
             },
         )
         return SearchResults(read_rows(reply.json()["results"], date="published_at"))
@@ -52,4 +53,5 @@ class Keenable(SearchProvider):
 def _accepted(domains: tuple[str, ...], most: int) -> tuple[str, ...] | None:
     """A list that the service would reject is left to the local filter."""
     fits = 0 < len(domains) <= most and not any(map(literal_address, domains))
-    return domains if fits else None
+    # A top-level domain is written with its dot, as .edu.
+    return tuple(domain if "." in domain else f".{domain}" for domain in domains) if fits else None

@@ -26,6 +26,7 @@ _TOOL_ERRORS: dict[str, type[WebError]] = {
     "too_many_requests": RateLimitError,
     "unavailable": ServerError,
 }
+_ANTHROPIC_QUOTA = re.compile(r"credit balance|reached your .*usage limits", re.IGNORECASE)
 _MINIMAX_CHINA_URL = "https://api.minimaxi.com/anthropic/v1"
 _MINIMAX_CODES: dict[int, type[WebError]] = {
     **dict.fromkeys((1004, 2049), AuthError),
@@ -75,6 +76,10 @@ class MessagesSearch(SearchProvider):
         # A paused turn is not resumed: that would send every result back as paid input.
         return _read_turn(reply)
 
+    def retry_wait(self, error: WebError, tries: int, *, is_last: bool) -> float | None:
+        # A turn that ended in a tool error was billed, and the next would be too.
+        return None if error.status == 200 else super().retry_wait(error, tries, is_last=is_last)
+
     def _ask(self, query: Query) -> str:
         return query.with_site_operators()
 
@@ -117,7 +122,7 @@ class DeepSeek(MessagesSearch):
     default_url = "https://api.deepseek.com/anthropic/v1"
     key_env = ("DEEPSEEK_API_KEY",)
 
-    model: str = "deepseek-v4-flash"
+    model: str = "deepseek-flash"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +135,11 @@ class Anthropic(MessagesSearch):
     filters = frozenset({"region"})
 
     model: str = "claude-sonnet-5-6"
+
+    def diagnose(self, reply: Reply) -> WebError | None:
+        if _ANTHROPIC_QUOTA.search(str(reply.find("error", "message"))):  # comes as a 400
+            return reply_error(reply, QuotaError)
+        return super().diagnose(reply)
 
     def _ask(self, query: Query) -> str:
         return query.text

@@ -15,12 +15,14 @@ from web_tools.net.reply import Reply
 from web_tools.net.secrets import basic_auth_header
 from web_tools.net.urls import URL
 from web_tools.providers.base import SearchProvider, normal_base_url, url_secrets
+from web_tools.providers.searxng_server import Selection, Server
 from web_tools.providers.wire import bearer, kind_for_status, no_engine_answered, read_rows
 
 URL_VARIABLES = ("SEARXNG_URL", "SEARXNG_BASE_URL", "SEARX_HOST")
 _SAFESEARCH = {"off": 0, "moderate": 1, "strict": 2}
 _COMMAND_MARKS = "!:<?"
 _INSTANCE_LANGUAGES = ("all", "auto")
+_MOST_ENTRIES = 1000
 _CURES = {
     401: "The server wants credentials (HTTP 401). Check basic_auth or headers.",
     403: "The server refused JSON output (HTTP 403), which is off on a new install. Add json to "
@@ -61,7 +63,8 @@ class SearXNG(SearchProvider):
     timeout: Seconds = 15
     connect_timeout: Seconds = 3
 
-    _first: ClassVar[int] = 0  # the server to start at; the only state that changes
+    _servers: ClassVar[list[Server]]
+    _first: ClassVar[int] = 0  # the server to start at
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -74,6 +77,7 @@ class SearXNG(SearchProvider):
             urls = [self.url("")]
         self._set("base_urls", tuple(urls))
         self._set("base_url", urls[0])
+        self._set("_servers", list(map(Server, urls)))
         check_headers("headers", self.headers)
         authorizations = (
             self.basic_auth,
@@ -92,47 +96,65 @@ class SearXNG(SearchProvider):
             raise ConfigError(str(error)) from None
 
     async def search(self, query: Query, http: Http) -> SearchResults:
-        params = {
+        usual = Selection(tuple(self.engines), tuple(self.categories), query.time_range)
+        # Engines are added to categories, so they would dilute a news search.
+        selection = Selection((), ("news",), query.time_range) if query.news else usual
+        server, results = await self._ask(query, selection, http)
+        wants_safety = query.safesearch not in (None, "off")
+        is_filtered = wants_safety or selection != Selection((), (), None)
+        in_doubt = is_filtered or (results.failed_engines and not results)
+        installed = await server.engines(http, **self._options(http)) if in_doubt else None
+        if installed is None:
+            asked = () if selection.categories else selection.engines
+            return _unless_all_failed(results, asked) if asked else results
+
+        # As with any provider, a filter that it lacks is left out and reported.
+        usable, ignored = selection, []
+        if query.news and not any(e.enabled and "news" in e.categories for e in installed):
+            usable, ignored = usual, ["news"]
+        if not results and query.time_range and not usable.asked(installed):
+            usable, ignored = replace(usable, time_range=None), [*ignored, "time_range"]
+        if not results and ignored:
+            _, results = await self._ask(query, usable, http)
+        engines = usable.asked(installed)
+        if wants_safety and not any(engine.safesearch for engine in engines):
+            ignored.append("safesearch")
+        results = replace(results, ignored_filters=(*ignored, *usable.unknown(installed)))
+        return _unless_all_failed(results, [engine.name for engine in engines])
+
+    async def _ask(
+        self, query: Query, selection: Selection, http: Http
+    ) -> tuple[Server, SearchResults]:
+        """The first server that answers, and its results."""
+        fields = {
             "q": quote_commands(query.with_site_operators(), _COMMAND_MARKS),
-            "format": "json",
             "language": _locale(query) or self.language,
             "safesearch": _SAFESEARCH.get(query.safesearch or ""),
-            "time_range": query.time_range,
-            # Engines are added to categories, so they would dilute a news search.
-            "categories": "news" if query.news else ",".join(self.categories) or None,
-            "engines": None if query.news else ",".join(self.engines) or None,
+            "time_range": selection.time_range,
+            "categories": ",".join(selection.categories) or None,
+            "engines": ",".join(selection.engines) or None,
         }
-        body = (await self._first_reply(params, http)).json()
-        rows = read_rows(body["results"], snippet="content", date="publishedDate")
-        answer = _answer(body)
-        if not rows and not answer and (dead := body.get("unresponsive_engines")):
-            raise no_engine_answered(", ".join(f"{engine}: {reason}" for engine, reason in dead))
-        return SearchResults(rows, answer=answer)
-
-    async def _first_reply(self, params: Mapping[str, Any], http: Http) -> Reply:
-        headers = {**bearer(http.key), **self._gate_headers()}
-        servers = list(enumerate(self.base_urls))
+        servers = list(enumerate(self._servers))
         failures = []
-        for place, base in servers[self._first :] + servers[: self._first]:
+        for place, server in servers[self._first :] + servers[: self._first]:
             try:
                 async with asyncio.timeout(self.timeout):
-                    reply = await http.get(
-                        f"{base}/search",
-                        params=params,
-                        headers=headers,
-                        connect_timeout=self.connect_timeout,
-                    )
+                    reply = await server.search(fields, http, **self._options(http))
             except NetworkError as error:
                 failures.append(str(error))
             except TimeoutError:
                 failures.append(f"{http.endpoint} gave no answer within {self.timeout:g} s.")
             else:
                 self._set("_first", place)
-                return reply
+                return server, _read(reply.json())
             # Moved on now: the next server may answer with an error, and this one is still down.
             if self._first == place:
                 self._set("_first", (place + 1) % len(servers))
         raise NetworkError(" ".join(["No SearXNG server answered.", *failures]))
+
+    def _options(self, http: Http) -> dict[str, Any]:
+        headers = {**bearer(http.key), **self._gate_headers()}
+        return {"headers": headers, "connect_timeout": self.connect_timeout}
 
     def _gate_headers(self) -> dict[str, str]:
         if self.basic_auth:
@@ -192,12 +214,37 @@ def _locale(query: Query) -> str | None:
     return f"{language}-{country}" if country else language
 
 
+def _read(body: dict[str, Any]) -> SearchResults:
+    return SearchResults(
+        read_rows(body["results"], snippet="content", date="publishedDate"),
+        answer=_answer(body),
+        suggestions=(*_entries(body, "corrections"), *_entries(body, "suggestions")),
+        failed_engines=tuple(
+            ": ".join(map(str, entry[:2]))
+            for entry in _entries(body, "unresponsive_engines")
+            if isinstance(entry, list)
+        ),
+    )
+
+
+def _unless_all_failed(results: SearchResults, asked: Sequence[str]) -> SearchResults:
+    """A few failed engines are a server's normal state, so only all of them are an outage."""
+    failed = {entry.partition(": ")[0] for entry in results.failed_engines}
+    if not results and not results.answer and failed.issuperset(asked):
+        raise no_engine_answered(results.failed_engines)
+    return results
+
+
 def _answer(body: dict[str, Any]) -> str | None:
     # Answers were bare strings until 2025, and some kinds have no text.
     candidates = [
         entry.get(key) if isinstance(entry, dict) else entry
         for section, key in (("answers", "answer"), ("infoboxes", "content"))
-        if isinstance(entries := body.get(section), list)
-        for entry in entries
+        for entry in _entries(body, section)
     ]
     return next((text for text in candidates if text and isinstance(text, str)), None)
+
+
+def _entries(body: dict[str, Any], section: str) -> list[Any]:
+    entries = body.get(section)
+    return entries[:_MOST_ENTRIES] if isinstance(entries, list) else []

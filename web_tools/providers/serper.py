@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from web_tools.errors import QuotaError, WebError
+from web_tools.errors import InvalidRequestError, QuotaError, WebError
 from web_tools.models.request import Query
 from web_tools.models.results import SearchResults
 from web_tools.net.http import Http
@@ -22,11 +22,21 @@ class Serper(SearchProvider):
     filters = frozenset({"time_range", "language", "region", "news"})
 
     async def search(self, query: Query, http: Http) -> SearchResults:
+        text = query.with_site_operators()
+        try:
+            return await self._search(text, query, http)
+        except InvalidRequestError as error:
+            if text == query.text or "pattern not allowed" not in str(error):
+                raise
+        # A free account is refused operators. The domains are still applied to the results.
+        return await self._search(query.text, query, http)
+
+    async def _search(self, text: str, query: Query, http: Http) -> SearchResults:
         reply = await http.post(
             self.url("/news" if query.news else "/search"),
             headers={"x-api-key": http.key},
             json={
-                "q": query.with_site_operators(),
+                "q": text,
                 "num": min(query.max_results, 10),
                 "gl": query.region and query.region.lower(),
                 "hl": query.language and query.language.lower(),

@@ -1,5 +1,6 @@
 """The pieces of a request and of a reply that most services share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from web_tools._common.dates import parse_date_or_age
@@ -7,6 +8,7 @@ from web_tools.errors import (
     AuthError,
     BadReplyError,
     InvalidRequestError,
+    PageError,
     ProviderError,
     QuotaError,
     RateLimitError,
@@ -28,7 +30,7 @@ _BY_STATUS: dict[int, type[WebError]] = {
     429: RateLimitError,
 }
 _SENTENCES: dict[type[WebError], str] = {
-    AuthError: "Access was refused ({}). Check the key.",
+    AuthError: "Access was refused ({}). Check the key, or add one.",
     QuotaError: "The quota is spent ({}). Add credit or a key, or wait for it to renew.",
     RateLimitError: "The rate limit was hit ({}). Wait, or add a key or another provider.",
     ServerError: "The service failed ({}). Try again later.",
@@ -69,12 +71,25 @@ def reply_error(
     facts = [f"HTTP {reply.status}", provider_code, said if isinstance(said, str) else None]
     if 300 <= reply.status < 400:
         facts.append("redirects are not followed")
+    cause = ", ".join(filter(None, facts))
+    if issubclass(kind, PageError):  # the service's status and wait would pass for the site's
+        return kind(_ABOUT_THE_PAGE.format(cause), provider_code=provider_code)
     return kind(
-        _SENTENCES.get(kind, _ABOUT_THE_PAGE).format(", ".join(filter(None, facts))),
+        _SENTENCES[kind].format(cause),
         status=reply.status,
         retry_after=reply.retry_after or as_seconds(wait),
         provider_code=provider_code,
     )
+
+
+def within_limit(text: str, max_chars: int, max_words: int | None = None) -> str:
+    """`text`, if the service takes a query so long. To cut it would change the question."""
+    if len(text) > max_chars or (max_words and len(text.split()) > max_words):
+        words = f" and {max_words} words" if max_words else ""
+        raise InvalidRequestError(
+            f"It takes a query of at most {max_chars} characters{words}. Use a shorter one."
+        )
+    return text
 
 
 def bearer(key: str | None) -> dict[str, str | None]:
@@ -96,8 +111,9 @@ def read_rows(
     ]
 
 
-def no_engine_answered(reasons: str) -> ServerError:
+def no_engine_answered(failed: Sequence[str]) -> ServerError:
     """A metasearch server's failure inside a 200. Failed engines stay suspended for a while."""
+    reasons = ", ".join(failed) or "none is enabled"
     error = ServerError(f"No engine answered ({reasons}). Check the server's engines.")
     error.transient = False
     return error

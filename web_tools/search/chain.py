@@ -16,7 +16,7 @@ from web_tools.routing.health import SlowError
 from web_tools.routing.report import finish_trail, total_failure
 from web_tools.routing.turn import Turn
 from web_tools.search.candidates import Candidates, Searcher
-from web_tools.search.rows import fuse, normalise
+from web_tools.search.rows import fuse, normalise, with_notes_of
 
 _SECONDS_TO_LOOK_AGAIN = 0.25  # at providers' health and pace, which other calls change
 _SECONDS_TO_CLOSE_SOCKETS = 0.25
@@ -131,6 +131,8 @@ class _Search:
         if results is not None:
             self._answers[member] = results
             turn.outcome = "ok" if results else "empty"
+            if not results and results.failed_engines:
+                turn.detail = f"these engines failed: {', '.join(results.failed_engines)}"
             if turn.tries == 1:
                 member.health.answered_in(turn.ended - turn.asked)
         elif not turn.error:
@@ -167,8 +169,12 @@ class _Search:
         if provider.max_snippet_chars:
             query = replace(query, max_snippet_chars=provider.max_snippet_chars)
         sent = await provider.search(query, http)
-        results = normalise(sent, query, provider.name, self._chain.connections.guard.domains)
-        return replace(results, ignored_filters=tuple(provider.ignored_filters(query)))
+        sent = replace(
+            sent,
+            ignored_filters=(*provider.ignored_filters(query), *sent.ignored_filters),
+            failed_engines=tuple(map(http.redact, sent.failed_engines)),
+        )
+        return normalise(sent, query, provider.name, self._chain.connections.guard.domains)
 
     def _conclude(self) -> SearchResults:
         attempts = [turn.attempt(self._started) for turn in self._turns]
@@ -179,10 +185,13 @@ class _Search:
             if self._out_of_time:
                 errors += [DeadlineError("The budget was spent.") for _ in self._candidates.waiting]
             raise total_failure("search", errors, trail)
-        if self._fused and self._found:
-            results = fuse([results for results in answers if results], self._query.max_results)
+        found = [results for results in answers if results]
+        if not found:
+            results = with_notes_of(answers, max(answers, key=lambda empty: bool(empty.answer)))
+        elif self._fused:
+            results = fuse(found, self._query.max_results)
         else:
-            results = max(answers, key=lambda results: (bool(results), bool(results.answer)))
+            results = max(found, key=lambda results: bool(results.answer))
         return replace(results, attempts=trail)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -16,6 +16,9 @@ from web_tools.providers import Query
 
 _TITLE_CHARS = 300
 _ANSWER_CHARS = 2000
+_NOTE_CHARS = 100
+_MOST_SUGGESTIONS = 5
+_MOST_ENGINES = 50
 _MARKUP = re.compile(r'[<>"]|\]\(')
 _RANK_DAMPING = 60  # the usual constant of reciprocal rank fusion
 
@@ -41,7 +44,15 @@ def normalise(
     answer = one_line(sent.answer, _ANSWER_CHARS)
     if answer and _may_quote_a_forbidden_page(sent, policy):
         answer = None
-    return SearchResults(tuple(kept.values()), query=query.text, answer=answer, provider=provider)
+    return SearchResults(
+        tuple(kept.values()),
+        query=query.text,
+        answer=answer,
+        provider=provider,
+        ignored_filters=sent.ignored_filters,
+        failed_engines=_notes(sent.failed_engines, _MOST_ENGINES),
+        suggestions=_notes(sent.suggestions, _MOST_SUGGESTIONS),
+    )
 
 
 def fuse(answers: Sequence[SearchResults], max_results: int) -> SearchResults:
@@ -54,13 +65,28 @@ def fuse(answers: Sequence[SearchResults], max_results: int) -> SearchResults:
             scores[key] += 1 / (_RANK_DAMPING + rank)
             merged[key] = _merge(merged[key], result) if key in merged else result
     best = sorted(merged, key=scores.__getitem__, reverse=True)[:max_results]
-    return SearchResults(
+    fused = SearchResults(
         tuple(merged[key] for key in best),
         query=answers[0].query,
         answer=next((results.answer for results in answers if results.answer), None),
         provider="+".join(str(results.provider) for results in answers),
         ignored_filters=tuple(dict.fromkeys(n for r in answers for n in r.ignored_filters)),
     )
+    return with_notes_of(answers, fused)
+
+
+def with_notes_of(answers: Sequence[SearchResults], results: SearchResults) -> SearchResults:
+    """`results`, with the failed engines and the suggestions of all `answers`."""
+    return replace(
+        results,
+        failed_engines=_notes((e for r in answers for e in r.failed_engines), _MOST_ENGINES),
+        suggestions=_notes((s for r in answers for s in r.suggestions), _MOST_SUGGESTIONS),
+    )
+
+
+def _notes(texts: Iterable[object], most: int) -> tuple[str, ...]:
+    lines = (one_line(text, _NOTE_CHARS) for text in texts)
+    return tuple(dict.fromkeys(filter(None, lines)))[:most]
 
 
 def _merge(first: SearchResult, second: SearchResult) -> SearchResult:

@@ -15,7 +15,9 @@ def search_text(results: SearchResults, max_chars: int) -> str:
     """Numbered results with their URLs, in at most `max_chars`."""
     head = _headline(results)
     if not results and not results.answer:
-        return clip(head, max_chars)
+        notes = _notes(results)
+        room = max_chars - len(head) - MARK_CHARS - 1
+        return f"{head}\n{mark(clip(notes, room))}" if notes and room > 0 else clip(head, max_chars)
     room = max_chars - len(head) - MARK_CHARS - len(_LEFT_OUT) - 2
     parts = (
         [f"Answer: {clip(results.answer, int(max_chars * _ANSWER_SHARE))}"]
@@ -42,11 +44,20 @@ def _headline(results: SearchResults) -> str:
     else:
         asked = ", ".join(a.provider for a in results.attempts if a.outcome in ("empty", "cached"))
         line = f"No results from {asked}. Try other words, or fewer filters."
-        if failed := [attempt.provider for attempt in results.attempts if attempt.failed]:
-            line += f" Could not ask: {', '.join(failed)}."
+        if missed := [a.provider for a in results.attempts if a.failed or a.outcome == "skipped"]:
+            line += f" Could not ask: {', '.join(missed)}."
     if results.ignored_filters:
         line += f" Not applied: {', '.join(results.ignored_filters)}."
     return line
+
+
+def _notes(results: SearchResults) -> str:
+    """What may explain an empty result. The words come from outside, so they are marked."""
+    notes = {
+        "Suggested queries": results.suggestions,
+        "Engines that failed": results.failed_engines,
+    }
+    return "\n".join(f"{label}: {'; '.join(texts)}" for label, texts in notes.items() if texts)
 
 
 def _entry(number: int, result: SearchResult) -> str:

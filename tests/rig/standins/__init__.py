@@ -16,7 +16,7 @@ import trustme
 
 from tests.rig.network import PUBLIC
 from tests.rig.server import Server
-from tests.rig.standins import corpus, engines, models, readers
+from tests.rig.standins import corpus, engines, metasearch, models, readers
 from tests.rig.standins.checks import KEY
 from tests.rig.standins.corpus import ARTICLES, NOTHING
 from web_tools import Network
@@ -24,8 +24,8 @@ from web_tools import Network
 __all__ = ["ARTICLES", "HOSTS", "KEY", "NOTHING", "SERVICES", "StandIns"]
 
 HOSTS = {
-    "127.0.0.1:8080": engines.searxng,
-    "127.0.0.1:4444": engines.degoog,
+    "127.0.0.1:8080": metasearch.searxng,
+    "127.0.0.1:4444": metasearch.degoog,
     "html.duckduckgo.com": engines.duckduckgo,
     "api.keenable.ai": engines.keenable,
     "api.anysearch.com": engines.anysearch,

@@ -24,9 +24,9 @@ def service(error):
 
     def decorate(answer):
         @functools.wraps(answer)
-        def stand_in(request):
+        def stand_in(request, **state):
             try:
-                return answer(request)
+                return answer(request, **state)
             except RejectedError as rejection:
                 body = error(rejection.status, str(rejection))
                 return body if isinstance(body, Response) else Response(body, rejection.status)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from tests.rig.server import Response
 
 NOTHING = "zzqqxx"  # the one word that finds nothing
+FORBIDDEN = "xxqqzz"  # the one word for which a service may refuse a query
 
 
 @dataclass(frozen=True)
@@ -158,4 +159,4 @@ def _words(text):
 
 
 def _under(host, domains):
-    return any(f".{host}".endswith(f".{domain}") for domain in domains)
+    return any(f".{host}".endswith(f".{domain.lstrip('.')}") for domain in domains)

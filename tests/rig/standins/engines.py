@@ -1,4 +1,4 @@
-"""Stand-ins for the services that only search."""
+"""Stand-ins for the hosted services that only search."""
 
 import html
 import re
@@ -9,7 +9,6 @@ from tests.rig.standins.checks import (
     DAY,
     HOST,
     KEY,
-    RANGES,
     bearer_or_nothing,
     fields,
     json_body,
@@ -18,50 +17,6 @@ from tests.rig.standins.checks import (
     service,
 )
 from tests.rig.standins.corpus import find
-
-
-@service(lambda _status, reason: {"error": reason})
-def searxng(request):
-    require(request.path.endswith("/search"), "Not found", 404)
-    asked = fields(
-        request.fields,
-        "q",
-        q=str,
-        format=str,
-        pageno=r"[1-9]\d*",
-        time_range={"", *RANGES},
-        language=r"[a-z]{2,3}(-[a-zA-Z]{2})?|all|auto",
-        safesearch={"0", "1", "2"},
-        categories=str,
-        engines=str,
-    )
-    words = asked["q"].split()
-    if any(word.startswith("!!") for word in words):
-        return redirect("https://elsewhere.example/")
-    if asked.get("format") != "json":
-        return "<!doctype html><title>SearXNG</title>"
-    query = " ".join(word for word in words if word[0] not in "!:<")
-    rows = [
-        {"url": a.url, "title": a.title, "content": a.summary, "engine": "alpha"}
-        | {"publishedDate": f"{a.day}T00:00:00"}
-        for a in find(query)
-    ]
-    lists = ("answers", "infoboxes", "corrections", "suggestions", "unresponsive_engines")
-    return {"query": query, "results": rows} | {name: [] for name in lists}
-
-
-@service(lambda _status, reason: {"error": reason})
-def degoog(request):
-    route(request, "POST", "/api/search")
-    bearer_or_nothing(request, "You shall not pass!")
-    asked = fields(json_body(request), "query", query=str, type=str, page=int, time=str, lang=str)
-    rows = [
-        {"title": a.title, "url": a.url, "snippet": a.summary, "sources": ["Alpha"]}
-        for a in find(asked["query"])
-    ]
-    timing = {"name": "Alpha", "time": 640, "resultCount": len(rows), "status": "ok"}
-    return {"query": asked["query"], "type": "web", "results": rows, "engineTimings": [timing]}
-
 
 DUCKDUCKGO_CHALLENGE = '<form id="challenge-form"><div class="anomaly-modal__title"></div></form>'
 _NO_RESULTS = '<div class="result web-result result--no-result"><p class="no-results"></div>'
@@ -73,6 +28,8 @@ def duckduckgo(request):
     asked = fields(
         request.fields, "q", q=".{1,499}", b="", kl="([a-z]{2}-[a-z]{2,3})?", df="[dwmy]?"
     )
+    if not all(map(request.headers.get, ("referer", "accept-language", "sec-fetch-mode"))):
+        return Response(DUCKDUCKGO_CHALLENGE, 202)  # stricter than the real check is known to be
     if any(word.startswith("!") for word in asked["q"].split()):
         return redirect("https://elsewhere.example/", 303)
     ad = _duckduckgo_row("result--ad", "https://duckduckgo.com/y.js?ad_domain=ad.example", "Ad")
@@ -104,8 +61,9 @@ def keenable(request):
         max_results=range(1, 51),
         snippet_max_length=range(180, 10_001),
         published_after=DAY,
-        include_domains=[HOST],
-        exclude_domains=[HOST],
+        include_domains=[rf"{HOST}|\.[a-z]+"],
+        exclude_domains=[rf"{HOST}|\.[a-z]+"],
+        disable_cards=bool,
     )
     include, exclude = asked.get("include_domains", []), asked.get("exclude_domains", [])
     require(len(include) <= 50 and len(exclude) <= 1000, "Invalid filter")
@@ -114,6 +72,8 @@ def keenable(request):
         | {"published_at": f"{a.day}T00:00:00Z", "acquired_at": "2026-12-31T00:00:00Z"}
         for a in find(asked["query"], asked.get("max_results", 10), include, exclude)
     ]
+    if rows and not asked.get("disable_cards"):
+        rows.insert(0, {"title": "A card", "url": "https://cards.example/gone-tomorrow"})
     return {"query": asked["query"], "mode": "pro", "results": rows}
 
 
@@ -166,13 +126,14 @@ def brave(request):
 
 
 @service(lambda status, reason: {"message": reason, "statusCode": status})
-def serper(request):
+def serper(request, free_account=False):
     section = {"/search": "organic", "/news": "news"}[route(request, "POST", "/search", "/news")]
     require(request.headers["x-api-key"] == KEY, "Unauthorized.", 403)
     asked = fields(
         json_body(request), "q", q=str, num=int, gl="[a-z]{2}", hl="[a-z-]+", tbs="qdr:[dwmy]"
     )
-    require(asked.get("num", 10) <= 10, "Query pattern not allowed for free accounts.")
+    is_plain = asked.get("num", 10) <= 10 and not (free_account and "site:" in asked["q"])
+    require(is_plain, "Query pattern not allowed for free accounts.")
     rows = [
         {"title": a.title, "link": a.url, "snippet": a.summary, "date": f"{a.published:%b %d, %Y}"}
         for a in find(asked["q"], asked.get("num", 10))

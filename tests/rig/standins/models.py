@@ -21,11 +21,13 @@ def minimax(request):
 @service(_error)
 def deepseek(request):
     found = _search(request, "/anthropic/v1/messages", "Authentication Fails")
+    require(request.fields["model"] != "deepseek-v4-flash", "Model Not Exist")
     return _turn([_row(a, None) for a in found], _citations(found))
 
 
 @service(_error)
-def anthropic(request):
+def anthropic(request, has_credit=True):
+    require(has_credit, "Your credit balance is too low to access the Anthropic API.")
     found = _search(request, "/v1/messages", "invalid x-api-key", **_ANTHROPIC_ONLY)
     return _turn([_row(a, f"{a.published:%B %d, %Y}") for a in found], _citations(found))
 

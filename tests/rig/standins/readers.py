@@ -1,6 +1,7 @@
 """Stand-ins for the services that fetch pages. All but Jina also search."""
 
 import json
+from urllib.parse import urlsplit
 
 from tests.rig.server import Response
 from tests.rig.standins.checks import (
@@ -16,7 +17,28 @@ from tests.rig.standins.checks import (
     route,
     service,
 )
-from tests.rig.standins.corpus import at, find
+from tests.rig.standins.corpus import FORBIDDEN, at, find
+
+# A page whose path is one of these codes fails with it, under this status.
+EXA_FAULTS = {
+    **dict.fromkeys(("PROHIBITED_CONTENT", "CONTENT_FILTER_ERROR", "ROBOTS_FILTER_FAILED"), 403),
+    "NO_CONTENT_FOUND": 400,
+    "FETCH_DOCUMENT_ERROR": 422,
+}
+FIRECRAWL_FAULTS = {
+    "SCRAPE_DNS_RESOLUTION_ERROR": 200,
+    **dict.fromkeys(("UNSUPPORTED_SITE", "unsafe_domain_blocked"), 403),
+    "SCRAPE_MEDIA_ACCESS_DENIED": 403,
+    "SCRAPE_NO_CACHED_DATA": 404,
+    "SCRAPE_TIMEOUT": 408,
+    **dict.fromkeys(("SCRAPE_ALL_ENGINES_FAILED", "SCRAPE_SSL_ERROR", "CRAWL_DENIAL"), 500),
+}
+# The title and the text of pages that no search finds, by path.
+_ODD_PAGES = {
+    "contact": ("Contact\nus", "Write to us with this form, which is protected by reCAPTCHA."),
+    "challenge": ("Just a moment...", "Solve the captcha to go on."),
+    "blank": ("Blank", ""),
+}
 
 _EXA_SEARCH = {
     "query": str,
@@ -28,6 +50,16 @@ _EXA_SEARCH = {
     "userLocation": "[A-Za-z]{2}",
     "moderation": bool,
 }
+
+
+def _path(url):
+    return urlsplit(url).path[1:]
+
+
+def _exa_fault(asked):
+    if FORBIDDEN in asked.get("query", ""):
+        return "PROHIBITED_CONTENT"
+    return next((_path(url) for url in asked.get("urls", ()) if _path(url) in EXA_FAULTS), None)
 
 
 def exa(request):
@@ -51,9 +83,14 @@ def _exa_mcp(request):
     tool, arguments = call["params"]["name"], call["params"]["arguments"]
     if tool not in call.get("tools", "web_search_exa,web_fetch_exa").split(","):
         return exa_event(f"MCP error -32602: Tool {tool} not found", isError=True)
+    if tag := _exa_fault(arguments):  # the tag itself is not passed on
+        return exa_event(f"{tool} error ({EXA_FAULTS[tag]}): Not allowed", isError=True)
     if tool == "web_fetch_exa":
         asked = fields(arguments, "urls", urls=[WEB_URL], maxCharacters=int)
-        if not (a := at(url := asked["urls"][0])):
+        if odd := _ODD_PAGES.get(_path(url := asked["urls"][0])):
+            body = f"\nAuthor: The\nteam\n\n{odd[1]}" if odd[1] else ""
+            return exa_event(f"# {odd[0]}\nURL: {url}{body}")
+        if not (a := at(url)):
             return exa_event(f"Error fetching URL(s): {url}: CRAWL_NOT_FOUND", isError=True)
         text = a.markdown[: asked.get("maxCharacters", 3000)]
         return exa_event(f"# {a.title}\nURL: {a.url}\nPublished: {a.day}\n\n{text}")
@@ -67,6 +104,8 @@ def _exa_mcp(request):
 def _exa_rest(request):
     path = route(request, "POST", "/search", "/contents")
     require(request.headers["x-api-key"] == KEY, "INVALID_API_KEY", 401)
+    tag = _exa_fault(json_body(request))
+    require(not tag, tag, EXA_FAULTS.get(tag))
     if path == "/search":
         asked = fields(json_body(request), "query", **_EXA_SEARCH, contents=dict)
         contents = fields(asked.get("contents", {}), highlights=bool, text=dict)
@@ -111,6 +150,9 @@ def firecrawl(request):
     bearer_or_nothing(request, "Unauthorized: Invalid token")
     if path == "/v2/scrape":
         asked = fields(json_body(request), "url", url=WEB_URL, **_SCRAPE)
+        require(asked.get("waitFor", 0) <= asked.get("timeout", 60_000) / 2, "waitFor is too long")
+        if (code := _path(asked["url"])) in FIRECRAWL_FAULTS:
+            return _firecrawl_fault(code)
         return {"success": True, "data": _scrape(asked["url"], asked)}
     asked = fields(
         json_body(request),
@@ -122,6 +164,7 @@ def firecrawl(request):
         excludeDomains=[HOST],
         tbs="qdr:[hdwmy]|cdr:1,.+",
         country="[A-Za-z]{2}",
+        lang=str,
         location=str,
         safe=bool,
         timeout=int,
@@ -129,6 +172,8 @@ def firecrawl(request):
     )
     include, exclude = asked.get("includeDomains"), asked.get("excludeDomains")
     require(not (include and exclude), "includeDomains and excludeDomains exclude each other")
+    if FORBIDDEN in asked["query"]:
+        return _firecrawl_fault("SCRAPE_TIMEOUT")
     data = {}
     for source in (entry["type"] for entry in asked.get("sources", [{"type": "web"}])):
         for a in find(asked["query"], asked.get("limit", 10), include, exclude):
@@ -139,6 +184,11 @@ def firecrawl(request):
                 row |= _scrape(a.url, asked["scrapeOptions"])
             data.setdefault(source, []).append(row)
     return {"success": True, "creditsUsed": 2, "data": data}
+
+
+def _firecrawl_fault(code):
+    wait = {"retry-after": 300} if code == "SCRAPE_TIMEOUT" else {}
+    return Response({"success": False, "code": code, "error": "No"}, FIRECRAWL_FAULTS[code], wait)
 
 
 def _scrape(url, options):
@@ -162,7 +212,11 @@ def tavily(request):
         found = {url: at(url) for url in urls["urls"]}
         return {
             "results": [{"url": u, "raw_content": a.markdown} for u, a in found.items() if a],
-            "failed_results": [{"url": u, "error": "Failed"} for u, a in found.items() if not a],
+            "failed_results": [
+                {"url": u, "error": "Failed" if _path(u) == "blank" else "404 page not found"}
+                for u, a in found.items()
+                if not a
+            ],
         }
     asked = fields(
         json_body(request),
@@ -171,6 +225,8 @@ def tavily(request):
         max_results=range(21),
         topic={"general", "news", "finance"},
         time_range=RANGES,
+        language="[a-z]{2,3}|zh-cn",
+        country={"brazil", "germany", "united kingdom", "united states"},  # a part of the real list
         include_domains=lambda domains: len(domains) <= 300,
         exclude_domains=lambda domains: len(domains) <= 150,
         include_answer=bool,
@@ -178,6 +234,7 @@ def tavily(request):
     limits = asked.get("max_results", 5), asked.get("include_domains"), asked.get("exclude_domains")
     found = find(asked["query"], *limits)
     news = asked.get("topic") == "news"
+    require(not (news and "country" in asked), "country needs the general topic")
     rows = [
         {"url": a.url, "title": a.title, "content": a.summary, "raw_content": None}
         | ({"published_date": f"{a.published:%a, %d %b %Y %H:%M:%S} GMT"} if news else {})
@@ -198,4 +255,7 @@ def jina(request):
     if a := at(url):
         published = f"{a.published:%a, %d %b %Y %H:%M:%S} GMT"
         data = {"title": a.title, "content": a.markdown, "publishedTime": published}
+    elif odd := _ODD_PAGES.get(_path(url)):
+        warning = "This page maybe requiring CAPTCHA" * ("captcha" in odd[1].lower())
+        data = {"title": odd[0], "content": odd[1], "warning": warning}
     return {"code": 200, "status": 20000, "data": {"url": url, **data}}

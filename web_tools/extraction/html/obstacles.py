@@ -105,6 +105,12 @@ def refuse_challenge(markers: Markers, title: str, text: str) -> None:
         raise BlockedError(f"The site sent a bot challenge in place of the page. {_CURE}")
 
 
+def reads_as_challenge(title: str, text: str) -> bool:
+    """Whether a page that has a CAPTCHA, and whose markup is not at hand, is only a challenge."""
+    worded = len(text) <= LONGEST_NOTICE and _CHALLENGE_WORDS.search(text)
+    return bool(worded or _CHALLENGE_TITLE.match(title))
+
+
 def refuse_shell(markers: Markers, title: str, text: str) -> None:
     """Raise if a page with this title and short visible text waits for scripts to fill it."""
     if len(text) > LONGEST_NOTICE or _ERROR_PAGE.search(text):
