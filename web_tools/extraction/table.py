@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from web_tools.extraction.pipe_table import pipe_table
+
 _DELIMITERS = "\t;,|"  # On a tie the earlier wins: commas also mark decimals.
 _DECLARED_DELIMITER = re.compile(r'\s*"?sep=(.)"?[,;]*\n', re.IGNORECASE)
 _SAMPLE_LENGTH = 50_000
@@ -44,12 +46,7 @@ def csv_to_markdown(text: str) -> str:
         return ""
     start = _header_row(rows)
     titles = [", ".join(filter(None, row)) for row in rows[:start]]
-    width = max(map(len, rows[start:]))
-    # Short rows are padded only in a narrow table: one wide row must not multiply the size.
-    padded = width if width * len(rows) <= 2 * len(text) else 0
-    lines = [_line(rows[start], width), _line(["---"] * width, width)]
-    lines += (_line(row, padded) for row in islice(rows, start + 1, None))
-    return "\n\n".join([*titles, "\n".join(lines)])
+    return "\n\n".join([*titles, pipe_table(rows[start:])])
 
 
 def _reader(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
@@ -91,8 +88,3 @@ def _header_row(rows: list[list[str]]) -> int:
     if not any(cell[:1].isdigit() for cell in sample[full]):
         return full
     return next(at for at, row in enumerate(sample) if len(row) > usual / 2)
-
-
-def _line(cells: list[str], width: int) -> str:
-    escaped = [cell.replace("|", r"\|") for cell in cells]
-    return f"| {' | '.join(escaped + [''] * (width - len(cells)))} |"

@@ -1,5 +1,6 @@
 """One walk that cuts a tree into blocks of text: the unit that is chosen, and then written."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, compress, islice
@@ -7,13 +8,16 @@ from typing import NamedTuple
 
 from turbohtml import Element, Node, Text
 
+from web_tools.extraction.html import joins
 from web_tools.extraction.html.tables import holds_data
 
 STRONG, EMPHASIS, STRIKE, CODE, SUPER, SUB, TEX, IMAGE = (1 << bit for bit in range(8))
-_LITERAL = CODE | SUPER | SUB | TEX
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LISTS = frozenset({"ul", "ol", "menu", "dir"})
+LABEL = "panel-label"
+"""The tag of a line that names its parent element, and is kept with it."""
+_TERMS = frozenset({"dt", LABEL})
 _NESTING = LISTS | {"li", "blockquote"}
 _DEEPEST_NEST = 24
 LISTINGS = frozenset({"pre", "xmp"})
@@ -22,12 +26,14 @@ _MAY_STAY_WHOLE = LISTINGS | _MENUS | {"table"}
 _FEWEST_MENU_LINKS, _MOST_MENU_LINKS = 3, 3000
 _LONGEST_MENU_LABEL = 35
 _DEEPEST_MENU = 4
+_MOST_SYNONYMS = 12
+_CENTS = re.compile(r"[.,]?\d\d(?!\d)")
 _NEVER_IN_MENUS = ("h1", "main", "nav", "pre", "table")
 _BLOCK_TAGS = frozenset(
     """address article aside body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hgroup hr legend main nav noscript p pre search section summary table
     tbody td tfoot th thead tr xmp""".split()  # noqa: SIM905
-).union(HEADINGS, _NESTING)
+).union(HEADINGS, _NESTING, _TERMS)
 _MARKS = {
     **dict.fromkeys(("b", "strong"), STRONG),
     **dict.fromkeys(("i", "em"), EMPHASIS),
@@ -47,10 +53,14 @@ class Style(NamedTuple):
 
 
 class Place(NamedTuple):
-    """What a block inherits: its heading level, and its lists and quotes, outermost first."""
+    """What a block inherits: its heading level, and its lists and quotes, outermost first.
+
+    `is_term` is set for a term that is being defined, and for a tab's label.
+    """
 
     heading: int = 0
     nest: tuple[Element, ...] = ()
+    is_term: bool = False
 
 
 TextRun = tuple[str | Element, Style]
@@ -113,7 +123,10 @@ def walk(
     runs: list[TextRun] = []
     inline: list[Element] = []
     style = Style()
-    follows_break = just_closed = just_opened = False
+    follows_break = False
+    # The outermost elements that have ended, and begun, since the last text.
+    closed: Element | None = None
+    opened: Element | None = None
     pictures = inputs = count = 0
     # The walk is the hot loop of extraction, and an explicit stack takes any depth.
     stack: list[tuple[Element, Iterator[Node], int, bool, Style, Place]] = []
@@ -129,11 +142,14 @@ def walk(
         for node in children:
             if type(node) is Text:
                 text = node.data
-                if runs and just_closed and just_opened and _set_apart(runs[-1], text, style):
-                    runs.append((" ", Style()))
-                if runs or text.strip():
+                if not runs:
+                    if text and not text.isspace():
+                        runs.append((text, style))
+                elif (closed is None and opened is None) or text[:1] in " \n":
                     runs.append((text, style))
-                just_closed = just_opened = False
+                else:
+                    _join(runs, text, style, closed, opened)
+                closed = opened = None
                 continue
             if type(node) is not Element:
                 continue
@@ -164,7 +180,9 @@ def walk(
                         yield TextBlock([], place, [], whole=node)
                     continue
             stack.append((node, children, count, is_block, style, place))
-            children, just_opened = iter(node), True
+            children = iter(node)
+            if opened is None:
+                opened = node
             if tag == "a":
                 style = Style(style.marks, node.attr("href"))
             elif tag in _MARKS:
@@ -173,6 +191,8 @@ def walk(
                 place = Place(HEADINGS[tag], place.nest)
             elif tag in _NESTING and len(place.nest) < _DEEPEST_NEST:
                 place = Place(place.heading, (*place.nest, node))
+            elif tag in _TERMS and _is_defined(node):
+                place = Place(place.heading, place.nest, is_term=True)
             break
         else:
             if not stack:
@@ -182,7 +202,7 @@ def walk(
                 if runs:
                     yield end_block()
                 follows_break = False
-            place, just_closed, just_opened = outer_place, True, False
+            place, closed, opened = outer_place, element, None
             if start < count:
                 add_range((start, count, element))
             elif runs:
@@ -210,19 +230,49 @@ def _is_menu(element: Element) -> bool:
     return element.tag == "nav" or sum([len(link.text.strip()) for link in links]) > 0.9 * length
 
 
-def _set_apart(last: TextRun, text: str, style: Style) -> bool:
-    """Whether touching elements are two words that CSS spaces out, as in `<i>Ann</i><i>May</i>`."""
-    before, before_style = last
-    if not isinstance(before, str) or (style.marks | before_style.marks) & _LITERAL:
-        return False
-    left, right = before[-1:], text[:1]
-    if left.isspace() or right.isspace() or left in "([“‘\"'/-$€£":
-        return False
-    if style.href and before_style.href:
-        return style.href != before_style.href
-    if right.isdigit():
-        return left.isalpha() and left.isascii()
-    return right in "$€£" or (right.isupper() and not left.isupper())
+def _is_defined(term: Element) -> bool:
+    """Whether a definition follows. Tables of contents are written as bare terms."""
+    after = (node for node in islice(term.next_siblings, _MOST_SYNONYMS) if type(node) is Element)
+    return term.tag == LABEL or any(node.tag != "dt" for node in after)
+
+
+def _join(
+    runs: list[TextRun], text: str, style: Style, closed: Element | None, opened: Element | None
+) -> None:
+    """Add `text`, with the space or the decimal mark that a reader sees before it."""
+    before, last = runs[-1]
+    marks = style.marks | last.marks
+    if not isinstance(before, str) or not before or before[-1].isspace() or marks & (CODE | TEX):
+        runs.append((text, style))
+        return
+    is_apart = False
+    if opened is not None and style.href is None and _CENTS.match(text):
+        recent = "".join([part for part, _ in runs[-4:] if isinstance(part, str)])[-30:]
+        whole = recent.removesuffix(".").removesuffix(",")
+        digits = text.lstrip(".,")
+        if whole[-1:].isdigit() and (mark := joins.decimal_mark(whole, digits, opened)):
+            text = text if (whole, digits) != (recent, text) else mark + text
+            runs.append((text, Style(style.marks & ~(SUPER | SUB))))
+            return
+    if marks & (SUPER | SUB):
+        is_apart = bool(last.marks & SUPER and not style.marks & SUPER and before[-1].isdigit())
+        is_apart = is_apart and text[0].isdigit()
+    elif opened is not None and _is_note_number(text, style) and style.href != last.href:
+        style = Style(style.marks | SUPER, style.href)
+    elif before[-1].isdigit() and text[0].isdigit():
+        is_apart = joins.are_two_numbers(before, text, closed, opened)
+    elif closed is not None and opened is not None and not text[0].isspace():
+        if style.href and last.href and style.href != last.href:
+            is_apart = before[-1] not in "([/-"
+        else:
+            is_apart = joins.are_two_words(before, text, closed, opened)
+    if is_apart:
+        runs.append((" ", style if style == last else Style()))
+    runs.append((text, style))
+
+
+def _is_note_number(text: str, style: Style) -> bool:
+    return len(text) < 4 and text.isdigit() and "#" in (style.href or "")
 
 
 def block_text(block: TextBlock) -> str:

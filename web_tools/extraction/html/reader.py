@@ -15,15 +15,15 @@ from web_tools.extraction.html.choose.content import (
     opening,
     outside_furniture,
 )
-from web_tools.extraction.html.clean.listings import normalise_listings
-from web_tools.extraction.html.clean.maths import normalise_maths
-from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING, has_more_text, keep_visible
+from web_tools.extraction.html.clean.body import visible_body
+from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
+from web_tools.extraction.html.elements import has_more_text
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.metadata import PageMetadata
 from web_tools.extraction.html.outline import block_text, outline, walk
 from web_tools.extraction.html.structured import embedded_html
 from web_tools.extraction.html.write.markdown import to_markdown
-from web_tools.extraction.markup import parse_body, parse_markup
+from web_tools.extraction.markup import parse_markup
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
@@ -80,17 +80,6 @@ def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str
     document = parse_markup(html)
     blocks = walk(visible_body(document), images=options.images)
     return to_markdown(blocks, repeat(True), Addresses(document.base_url(url)), options)
-
-
-def visible_body(document: Document) -> Element:
-    """The body as a reader sees it, with formulas and listings each in one plain form."""
-    body = document.find("body")
-    if body is None:  # A frameset.
-        body = parse_body("".join(each.text for each in document.iter_elements("noframes")))
-    normalise_maths(body)
-    keep_visible(body)
-    normalise_listings(body)
-    return body
 
 
 def _write(

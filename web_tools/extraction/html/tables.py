@@ -7,6 +7,8 @@ from itertools import islice
 
 from turbohtml import Element
 
+from web_tools.extraction.pipe_table import pipe_table
+
 _LAYOUT_CONTENT = ("table", "pre", "article", "blockquote", "form", "h1", "h2", "nav")
 _SECTION_ORDER = {"thead": 0, "tbody": 1, "tfoot": 2}
 _ROWS_SAMPLED = 50
@@ -14,7 +16,7 @@ _LONGEST_PLAIN_CELL = 400
 _MOST_LINES_IN_PLAIN_CELL = 4
 _WIDEST_SPAN = 100
 _LONGEST_REPEATED_CELL = 200
-# Spans and padding may add this many cells for each real one, so output stays linear in input.
+# Spans may add this many cells for each real one, so output stays linear in input.
 _FILLER_PER_CELL = 8
 _FILLER_ALLOWANCE = 1000
 
@@ -30,12 +32,24 @@ def holds_data(table: Element) -> bool:
     if has_header or all(row[0].tag == "th" for row in rows if row):
         # A pipe cell has one line, which would ruin a listing or a whole post.
         inner = table.iter_elements(("article", "blockquote", "h1", "pre"))
-        return all(each.tag == "pre" and "\n" not in each.text.strip() for each in inner)
+        return all(each.tag == "pre" and _is_one_statement(each) for each in inner)
     if next(table.iter_elements(_LAYOUT_CONTENT), None) is not None:
         return False
     # Without a header, it takes two rows of short cells side by side.
-    filled = sum(sum(bool(cell.text.strip()) for cell in row) > 1 for row in rows)
+    filled = sum(sum(map(_is_filled, row)) > 1 for row in rows)
     return filled > 1 and all(_is_plain(cell) for row in rows for cell in row)
+
+
+def _is_one_statement(pre: Element) -> bool:
+    """Whether a listing has one line, or breaks only after commas as a long signature does."""
+    return all(line.rstrip().endswith(",") for line in pre.text.strip().split("\n")[:-1])
+
+
+def _is_filled(cell: Element) -> bool:
+    return (
+        any(cell.stripped_strings)
+        or cell.select_one("i[aria-label]:not([aria-label=''])") is not None
+    )
 
 
 def _is_plain(cell: Element) -> bool:
@@ -53,22 +67,17 @@ def _cells(row: Element) -> list[Element]:
     return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
 
 
-def pipe_table(table: Element, write: Callable[[Element], str]) -> str:
+def table_to_markdown(table: Element, write: Callable[[Element], str]) -> str:
     """The table in GFM, with each cell, as `write` gives it, in its own column."""
     rows = sorted(_rows(table), key=lambda row: _SECTION_ORDER.get(_section(row), 1))
     cells = [_cells(row) for row in rows]
     grid = [row for row in _grid(cells, write) if any(row)]
     if not grid:
         return ""
-    width = max(map(len, grid))
     # GFM demands a header. A table of names and values has none, and must not be given one.
     if [cell.tag for cell in cells[0]] == ["th", "td"] and _section(rows[0]) != "thead":
         grid.insert(0, [""])
-    grid.insert(1, ["---"] * width)
-    pad_all = width * len(grid) <= _filler_limit(cells)
-    for row in grid if pad_all else grid[:1]:
-        row.extend([""] * (width - len(row)))
-    return "\n".join([f"| {' | '.join(row)} |" for row in grid])
+    return pipe_table(grid)
 
 
 def _grid(cells: list[list[Element]], write: Callable[[Element], str]) -> Iterator[list[str]]:
@@ -81,7 +90,7 @@ def _grid(cells: list[list[Element]], write: Callable[[Element], str]) -> Iterat
         for cell in row:
             while column in placed:
                 column += 1
-            placed[column] = text = write(cell).replace("|", "\\|")
+            placed[column] = text = write(cell)
             if cell.attr("colspan") or cell.attr("rowspan"):
                 across = _span(cell, "colspan", _WIDEST_SPAN)
                 down = _span(cell, "rowspan", len(cells) - number)

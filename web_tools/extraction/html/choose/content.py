@@ -7,7 +7,7 @@ from turbohtml import Element
 from web_tools.extraction.html.choose.classifier import Classifier
 from web_tools.extraction.html.choose.evidence import weigh
 from web_tools.extraction.html.choose.features import describe
-from web_tools.extraction.html.clean.visible import has_more_text
+from web_tools.extraction.html.elements import has_more_text
 from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 

@@ -6,16 +6,16 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from web_tools import reading
-from web_tools.extraction.html.clean.visible import element_before, has_more_text
+from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.elements import element_before, has_more_text
 from web_tools.extraction.html.write.escaping import printable
 
 # Listings that highlighters and editors build without a `pre`, or from one `pre` a line.
-_LOOKALIKES = frozenset(
-    {"blob-code", "syntaxhighlighter", "CodeMirror-code", "cm-content", "view-lines"}
-)
+_LOOKALIKES = ("blob-code", "syntaxhighlighter", "codemirror-code", "cm-content", "view-lines")
 _GUTTER_NAME = re.compile(
     r"line[-_]?n(?:o|um)|gutter|blob-num|ln-num|(?:^|\s)lnt?(?:\s|$)", re.IGNORECASE
 )
+_UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable")
 _LINE_NAME = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LANGUAGE = re.compile(
@@ -26,12 +26,14 @@ _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "auto
 _WRAPPERS_SEARCHED = 4
 _TOOLBAR = re.compile(r"[\w+#.-]*\s*Copy(?: code| to clipboard)?")
 _LONGEST_TOOLBAR = 40
+_SPACE_IN_SIGNATURE = re.compile(r"(?<=\() | (?=[(),])")
 _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre|display\s*:\s*block")
 
 
-def normalise_listings(body: Element) -> None:
+def normalise_listings(body: Element, classes: ClassIndex) -> None:
     """Make every listing one `pre`, with no gutter or toolbar before it, in place."""
-    found = body.select(", ".join(f".{name}" for name in sorted(_LOOKALIKES)))
+    _from_doxygen(classes)
+    found = classes.named(*_LOOKALIKES)
     found += filter(_is_styled_as_listing, body.select("div[style*=white-space]"))
     for listing in dict.fromkeys(e.closest("table") if e.tag == "td" else e for e in found):
         if listing and (listing.has_class("CodeMirror-code") or not listing.select_one("pre")):
@@ -41,6 +43,18 @@ def normalise_listings(body: Element) -> None:
             _remove_gutter_and_toolbar(element)
         elif _stands_alone(element):
             element.wrap(Element("pre"))
+
+
+def _from_doxygen(classes: ClassIndex) -> None:
+    """Its listings are a `div` a line, with tooltips after them, and its signatures are tables."""
+    for fragment in classes.named("fragment"):
+        if fragment.tag == "div" and fragment.select_one(":scope > div.line"):
+            fragment.remove(".ttc, .lineno").tag = "pre"
+    for table in classes.named("memname"):
+        if table.tag == "table":
+            signature = " ".join(" ".join(cell.text for cell in table.select("td")).split())
+            table.text = _SPACE_IN_SIGNATURE.sub("", signature)
+            table.tag = "pre"
 
 
 def fenced(pre: Element) -> str:
@@ -82,7 +96,8 @@ def _is_toolbar(element: Element) -> bool:
 
 def _is_gutter(element: Element) -> bool:
     numbers = list(islice((word for text in element.strings for word in text.split()), 3))
-    is_named = element.tag == "td" or _GUTTER_NAME.search(element.attr("class") or "")
+    is_cell = element.tag == "td" and not element.matches("tr + tr > td, thead + * > * > td")
+    is_named = is_cell or _GUTTER_NAME.search(element.attr("class") or "")
     # A listing of numbers before another may well be a program's output.
     is_likely = is_named or (len(numbers) > 2 and element.tag != "pre")
     return bool(is_likely) and _counts_up(numbers) and _is_digits(element)
@@ -101,6 +116,7 @@ def _is_digits(element: Element) -> bool:
 def _code(pre: Element) -> str:
     has_newlines = "\n" in pre.text.strip()
     parts = ["\n"]
+    numbers: list[int] = []  # Where an element of digits opens a line.
     pending: list[Node | None] = [*reversed(pre.children)]  # None closes a line.
     while pending:
         node = pending.pop()
@@ -108,21 +124,52 @@ def _code(pre: Element) -> str:
             if not parts[-1].endswith("\n"):
                 parts.append("\n")
         elif isinstance(node, Text):
-            if not (node.data == "\n" and _is_line(node.previous_sibling)):
-                parts.append(node.data)
+            if (text := node.data) and not (text == "\n" and _is_line(node.previous_sibling)):
+                parts.append(text)
         elif isinstance(node, Element):
-            names = node.attr("class") or ""
-            if node.tag == "br":
+            tag = node.tag
+            opens_line = parts[-1][-1] == "\n"
+            if tag == "br":
                 parts.append("\n")
-            elif node.tag == "button" or (_GUTTER_NAME.search(names) and _is_digits(node)):
+            elif tag == "button":
                 continue
-            elif _is_line(node) or (not has_newlines and _LINE_NAME.search(names)):
+            elif tag in _LINE_TAGS or (not has_newlines and _LINE_NAME.search(_class(node))):
+                if _is_line_number(node):
+                    continue
                 if not node.text and not node.select_one("br"):
                     parts.append("\n")
                 pending += [None, *reversed(node.children), None]
-            else:
+            elif len(node) == 1 and type(only := node[0]) is Text:  # Most of a highlighted listing.
+                if (text := only.data).strip(" \n\xa0.:|").isdecimal():
+                    if _is_line_number(node):
+                        continue
+                    numbers += [len(parts)] * opens_line
+                if text:
+                    parts.append(text)
+            elif not (opens_line and _is_line_number(node)):
                 pending += reversed(node.children)
+    if _number_the_lines(parts, numbers):
+        for at in numbers:
+            parts[at] = ""
     return "".join(parts)
+
+
+def _class(element: Element) -> str:
+    return element.attr("class") or ""
+
+
+def _is_line_number(element: Element) -> bool:
+    marks = f"{_class(element)} {element.attr('style') or ''}"
+    is_marked = _GUTTER_NAME.search(marks) or _UNSELECTABLE.search(marks)
+    return bool(is_marked or element.attr("aria-hidden") == "true") and _is_digits(element)
+
+
+def _number_the_lines(parts: list[str], numbers: list[int]) -> bool:
+    """Whether unmarked numbers count every line, and run into its code as no output's would."""
+    if len(numbers) < 2 or len(numbers) <= "".join(parts).strip().count("\n"):
+        return False
+    fuses = any(parts[at][-1].isdigit() and parts[at + 1][0].isalpha() for at in numbers[:-1])
+    return fuses and _counts_up([parts[at].strip() for at in numbers])
 
 
 def _is_line(node: Node | None) -> bool:

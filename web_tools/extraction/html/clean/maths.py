@@ -1,9 +1,21 @@
 """Rewrites each formula, however it was typeset, as one `math` element that holds its TeX."""
 
+import re
+from urllib.parse import unquote
+
 from turbohtml import Element, Text
 
 _TYPESET = ".katex, .mwe-math-element, mjx-container"
-_SOURCES = 'math:not(math *), script[type^="math/tex"], img.latex, img.tex'
+_TEX = re.compile(
+    r"\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$|^\\[(\[]|^(?=.*=)[\w ()+*/=.-]*\w\^\w[\w ()+*/=.^-]*$"
+)
+_FILE_NAME = re.compile(r"[A-Za-z]:\\|\\\\\w+\\|\.(?:png|jpe?g|gif|svg|webp)\b", re.IGNORECASE)
+_FORMULA_CLASS = re.compile(r"(?:^|\s)(?:(?:la)?tex|math|equation|formula(?:Inl|Dsp)?)(?:\s|$)")
+_RENDERER = re.compile(
+    r"(?:codecogs\.com/[\w.]+\?|latex\.php\?latex=|m(?:ime|ath)tex\.cgi\?)([^&]+)"
+)
+_DELIMITED = re.compile(r"(\$\$|\\\[)(.*)(?:\$\$|\\\])|(?:\$|\\\()(.*)(?:\$|\\\))")
+_LONGEST_ALT = 1000
 # MathJax 2 leaves its drawings beside the script that holds the source.
 _DRAWINGS = (
     ".MathJax_Preview, .MathJax, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML, .MJXc-display"
@@ -30,17 +42,35 @@ _DEEPEST_FORMULA = 50
 
 def normalise_maths(body: Element) -> None:
     """Replace KaTeX, MathJax, MathML and formula images with TeX between dollars, in place."""
-    sources = body.select(_SOURCES)
+    sources = list(filter(_is_formula, body.iter_elements(("math", "script", "img"))))
     if any(source.tag == "script" for source in sources):
-        sources = body.remove(_DRAWINGS).select(_SOURCES)
+        sources = [source for source in sources if not source.closest(_DRAWINGS)]
+        body.remove(_DRAWINGS)
     for source in sources:
         tex = " ".join(_tex(source).split())
         is_display = source.attr("display") == "block" or "display" in (source.attr("type") or "")
+        if source.tag == "img" and (delimited := _DELIMITED.fullmatch(tex)):
+            tex, is_display = (delimited[2] or delimited[3] or "").strip(), bool(delimited[1])
         dollars = "$$" if is_display else "$"
         formula = Element("math", children=[Text(dollars + tex + dollars)] if tex else [])
         outer = source.closest(_TYPESET) or source
         if outer.parent is not None:
             outer.replace_with(formula)
+
+
+def _is_formula(element: Element) -> bool:
+    if element.tag == "script":
+        return (element.attr("type") or "").startswith("math/tex")
+    if element.tag == "math":
+        return not element.matches("math *")
+    alt = element.attr("alt") or ""
+    if not alt:
+        return "tex" in (source := element.attr("src") or "") and bool(_RENDERER.search(source))
+    if len(alt) > _LONGEST_ALT:
+        return False
+    if ("\\" in alt or "^" in alt or "{" in alt or alt[0] == "$") and _TEX.search(alt):
+        return not _FILE_NAME.search(alt)
+    return bool(_FORMULA_CLASS.search(element.attr("class") or "")) and not _FILE_NAME.search(alt)
 
 
 def _tex(source: Element) -> str:
@@ -49,6 +79,8 @@ def _tex(source: Element) -> str:
     if annotation := source.select_one('annotation[encoding*="tex" i]'):
         return annotation.text
     given = source.attr("alttext") or source.attr("data-latex") or source.attr("alt")
+    if not given and (rendered := _RENDERER.search(source.attr("src") or "")):
+        return unquote(rendered[1])
     return given or _from_mathml(source, 0)
 
 

@@ -1,83 +1,58 @@
-"""Removes from a page what its readers do not see."""
+"""Removes from a page what its readers can neither see nor open."""
 
 import re
-from itertools import accumulate
+from itertools import islice
 
 from turbohtml import Element, Node
 
+from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.clean.styles import Effect, Styled
+from web_tools.extraction.html.elements import element_before, has_more_text, names_of
 from web_tools.extraction.markup import parse_body
 
-_NEVER_TEXT = (
-    "script, style, template, svg, canvas, iframe, noembed, noframes, audio, video, select,"
-    " datalist, textarea, title, rt, rp"
-)
-_HIDING_CLASSES = frozenset(
-    """hidden hide d-none is-hidden sr-only visually-hidden visuallyhidden screen-reader-text
-    screen-reader-only element-invisible headerlink mw-editsection material-icons""".split()  # noqa: SIM905
-)
-_MAY_BE_HIDDEN = "[hidden], [style], dialog, " + ", ".join(
-    f".{name}" for name in sorted(_HIDING_CLASSES)
-)
-_HIDING_STYLE = re.compile(
-    r"""(?<![\w-])(?=[dvltfo])(?:display\s*:\s*none | visibility\s*:\s*(?:hidden|collapse)
-    | (?:left|top|text-indent)\s*:\s*-\d{4,}
-    | (?P<faint>font-size|opacity)\s*:\s*0[a-z%]*\s*(?:;|!|$))""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
-_AT_RULE = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
-_SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][A-Za-z_][\w-]*", re.ASCII)
-# Larger sheets need a real cascade, and cost more to read than the rest of the page.
-_SMALL_SHEETS = 4000
-_MOST_SELECTORS = 20
-_LONGEST_NOTE = 400
-_SHOWN_ON_WIDE_SCREENS = re.compile(
-    r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents)"
-)
-_COLLAPSIBLE = re.compile(
-    r"tab(?!le)|accordion|collaps|faq|answer|spoiler|expand|toggle|(?:read|show)-?more",
-    re.IGNORECASE,
-)
-# React streams late parts into hidden elements with these ids, for a script to move into place.
-_STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 NEXT_TO_NOTHING = 200
 """So few characters of text that the content must be elsewhere."""
+
+Hidden = dict[Element, Effect]
+
+_NEVER_TEXT = frozenset(
+    """script style template svg canvas iframe noembed noframes audio video select datalist
+    textarea title rt rp""".split()  # noqa: SIM905
+)
+_COLLAPSING_CLASSES = ("hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible")
+_DECORATIONS = ("headerlink", "mw-editsection", "material-icons", "material-symbols-outlined")
+_SCREEN_READER_STEMS = ("sr-only", "sronly", "visually", "reader", "screen", "assistive", "invisib")
+_FOR_SCREEN_READERS = re.compile(
+    r"""[ ](?:[a-z]+-{1,2})?(?:sr-?only | visually[-_]?hidden | hidden-?visually | off-?screen
+    | screen-?reader(?:-?(?:text|only))? | assistive-text | element-invisible)[ ]""",
+    re.VERBOSE,
+)
+_SHOWN_ON_WIDE_SCREENS = re.compile(
+    r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents|visible)"
+    r"|(?:sm|md|lg|xl):not-sr-only"
+)
+_COLLAPSIBLE = re.compile(
+    r"""(?:(?<![A-Za-z])tab|Tab)(?:s|bed|pane|panel|content)?(?![a-z])
+    | (?i:accordion|collaps|faq|(?<![a-z])answer|spoiler|expand(?!-(?:sm|md|lg|xl))|toggle
+        |(?:read|show)[-_]?more|footnote)""",
+    re.VERBOSE,
+)
+_FOR_SUBSCRIBERS = re.compile(r"paywall|premium|subscriber|locked|gated", re.IGNORECASE)
+_ANIMATED = re.compile(
+    r"anim|fade|reveal|motion|slid|scroll|transition|wow|aos|framer|w-id|hero", re.I
+)
+_FEWEST_ANIMATED = 4
+# React streams late parts into hidden elements with these ids, for a script to move into place.
+_STREAMED_ID = re.compile(r"S:[0-9a-f]+")
+_LONGEST_NOTE = 400
+_LONGEST_UNDER_A_RULE = 1000
+_DESCENDANTS_SEARCHED = 30
 _DEEPEST_SHADOW = 8
 _LONGEST_CONTROL = 25
 _QUESTION_MARKS = ("?", "？")
 
 
-def keep_visible(body: Element) -> None:
-    """Drop scripts, controls and hidden text, in place. What a click would open is kept."""
-    by_sheets = ", ".join(_hiding_selectors(body.parent or body))
-    _open_shadow_roots(body)
-    body.remove(_NEVER_TEXT)
-    hidden = [element for element in body.select(_MAY_BE_HIDDEN) if _is_hidden(element)]
-    if by_sheets:
-        # A script may well reveal these, so only a short note is trusted to stay hidden.
-        hidden += [e for e in body.select(by_sheets) if not has_more_text(e, _LONGEST_NOTE)]
-    if hidden:
-        opened = {control.attr("aria-controls") for control in body.select("[aria-controls]")}
-        wrappers = _around_the_content(body)
-        for element in hidden:
-            if element not in wrappers and not _is_collapsed(element, opened):
-                element.extract()
-    for button in list(body.iter_elements("button")):
-        if _is_control(button):
-            button.extract()
-    _resolve_noscript(body)
-
-
-def has_more_text(element: Element, limit: int) -> bool:
-    """Whether `element` holds more than `limit` characters of text, found without reading all."""
-    return any(total > limit for total in accumulate(map(len, element.stripped_strings)))
-
-
-def _text_length(element: Element) -> int:
-    return sum(map(len, element.stripped_strings))
-
-
-def _open_shadow_roots(body: Element) -> None:
+def open_shadow_roots(body: Element) -> None:
     """A browser shows these templates where they stand. Each pass opens one level of them."""
     for _ in range(_DEEPEST_SHADOW):
         shadows = body.select("template[shadowrootmode]:not(template *)")
@@ -87,54 +62,100 @@ def _open_shadow_roots(body: Element) -> None:
             shadow.replace_with(*parse_body(shadow.inner_html).children)
 
 
-def _is_hidden(element: Element) -> bool:
-    if element.attr("hidden") not in (None, "until-found"):
-        return True
-    style = element.attr("style") or ""
-    # Wrappers use a zero size or opacity for layout and animation; on bare text it hides.
-    if style and (how := _HIDING_STYLE.search(style)) and not (how["faint"] and _wraps(element)):
-        return True
-    classes = element.attr("class") or ""
-    if not _HIDING_CLASSES.isdisjoint(classes.split()):
-        return not _SHOWN_ON_WIDE_SCREENS.search(classes)
-    return element.tag == "dialog" and element.attr("open") is None
+def drop_non_text(body: Element) -> None:
+    """Drop scripts, drawings and players."""
+    for element in list(body.iter_elements(_NEVER_TEXT)):
+        element.extract()
 
 
-def _hiding_selectors(root: Node) -> list[str]:
-    """The classes and ids that small style sheets hide outright, and mention nowhere else."""
-    sheets = [style.text for style in root.iter_elements("style") if not style.attr("media")]
-    css = _CSS_COMMENT.sub("", " ".join(sheets)) if sum(map(len, sheets)) <= _SMALL_SHEETS else ""
-    names = [
-        name.strip()
-        for rule in _AT_RULE.sub("", css).split("}")
-        if (how := _HIDING_STYLE.search(rule)) and not how["faint"]
-        for name in rule.partition("{")[0].split(",")
-    ]
-    simple = [name for name in names if _SIMPLE_SELECTOR.fullmatch(name) and css.count(name) == 1]
-    return simple[:_MOST_SELECTORS]
+def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: Styled) -> Hidden:
+    """The elements that are not on show when the page opens, and how each is hidden."""
+    by_class = dict.fromkeys(classes.named(*_COLLAPSING_CLASSES), Effect.COLLAPSED)
+    unseen = classes.having(_SCREEN_READER_STEMS, _FOR_SCREEN_READERS) + classes.named(
+        *_DECORATIONS
+    )
+    by_class |= dict.fromkeys(unseen, Effect.OFF_SCREEN)
+    for element, effect, _ in by_sheets:
+        # A script or a linked sheet may well show it, which matters more the more text it has.
+        is_short = _hides(element, effect) and not has_more_text(element, _LONGEST_UNDER_A_RULE)
+        if is_short and "display" not in (element.attr("style") or ""):
+            by_class.setdefault(element, effect)
+    hidden = {
+        element: effect
+        for element, effect in by_class.items()
+        if not _SHOWN_ON_WIDE_SCREENS.search(element.attr("class") or "")
+    }
+    hidden |= {element: effect for element, effect, _ in inline if _hides(element, effect)}
+    transparent = [element for element, effect in hidden.items() if effect is Effect.TRANSPARENT]
+    if len(transparent) >= _FEWEST_ANIMATED:  # A page that fades its parts in as they scroll by.
+        for element in transparent:
+            if element.attr("class") and any(element.iter_elements()):
+                del hidden[element]
+    for element in body.select("[hidden]"):
+        if element.attr("hidden") != "until-found":
+            hidden[element] = Effect.COLLAPSED
+    dialogs = (dialog for dialog in body.iter_elements("dialog") if dialog.attr("open") is None)
+    return hidden | dict.fromkeys(dialogs, Effect.COLLAPSED)
 
 
-def _wraps(element: Element) -> bool:
-    return any(element.iter_elements())
+def _hides(element: Element, effect: Effect) -> bool:
+    if effect is Effect.TRANSPARENT:
+        marks = f"{names_of(element)} {' '.join(element.attrs)}"
+        if not any(element.iter_elements()):
+            return not _ANIMATED.search(marks)
+        is_section = any(element.iter_elements(("h1", "h2", "h3", "img")))
+        return not (is_section or _ANIMATED.search(marks) or has_more_text(element, _LONGEST_NOTE))
+    if effect is Effect.UNREADABLE:
+        inner = islice(element.iter_elements(), _DESCENDANTS_SEARCHED)
+        is_reset = any(
+            each.attr("class") or each.attr("style") or each.tag == "a" for each in inner
+        )
+        return not is_reset and not has_more_text(element, _LONGEST_UNDER_A_RULE)
+    return effect in (Effect.COLLAPSED, Effect.OFF_SCREEN)
 
 
-def _is_collapsed(element: Element, opened: set[str | None]) -> bool:
+def drop_hidden(body: Element, hidden: Hidden) -> None:
+    """Drop hidden text and controls. What a click would open is kept."""
+    if hidden:
+        opened = {control.attr("aria-controls") for control in body.select("[aria-controls]")}
+        wrappers = _around_the_content(body)
+        for element, effect in hidden.items():
+            may_open = effect in (Effect.COLLAPSED, Effect.TRANSPARENT)
+            if element not in wrappers and not (may_open and _opens(element, opened)):
+                element.extract()
+    for button in list(body.iter_elements("button")):
+        if _is_control(button):
+            button.extract()
+    _resolve_noscript(body)
+
+
+def _opens(element: Element, opened: set[str | None]) -> bool:
+    names = names_of(element)
+    if _FOR_SUBSCRIBERS.search(names):
+        return False
     name = element.attr("id") or ""
     if name and (name in opened or _STREAMED_ID.fullmatch(name)):
         return True
-    if element.attr("role") in ("tabpanel", "region") or element.attr("data-state") == "closed":
+    role = element.attr("role")
+    if role in ("tabpanel", "doc-footnote") or element.attr("data-state") == "closed":
+        return True
+    if role == "region" and element.attr("aria-labelledby"):
         return True
     parent = element.parent
     around = parent.attr("class") if isinstance(parent, Element) and element.tag != "span" else ""
-    names = f"{name} {element.attr('class')} {around}"
-    return bool(_COLLAPSIBLE.search(names)) or _follows_its_switch(element)
+    return bool(_COLLAPSIBLE.search(f"{names} {around}")) or _follows_its_switch(element)
 
 
 def _follows_its_switch(element: Element) -> bool:
     switch = element_before(element)
     if switch is None or element.tag in ("span", "p"):
         return False
-    return switch.tag in ("button", "dt") or switch.text.rstrip().endswith(_QUESTION_MARKS)
+    if switch.tag in ("button", "dt") or switch.matches("[aria-expanded], :has(> [aria-expanded])"):
+        return True
+    # A paragraph of the text may end in a question, and opens nothing.
+    if has_more_text(switch, NEXT_TO_NOTHING) or (switch.tag == "p" and not switch.attrs):
+        return False
+    return switch.text.rstrip().endswith(_QUESTION_MARKS)
 
 
 def _around_the_content(body: Element) -> set[Node]:
@@ -156,6 +177,10 @@ def _is_control(button: Element) -> bool:
     return not opens and button.closest("p, dt, th, h1, h2, h3, h4, h5, h6") is None
 
 
+def _text_length(element: Element) -> int:
+    return sum(map(len, element.stripped_strings))
+
+
 def _resolve_noscript(body: Element) -> None:
     """Keep a `noscript` only where it holds the page's content, or a lazy image's real address."""
     found = (e for e in body.iter_elements("noscript") if not e.matches("noscript *"))
@@ -167,8 +192,3 @@ def _resolve_noscript(body: Element) -> None:
             lazy.replace_with(image)
         if length < rest or (length < _LONGEST_NOTE and "javascript" in fallback.text.lower()):
             fallback.extract()
-
-
-def element_before(element: Node) -> Element | None:
-    """The nearest element among the siblings before this one."""
-    return next((node for node in element.previous_siblings if isinstance(node, Element)), None)

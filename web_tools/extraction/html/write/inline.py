@@ -17,6 +17,7 @@ from web_tools.extraction.html.outline import (
     SUB,
     SUPER,
     TEX,
+    Style,
     TextRun,
 )
 from web_tools.extraction.html.write.escaping import (
@@ -34,10 +35,11 @@ _DELIMITERS = [
 ]
 _EMPHASES = STRONG | EMPHASIS | STRIKE
 _STYLE = itemgetter(1)
-_PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎"})
+_PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "◆"})
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a"})
 _ENTITY_TAIL = re.compile(r"#?\w{1,32};")
 _EXPONENT = re.compile(r"[-+−–]?[\w.,/+−-]{1,12}")
+_NOTE_NUMBER = re.compile(r"\d[\d, –-]*[a-z]?|[a-z]|[ivx]+")
 _SIMPLE_BRACKETS = re.compile(r"[^\[\]\\`]*+(?:\[[^\[\]\\`]*+\][^\[\]\\`]*+)*+")
 _BARE_BRACKET = re.compile(r"(\\.|(?P<fence>`++).+?(?P=fence))|(?P<bracket>[\[\]])")
 
@@ -58,17 +60,31 @@ class InlineWriter:
         live = _live_marks(lines)
         return [self._line(self._stretches(runs, live), unlinked) for runs in lines]
 
+    def term(self, runs: list[TextRun]) -> str:
+        """One line that is bold from end to end, whatever emphasis the page gave it."""
+        runs = [(text, Style(s.marks & ~(STRONG | EMPHASIS), s.href)) for text, s in runs]
+        live = _live_marks([runs])
+        text = self._line(self._stretches(runs, live if live is None else live + "*"), None)
+        return text and f"**{text}**"
+
     def _stretches(self, runs: list[TextRun], live: str | None) -> list[_Stretch]:
         stretches: list[_Stretch] = []
-        before = ""
-        for (marks, href), group in groupby(runs, _STYLE):
+        before = code = plain = ""
+        code_style = None
+        for (marks, address), group in groupby(runs, _STYLE):
+            href = address
             text = ""
             for part, _ in group:
                 text += part if isinstance(part, str) else self._image(part)
             if marks & TEX:
                 text = defuse_tex(text)
             elif marks & CODE:
-                text = _code_span(printable(text))
+                # A link that is not written must not cut a span of code in two.
+                href = href if self._links and href and href[0] != "#" else None
+                if code_style == (marks, href) and not marks & (SUPER | SUB):
+                    stretches[-1][2].pop()
+                    text = code + text
+                text = _code_span(printable(plain := text))
             elif live is not None and not marks & IMAGE:
                 text = escape(text, live)
             if marks & (SUPER | SUB):
@@ -79,7 +95,7 @@ class InlineWriter:
                 _append(stretches[-1][2], text)
             else:
                 stretches.append((marks & _EMPHASES, href, [text]))
-            before = text
+            before, code, code_style = text, plain, (marks, href)
         return stretches
 
     def _line(self, stretches: list[_Stretch], unlinked: str | None) -> str:
@@ -180,7 +196,8 @@ def _code_span(text: str) -> str:
 def _script(text: str, marks: int, before: str) -> str:
     """Mark raised and lowered text where it would fuse with its base: 10^7, but 1st and H2O."""
     core = text.strip()
-    if not _EXPONENT.fullmatch(core):
+    fuses = before.isdigit() and text[:1].isalnum()
+    if not (fuses or _EXPONENT.fullmatch(core)):
         return text
     if marks & SUPER and before.isdigit() and core in _ORDINALS:
         return text
@@ -192,7 +209,7 @@ def _script(text: str, marks: int, before: str) -> str:
 
 def _footnote(text: str) -> str:
     """A raised link is a note's number, which must not fuse with a figure before it."""
-    return _respace(text, f"[{text.strip()}]") if text.strip().isdigit() else text
+    return _respace(text, f"[{text.strip()}]") if _NOTE_NUMBER.fullmatch(text.strip()) else text
 
 
 def _escape_brackets(text: str) -> str:

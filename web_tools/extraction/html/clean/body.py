@@ -1,0 +1,57 @@
+"""The order of the cleaning passes."""
+
+from typing import NamedTuple
+
+from turbohtml import Document, Element
+
+from web_tools.extraction.html.clean import icons, prices, structure, visible
+from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.clean.footnotes import normalise_footnotes
+from web_tools.extraction.html.clean.listings import normalise_listings
+from web_tools.extraction.html.clean.maths import normalise_maths
+from web_tools.extraction.html.clean.styles import Sheets, styled_inline
+from web_tools.extraction.html.clean.tabs import label_tabs
+from web_tools.extraction.markup import parse_body
+
+
+class Cleaned(NamedTuple):
+    """A body as a reader sees it, and the index that was made on the way."""
+
+    body: Element
+    classes: ClassIndex
+
+
+def clean(document: Document) -> Cleaned:
+    """Drop what no reader can see or open, and give each construct one plain form, in place."""
+    body = document.find("body")
+    if body is None:  # A frameset.
+        body = parse_body("".join(each.text for each in document.iter_elements("noframes")))
+    sheets = Sheets(document)
+    visible.open_shadow_roots(body)
+    normalise_maths(body)
+    icons.keep_drawn_icons(body)
+    visible.drop_non_text(body)
+
+    classes, roles = ClassIndex(body), body.select("[role]")
+    inline, by_sheets = styled_inline(body), sheets.styled(body, classes)
+    styled = by_sheets + inline
+    hidden = visible.find_hidden(body, classes, inline, by_sheets)
+    # These four find a use for some of what is hidden.
+    prices.prefer_spoken_amounts(hidden)
+    normalise_footnotes(body, classes, styled, hidden)
+    label_tabs(body, classes, roles, hidden)
+    icons.keep_written_icons(classes, hidden)
+    visible.drop_hidden(body, hidden)
+
+    prices.mark_struck(classes, styled)
+    icons.mark_checkboxes(body, roles)
+    structure.apply_roles(roles)
+    structure.letter_lists(classes, styled)
+    structure.simplify_generated(classes)
+    normalise_listings(body, classes)
+    return Cleaned(body, classes)
+
+
+def visible_body(document: Document) -> Element:
+    """The body, cleaned."""
+    return clean(document).body

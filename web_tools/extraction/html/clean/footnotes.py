@@ -1,0 +1,88 @@
+"""Footnotes: their numbers are raised, and a note inside a sentence is put in parentheses."""
+
+import re
+from functools import cache
+
+from turbohtml import Element, Text
+
+from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.clean.styles import Effect, Styled
+from web_tools.extraction.html.clean.visible import Hidden
+from web_tools.extraction.html.elements import has_more_text, short_text
+
+_STEMS = ("note", " fn", "-fn ", " ref ", "-ref ", " reference ", "sup", " cit", "annotation")
+_NAME = re.compile(
+    r"(?:foot|end|side|margin)[_-]?note|note[_-]?(?:ref|num|mark|call)|annotation"
+    r"|[ -](?:fn(?:ref)?|ref|reference|sup|super(?:script)?|cite|citation)[ _-]"
+)
+_NOTE_NAME = re.compile(r"(?:foot|end|side|margin)[_-]?note|annotation|\bfn\b", re.IGNORECASE)
+_MARGIN_NOTES = ("sidenote", "marginnote", "footnote")
+_NUMBER = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
+_TEXT_ATTRIBUTES = ("data-footnote", "data-note", "data-content", "data-bs-content", "title")
+_INLINE = ("span", "small", "a", "button", "cite", "label", "sup", "font")
+_LONGEST_NUMBER = 12
+
+
+def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidden: Hidden) -> None:
+    """Rewrite notes in place. One that opens on a click leaves `hidden`, unless it is a copy."""
+
+    @cache
+    def ids() -> set[str]:
+        return {f"#{element.attr('id')}" for element in body.select("[id]")}
+
+    def is_listed(holder: Element) -> bool:
+        """Whether the note's number leads to its text, elsewhere on the page."""
+        link = holder if holder.tag == "a" else holder.find("a")
+        href = link.attr("href") or "" if link else ""
+        target = href[href.find("#") :]
+        return target in ids() and not holder.find(id=target[1:])
+
+    raised = [element for element, effect, _ in styled if effect is Effect.RAISED]
+    named = [element for element in classes.having(_STEMS, _NAME) if element.tag in _INLINE]
+    for holder in named:
+        if not _NOTE_NAME.search(holder.attr("class") or ""):
+            continue
+        for note in (holder, *holder):
+            if isinstance(note, Element) and note in hidden and _is_a_note(note):
+                around = note.parent if note is holder else holder
+                if isinstance(around, Element) and (around.tag == "p" or not is_listed(around)):
+                    del hidden[note]
+                    _parenthesise(note)
+        written = next(filter(None, map(holder.attr, _TEXT_ATTRIBUTES)), "")
+        if (
+            written.count(" ") > 2
+            and _is_number(holder)
+            and holder.parent
+            and not is_listed(holder)
+        ):
+            holder.insert_after(Text(f" ({written})"))
+    for note in classes.named(*_MARGIN_NOTES):
+        if note.tag in ("span", "small") and note not in hidden and _is_in_sentence(note):
+            _parenthesise(note)
+    for element in dict.fromkeys([*raised, *named]):
+        first = element[0] if len(element) else None
+        if element.tag in _INLINE and first is not None and not element.closest("sup, pre, code"):
+            if _is_number(element):
+                element.wrap_children(Element("sup"))
+            elif isinstance(first, Text) and _NUMBER.fullmatch(first.data):
+                first.wrap(Element("sup"))
+
+
+def _is_number(element: Element) -> bool:
+    return bool(_NUMBER.fullmatch(short_text(element, _LONGEST_NUMBER)))
+
+
+def _is_a_note(element: Element) -> bool:
+    return has_more_text(element, _LONGEST_NUMBER)
+
+
+def _is_in_sentence(note: Element) -> bool:
+    opening = next(note.stripped_strings, "(")
+    is_text = _is_a_note(note) and opening[0] not in "([" and not _NUMBER.fullmatch(opening)
+    return is_text and note.previous_sibling is not None and note.closest("p") is not None
+
+
+def _parenthesise(note: Element) -> None:
+    texts = [node for node in note.descendants if isinstance(node, Text) and node.data.strip()]
+    texts[0].data = " (" + texts[0].data.lstrip()
+    texts[-1].data = texts[-1].data.rstrip() + ")"

@@ -1,0 +1,73 @@
+"""Keeps prices true: a struck-out one is marked, and one drawn in pieces is read whole."""
+
+import re
+
+from turbohtml import Element
+
+from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.clean.styles import Effect, Styled
+from web_tools.extraction.html.clean.visible import Hidden
+from web_tools.extraction.html.elements import (
+    element_after,
+    element_before,
+    names_of,
+    short_text,
+)
+
+_STRUCK = re.compile(
+    r" (?:[a-z]+-{1,2}){0,3}(?:line-?through|strike-?(?:through|thru|out)|crossed-out) | strike "
+)
+_FORMER = "old|was|compare|previous|former|before|strike|struck|crossed|slashed"
+_FORMER_PRICE = re.compile(
+    rf"(?:[ _-](?:{_FORMER})(?:[_-]?(?:at|through|d))?[_-]{{0,2}}price"
+    rf"|price[\w-]{{0,12}}?[_-](?:{_FORMER})|price(?:{_FORMER})|[ _-]compare-at)"
+    r"(?:[_-]?(?:at|through|price|d))*(?: |__)"
+)
+# Shops use these for the only price too.
+_USUAL_PRICE = re.compile(
+    r"(?:regular|original|list)[_-]*price|price[_-]*(?:regular|original|list)"
+)
+_REDUCED_PRICE = re.compile(r"sale|special|current|now|final|discount|new", re.IGNORECASE)
+_AMOUNT = re.compile(r"\d(?:[\d.,]*\d)?")
+_NOT_DIGITS = re.compile(r"\D")
+_LONGEST_PRICE = 50
+
+
+def mark_struck(classes: ClassIndex, styled: Styled) -> None:
+    """Put an `s` inside whatever a style or a class name strikes out."""
+    struck = [element for element, effect, _ in styled if effect is Effect.STRUCK]
+    struck += classes.having(("through", "strike", "crossed"), _STRUCK)
+    struck += filter(_amount, classes.having(("price", "compare-at"), _FORMER_PRICE))
+    struck += filter(_is_undercut, classes.having(("price",), _USUAL_PRICE))
+    for element in dict.fromkeys(struck):
+        is_row = element.tag in ("tr", "tbody", "table")
+        for each in element.select("td") if is_row else [element]:
+            each.wrap_children(Element("s"))
+
+
+def _amount(element: Element) -> str:
+    """The digits of the one amount that `element` shows."""
+    amounts = set(_AMOUNT.findall(short_text(element, _LONGEST_PRICE)))
+    return _NOT_DIGITS.sub("", amounts.pop()) if len(amounts) == 1 else ""
+
+
+def _is_undercut(price: Element) -> bool:
+    """Whether a lower price, named as the one to pay, stands next to this one."""
+    for other in (element_before(price), element_after(price)):
+        if other and _REDUCED_PRICE.search(names := names_of(other)) and "price" in names.lower():
+            return 0 < int(_amount(other) or 0) < int(_amount(price) or 0)
+    return False
+
+
+def prefer_spoken_amounts(hidden: Hidden) -> None:
+    """Where an amount is given whole for screen readers and drawn in pieces, keep the whole."""
+    for spoken in [element for element, effect in hidden.items() if effect is Effect.OFF_SCREEN]:
+        for drawn in (element_after(spoken), element_before(spoken)):
+            if drawn and drawn.attr("aria-hidden") == "true" and drawn not in hidden:
+                pieces = _NOT_DIGITS.sub("", short_text(drawn, _LONGEST_PRICE))
+                if pieces and _amount(spoken) in (pieces, pieces + "00"):
+                    hidden[drawn] = hidden.pop(spoken)
+                    holder = spoken.parent
+                    if isinstance(holder, Element) and holder.attr("data-a-strike") == "true":
+                        spoken.wrap_children(Element("s"))
+                    break

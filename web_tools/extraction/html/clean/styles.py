@@ -1,0 +1,219 @@
+"""What a page's own CSS does to its text: hides it, strikes it out, raises it or letters it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum, auto
+from itertools import islice
+
+from turbohtml import Element, Node
+
+from web_tools.extraction.html.clean.classes import ClassIndex
+
+
+class Effect(Enum):
+    """What some declarations do."""
+
+    COLLAPSED = auto()  # As a closed tab is, which a click may open.
+    OFF_SCREEN = auto()
+    TRANSPARENT = auto()  # Also how an animation starts.
+    UNREADABLE = auto()  # By the size or colour of the letters, which a child may set again.
+    STRUCK = auto()
+    RAISED = auto()
+    LETTERED = auto()
+
+
+_END = r"(?=[;!]|$)"
+_ZERO = rf"(?:0|0?\.0+)[a-z%]*{_END}"
+LETTERING = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
+# Each effect: what it looks like, and what else must and must not be declared with it.
+_EFFECTS = [
+    (effect, re.compile(f"(?:^|;)(?:{has})"), re.compile(needs), re.compile(unless or "(?!)"))
+    for effect, has, needs, unless in [
+        (Effect.COLLAPSED, "display:none|(?:content-)?visibility:(?:hidden|collapse)", "", ""),
+        (
+            Effect.COLLAPSED,
+            rf"(?:max-)?(?:height|width):(?:{_ZERO}|1px)",
+            "overflow(?:-[xy])?:(?:hidden|clip)",
+            "padding(?:-bottom|-top)?:[^;]{0,30}[1-9]|transition",
+        ),
+        (Effect.OFF_SCREEN, r"(?:left|top|text-indent):-\d{4}|text-indent:-\d{3}", "", ""),
+        (
+            Effect.OFF_SCREEN,
+            r"(?:margin-)?(?:left|top|right):-(?:[5-9]\d\d|\d{4}|\d{3}(?:r?em|v[wh]))"
+            r"|left:9{4}|transform:translate[xy]?\(-9{3}",
+            "position:(?:absolute|fixed)|-9{3}",
+            "",
+        ),
+        (
+            Effect.OFF_SCREEN,
+            r"clip:rect\((?:[01](?:px)?,?){4}\)|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\))"
+            r"|transform:translate[xy]?\(-9{3}",
+            "",
+            "",
+        ),
+        (
+            Effect.TRANSPARENT,
+            rf"opacity:(?:{_ZERO}|0?\.0[0-2])|filter:opacity\(0%?\)|transform:scale\(0\)",
+            "",
+            r"transition|animation|will-change|transform:(?!scale\(0\))",
+        ),
+        (
+            Effect.UNREADABLE,
+            rf"font(?:-size)?:(?:{_ZERO}|0/0|(?:0?\.\d+|[12])p[xt]|0?\.0\d*r?em)"
+            r"|(?:-webkit-text-fill-)?color:(?:transparent|(?:rgb|hsl)a?\((?:[^,)]+,){3}0(?:\.0+)?\)"
+            rf"|#(?:\w{{6}}00|\w{{3}}0){_END})",
+            "",
+            "background-clip|gradient|text-s(?:troke|hadow)",
+        ),
+        (Effect.STRUCK, "text-decoration(?:-line)?:[^;]{0,40}line-through", "", ""),
+        (Effect.RAISED, "vertical-align:super", "", ""),
+        (Effect.LETTERED, f"list-style(?:-type)?:[^;]{{0,40}}{LETTERING.pattern}", "", ""),
+    ]
+]
+_MAY_HAVE_EFFECT = re.compile(
+    r"y:none|hidden|collapse|:-\d\d\d|999|clip|ty[:(]0?\.?0|e\(0\)|font(?:-size)?:[.012](?!\d)"
+    r"|color:|line-through|super|er-[alr]"
+)
+_COLOUR = re.compile(r"(?:^|;)color:([^;!]+)")
+_BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;!]+)")
+_SAME_COLOURS = {
+    **dict.fromkeys(("white", "#ffffff", "rgb(255,255,255)"), "#fff"),
+    **dict.fromkeys(("black", "#000000", "rgb(0,0,0)"), "#000"),
+}
+_LONGEST_STYLE = 2000
+
+# Sheets run to megabytes, so only the rules around these are read.
+_SHEET_STEMS = (
+    *("y:none", ":hidden", "y:collapse", "ft:-", "p:-", "-999", "clip", "y:0", "e(0)", "ze:0"),
+    *("ze:1px", "r:transparent", "0, 0)", "0,0,0,0)", "-through", ":super", "er-alpha", "er-roman"),
+)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
+_FOR_EVERY_SCREEN = re.compile(r"@(?:media(?: only)? (?:screen|all)|layer[\w ,.-]*)\s*$")
+_PLAIN_SELECTOR = re.compile(r"(?:[.#]?[A-Za-z_][\w-]*+(?:\[[\w=\"'-]++\])?[\s>]*+)++", re.ASCII)
+_NAME = re.compile(r"[.#][\w-]+")
+_UNDOES = re.compile(
+    r"display:(?!none)|visibility:visible|opacity:(?!0\s*[;!}])|animation|decoration[\w-]*:none"
+    r"|(?:left|top|height|font-size|[{;\s]color):"
+)
+_UNDOES_DISPLAY = re.compile(r"display:(?!none)|visibility:visible")
+_LONGEST_SELECTORS = 1000
+_MOST_RULES, _MOST_SEARCHES, _MOST_MENTIONS = 100, 12, 30
+
+Styled = list[tuple[Element, Effect, str]]
+"""Elements, each with an effect and the declarations that have it."""
+
+
+def styled_inline(body: Element) -> Styled:
+    """The elements on which their own `style` has an effect."""
+    found: Styled = []
+    known: dict[str, Effect | None] = {}
+    for element in body.select("[style]"):
+        style = element.attr("style") or ""
+        if style not in known:
+            known[style] = _effect(style)
+        if effect := known[style]:
+            found.append((element, effect, style))
+    return found
+
+
+def _effect(declarations: str) -> Effect | None:
+    style = "".join(declarations.lower().split())
+    if "/*" in style:
+        style = _COMMENT.sub("", style)
+    if not _MAY_HAVE_EFFECT.search(style):
+        return None
+    for effect, has, needs, unless in _EFFECTS:
+        if has.search(style) and needs.search(style[:_LONGEST_STYLE]) and not unless.search(style):
+            return effect
+    colours = [found[1] for each in (_COLOUR, _BACKGROUND) if (found := each.search(style))]
+    if len(colours) == 2 and len({_SAME_COLOURS.get(each, each) for each in colours}) == 1:
+        return Effect.UNREADABLE if colours[0][:3] in ("#ff", "#00", "rgb", "whi", "bla") else None
+    return None
+
+
+class Sheets:
+    """A page's `style` elements. With no cascade, a rule counts only if no other may undo it."""
+
+    def __init__(self, root: Node) -> None:
+        css = "".join(
+            style.text
+            for style in root.iter_elements("style")
+            if style.attr("media") in (None, "", "all", "screen") and not style.closest("noscript")
+        )
+        self._css = _COMMENT.sub("", css).replace(": ", ":")
+
+    def styled(self, body: Element, classes: ClassIndex) -> Styled:
+        """The elements on which a rule has an effect."""
+        found: Styled = []
+        searches = 0
+        for selector, effect, declarations in islice(self._rules(body, classes), _MOST_RULES):
+            names = _NAME.findall(selector)
+            if names and effect is not Effect.LETTERED and self._is_undone(names[-1], declarations):
+                continue
+            elements: list[Element] = []
+            if names == [selector] and selector[0] == ".":
+                name = selector[1:]
+                elements = [each for each in classes.named(name.lower()) if each.has_class(name)]
+            elif (names or effect is Effect.LETTERED) and searches < _MOST_SEARCHES:
+                searches += 1
+                with suppress(ValueError):
+                    elements = body.select(selector)
+            found += [(element, effect, declarations) for element in elements]
+        return found
+
+    def _rules(self, body: Element, classes: ClassIndex) -> Iterator[tuple[str, Effect, str]]:
+        """The selectors that have an effect, and whose names are all on the page."""
+        present: set[str] = set()
+        for selectors, declarations in self._candidates():
+            present = present or {f".{name}" for name in classes.names()} | {"."}
+            if "#" in selectors and "#" not in present:
+                present |= {f"#{e.attr('id')}".lower() for e in body.select("[id]")} | {"#"}
+            for selector in map(str.strip, selectors.split(",")):
+                if (
+                    ":" not in selector
+                    and present.issuperset(_NAME.findall(selector.lower()))
+                    and _PLAIN_SELECTOR.fullmatch(selector)
+                    and (effect := _effect(declarations))
+                ):
+                    yield selector, effect, declarations
+
+    def _candidates(self) -> Iterator[tuple[str, str]]:
+        """The selectors and declarations of rules that hold a stem, bar those for some screens."""
+        css = self._css
+        opens: set[int] = set()
+        for stem in _SHEET_STEMS:
+            end = 0
+            while (at := css.find(stem, end)) >= 0:
+                opens.add(css.rfind("{", end, at))
+                end = css.find("}", at) + 1 or len(css)
+        depth = last = 0
+        condition = ""
+        for at in sorted(opens - {-1}):
+            depth = max(depth + css.count("{", last, at) - css.count("}", last, at), 0)
+            if depth and (rule := css.rfind("@", last, at)) >= 0:
+                condition = css[rule : min(at, rule + _LONGEST_SELECTORS)].partition("{")[0]
+            start = max(css.rfind("}", last, at), css.rfind("{", last, at)) + 1
+            last = at
+            applies = not depth or (depth == 1 and _FOR_EVERY_SCREEN.match(condition))
+            if applies and at - start < _LONGEST_SELECTORS and "(" not in css[start:at]:
+                yield css[start:at].rpartition(";")[2], self._declarations(at)
+
+    def _declarations(self, brace: int) -> str:
+        end = self._css.find("}", brace, brace + _LONGEST_STYLE)
+        return self._css[brace + 1 : max(end, brace)]
+
+    def _is_undone(self, name: str, declarations: str) -> bool:
+        """Whether another rule for `name` may show the element again, as on hover or when open."""
+        css = self._css
+        undoes = _UNDOES_DISPLAY if "display:none" in declarations else _UNDOES
+        end = 0
+        for _ in range(_MOST_MENTIONS):
+            if (at := css.find(name, end)) < 0:
+                return False
+            end = at + len(name)
+            if not (css[end : end + 1].isalnum() or css[end : end + 1] in "-_"):
+                other = self._declarations(css.find("{", end, end + _LONGEST_SELECTORS))
+                if other != declarations and undoes.search(f"{{{other}}}"):
+                    return True
+        return True

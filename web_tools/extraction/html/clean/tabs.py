@@ -1,0 +1,123 @@
+"""Moves each tab's label to the top of its panel, since the panels are read one after another."""
+
+import re
+from itertools import islice, takewhile
+
+from turbohtml import Element, Node, Text
+
+from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.clean.visible import Hidden
+from web_tools.extraction.html.elements import short_text
+from web_tools.extraction.html.outline import LABEL
+
+_TAB_NAME = re.compile(
+    r"(?:[ _-]|code|nav)tab(?:s|bed|list|bar|nav|set)?[ _-]|code-?group|switcher"
+)
+_CONTROLS = frozenset({"button", "label", "a", "li"})
+_POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_NOT_PANELS = frozenset({"input", "br", "hr", "button", "p", "h1", "h2", "h3", "h4"})
+_TAB = re.compile(r"tab(?!le)", re.IGNORECASE)
+_PANEL = re.compile(r"pane|content|body|block", re.IGNORECASE)
+_LONGEST_LABEL = 60
+_MOST_TABS = 30
+_LEVELS_SEARCHED = 3
+
+
+def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden: Hidden) -> None:
+    """Label the panels of every row of tabs, and take them out of `hidden`."""
+    named = classes.having(("tab", "code-group", "codegroup", "switcher"), _TAB_NAME)
+    rows: list[Node | None] = [element for element in roles if element.attr("role") == "tablist"]
+    rows += [element.parent for element in roles if element.attr("role") == "tab"]
+    for element in named:
+        rows += [element.parent] if element.tag in _CONTROLS else [element, element.find()]
+    declared = set(rows)
+    rows += [button.parent for button in body.select("button + button")]
+    by_id: dict[str | None, Element] = {}
+    labelled: set[Element] = set()
+    for row in dict.fromkeys(rows):
+        if not isinstance(row, Element) or row.parent is None or not (tabs := _tabs(row)):
+            continue
+        if not by_id and any(map(_pointers, tabs)):
+            by_id = {each.attr("id"): each for each in body.select("[id]")}
+        panels = _by_pointer(tabs, by_id) or _by_order(tabs)
+        # Any buttons are tabs if just one of as many panels is on show.
+        if row not in declared and sum(panel not in hidden for panel in panels) != 1:
+            continue
+        if panels and labelled.isdisjoint(panels) and not panels[0].closest("nav, header"):
+            labelled.update(panels)
+            for tab, panel in zip(tabs, panels, strict=True):
+                hidden.pop(panel, None)
+                _put_first(panel, " ".join(" ".join(dict.fromkeys(tab.stripped_strings)).split()))
+                tab.extract()
+
+
+def _put_first(panel: Element, text: str) -> None:
+    opening = next(panel.stripped_strings, text)
+    if opening.casefold() == text.casefold() and not panel.find("pre"):
+        return
+    if panel.tag in ("pre", "table", "ul", "ol"):
+        panel = panel.wrap(Element("div"))
+    panel.insert(0, Element(LABEL, children=[Text(text)]))
+
+
+def _tabs(row: Element) -> list[Element]:
+    """The controls that `row` starts with."""
+    children = (child for child in islice(row, 4 * _MOST_TABS) if isinstance(child, Element))
+    tabs = list(takewhile(_is_tab, (child for child in children if any(child.stripped_strings))))
+    return tabs if 1 < len(tabs) <= _MOST_TABS else []
+
+
+def _is_tab(tab: Element) -> bool:
+    if not short_text(tab, _LONGEST_LABEL) or tab.select_one("pre, p, table"):
+        return False
+    if tab.tag in _CONTROLS or tab.attr("role") == "tab":
+        link = tab if tab.tag == "a" else tab.find("a")
+        href = link.attr("href") or "#" if link else "#"
+        return href.startswith(("#", "javascript:"))
+    names = tab.attr("class") or ""
+    return bool(_TAB.search(names) or tab.find("button")) and not _PANEL.search(names)
+
+
+def _pointers(tab: Element) -> list[str]:
+    controls = (tab, *islice(tab.iter_elements(("a", "button")), 1))
+    names = ((each.attr(name) or "").lstrip("#") for each in controls for name in _POINTERS)
+    return list(filter(None, names))
+
+
+def _by_pointer(tabs: list[Element], by_id: dict[str | None, Element]) -> list[Element]:
+    panels = []
+    for tab in tabs:
+        panel = next(filter(None, map(by_id.get, _pointers(tab))), None)
+        if panel is None or panel.tag in _NOT_PANELS or panel in tab.ancestors or not panel.parent:
+            return []
+        panels.append(panel)
+    return panels if len(set(panels)) == len(tabs) else []
+
+
+def _by_order(tabs: list[Element]) -> list[Element]:
+    """As many like elements as there are tabs, just after the row or in a wrapper there."""
+    for holder in (tabs[-1], *islice(tabs[-1].ancestors, _LEVELS_SEARCHED)):
+        after = islice(holder.next_siblings, 4 * _MOST_TABS)
+        panels = [node for node in after if isinstance(node, Element) and _may_be_panel(node)]
+        if not panels:
+            continue
+        for _ in range(_LEVELS_SEARCHED):
+            if len(panels) == len(tabs) and _are_alike(panels):
+                return panels
+            inner = islice(panels[0], 4 * _MOST_TABS) if panels else ()
+            panels = [node for node in inner if isinstance(node, Element) and _may_be_panel(node)]
+        break
+    return []
+
+
+def _may_be_panel(element: Element) -> bool:
+    is_empty = not any(element.stripped_strings) and element.attr("role") != "tabpanel"
+    return element.tag not in _NOT_PANELS and not is_empty
+
+
+def _are_alike(panels: list[Element]) -> bool:
+    """A wrong label is worse than none, so panels must share a role or a name, or all be code."""
+    names = [{*(each.attr("class") or "-").split(), each.attr("role") or each} for each in panels]
+    shared = set.intersection(*names)
+    is_code = all(each.tag == "pre" or each.find("pre") for each in panels)
+    return len({each.tag for each in panels}) == 1 and (bool(shared) or is_code)

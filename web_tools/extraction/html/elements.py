@@ -1,0 +1,37 @@
+"""Small questions about an element, each answered without reading more than it needs."""
+
+from itertools import accumulate
+
+from turbohtml import Element, Node
+
+
+def has_more_text(element: Element, limit: int) -> bool:
+    """Whether `element` holds more than `limit` characters of text."""
+    return any(total > limit for total in accumulate(map(len, element.stripped_strings)))
+
+
+def short_text(element: Element, limit: int) -> str:
+    """The element's text on one line; empty if there is more than `limit` of it."""
+    return "" if has_more_text(element, limit) else " ".join(element.text.split())
+
+
+def names_of(node: Node | None) -> str:
+    """An element's classes and id, as one string to search."""
+    if not isinstance(node, Element):
+        return ""
+    return f"{node.attr('class') or ''} {node.attr('id') or ''}"
+
+
+def child_elements(element: Node) -> list[Element]:
+    """The children that are elements."""
+    return [child for child in element if isinstance(child, Element)]
+
+
+def element_before(element: Node) -> Element | None:
+    """The nearest element among the siblings before this one."""
+    return next((node for node in element.previous_siblings if isinstance(node, Element)), None)
+
+
+def element_after(element: Node) -> Element | None:
+    """The nearest element among the siblings after this one."""
+    return next((node for node in element.next_siblings if isinstance(node, Element)), None)

@@ -1,0 +1,69 @@
+"""Decides what stands between two texts that touch in the markup, and that CSS may set apart."""
+
+import re
+
+from turbohtml import Element
+
+_CURRENCY = "$€£¥₹₩₽₺₪฿"
+_WHOLE = r"\d{1,3}(?:[.,\s]?\d{3}){0,3}"
+_PRICE_BEFORE = re.compile(rf"(?:[{_CURRENCY}]|\b(?:USD|EUR|GBP|CHF|kr|zł))\s?{_WHOLE}$")
+_CENTS = re.compile(rf"\s*\d\d(?:\s*[{_CURRENCY}]|\s*$)")
+_NAMED_CENTS = re.compile(r"cents?\b|fraction|decimal|penn|pence|minor", re.IGNORECASE)
+_NAMED_PRICE = re.compile(r"price|amount|money|cost|preis|prix", re.IGNORECASE)
+_DOTTED_THOUSANDS = re.compile(r"\d\.\d{3}$")
+_IDENTIFIER_END = re.compile(r"(?:::|->|^[\w.]*[a-z_]\.|[<&*=_@#\\|~+])$")
+_OPENING = "([{“‘\"'/-" + _CURRENCY
+
+
+def decimal_mark(before: str, text: str, opened: Element) -> str:
+    """The mark that is missing if `text`, which starts `opened`, is the cents of a price."""
+    if not _CENTS.fullmatch(text) or opened.tag == "a" or opened.find("a"):
+        return ""
+    parent, after = opened.parent, opened.next_sibling
+    names = opened.attr("class") or ""
+    is_price = (
+        _PRICE_BEFORE.search(before)
+        or _NAMED_CENTS.search(names)
+        or (text + (after.text[:3] if after else "")).strip()[2:].lstrip()[:1] in tuple(_CURRENCY)
+        or (
+            opened.tag == "sup"
+            and isinstance(parent, Element)
+            and _NAMED_PRICE.search(parent.attr("class") or "")
+        )
+    )
+    if not is_price or re.search(r"[.,]\d\d?$", before) or "note" in names:
+        return ""
+    return "," if _DOTTED_THOUSANDS.search(before) else "."
+
+
+def are_two_numbers(before: str, text: str, closed: Element | None, opened: Element | None) -> bool:
+    """Whether touching digits are two values. Editors and counters also cut one into pieces."""
+    if closed is None or opened is None:
+        element = closed or opened
+        if element is None or element.tag == "wbr":
+            return False
+        is_phrase = element.tag != "span" and " " in (before if closed else text).strip()
+        return is_phrase or element.tag in ("a", "time") or "class" in element.attrs
+    if (closed.tag, closed.attr("class")) != (opened.tag, opened.attr("class")):
+        return True
+    if closed.tag == "a" or closed.find("a") or re.fullmatch(r"\d{8}", before[-4:] + text[:4]):
+        return True
+    if closed.attr("style") or closed.attr("lang") or closed.tag in ("b", "strong", "i", "em"):
+        return False
+    is_pasted = closed.attr("class") and closed.closest("p")
+    return not is_pasted and len(before.strip()) > 1 and len(text.strip()) > 1
+
+
+def are_two_words(before: str, text: str, closed: Element, opened: Element) -> bool:
+    """Whether touching elements are two words, as in `<i>Ann</i><i>May</i>`."""
+    left, right = before[-1], text[0]
+    if left in _OPENING or (not left.isalnum() and _IDENTIFIER_END.search(before[-40:])):
+        return False
+    if right in _CURRENCY or (right.isupper() and not left.isupper()):
+        return True
+    if right.isdigit():
+        return (left.isalpha() and left.isascii()) or left in "%)"
+    # Fields of a card have names of their own. A drop capital has too, and is one letter.
+    names = closed.attr("class"), opened.attr("class")
+    are_fields = all(names) and names[0] != names[1] and len(before) > 1 and len(text) > 1
+    return are_fields and left.isalnum() and right.isalpha() and not closed.closest("p")
