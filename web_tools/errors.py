@@ -113,6 +113,13 @@ class TLSError(NetworkError):
     transient = False
 
 
+class ProtocolError(NetworkError):
+    """The server speaks no HTTP or TLS that this client can read."""
+
+    code = "protocol"
+    transient = False
+
+
 class DeadlineError(WebError, TimeoutError):
     """The time allowed ran out."""
 

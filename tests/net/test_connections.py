@@ -45,9 +45,10 @@ def test_no_moment_of_cancellation_strands_a_connection(origin, caplog):
     assert not [record for record in caplog.records if record.name == "asyncio"]
 
 
-def test_tls_runs_inside_a_tunnel_to_a_tls_proxy(serve, tmp_path):
+@pytest.mark.parametrize("host", ["a.test", "[2606:4700::1]"])
+def test_tls_runs_inside_a_tunnel_to_a_tls_proxy(serve, tmp_path, host):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1", "a.test").configure_cert(context)
+    authority.issue_cert("127.0.0.1", host.strip("[]")).configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
 
     def play_the_far_end(request):
@@ -64,7 +65,8 @@ def test_tls_runs_inside_a_tunnel_to_a_tls_proxy(serve, tmp_path):
     proxy = serve(play_the_far_end, tls=context)
     local = Local(proxy=proxy.url, ca_bundle=tmp_path / "ca.pem")
     web = WebClient(fetch=local, network=ScriptedNetwork(proxy))
-    assert web.fetch("https://a.test/").markdown == "Sealed twice."
+    assert web.fetch(f"https://{host}/").markdown == "Sealed twice."
+    assert proxy.requests[0].target == f"{host}:443"
 
 
 def test_a_large_body_that_only_the_connections_end_delimits_comes_whole(origin):

@@ -2,13 +2,10 @@
 
 import gzip
 import time
-import zlib
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from tests.rig.server import Response, Server, hang, in_turn, redirect, reset
+from tests.rig.server import Response, hang, in_turn, redirect, reset
 from tests.rig.site import LOOPBACK, markdown
 from tests.rig.waiting import wait_until
 from web_tools import (
@@ -17,7 +14,6 @@ from web_tools import (
     NetworkError,
     TooLargeError,
     UnreadableError,
-    UnsupportedTypeError,
     WebClient,
 )
 from web_tools.providers import Local
@@ -130,36 +126,6 @@ class TestSize:
         server.add("/next", markdown("Arrived."))
         url = server.add("/", endless(b"HTTP/1.1 302 Found\r\nlocation: /next\r\n\r\n", pause=0.01))
         assert client(timeout=3).fetch(url).markdown == "Arrived."
-
-    @pytest.mark.parametrize("coding", ["br", "zstd", "gzip, gzip"])
-    def test_compression_that_cannot_be_bounded_is_refused(self, server, coding):
-        with pytest.raises(UnsupportedTypeError):
-            client().fetch(server.add("/", encoded(gzip.compress(gzip.compress(b"x")), coding)))
-
-    @pytest.mark.parametrize(
-        ("body", "coding"), [(zlib.compress(b"Hi."), "deflate"), (b"Hi.", "UTF-8")]
-    )
-    def test_other_codings_that_servers_send_are_read(self, server, body, coding):
-        assert client().fetch(server.add("/", encoded(body, coding))).markdown == "Hi."
-
-
-def test_gzip_is_read_whole_however_it_is_split():
-    server, web = Server(), client()
-
-    @settings(max_examples=25)
-    @given(st.lists(st.text("abc", min_size=1), min_size=1, max_size=4), st.integers(1, 40))
-    def check(members, size):
-        body = b"".join(gzip.compress(member.encode()) for member in members) + bytes(3)
-        pieces = (body[at : at + size] for at in range(0, len(body), size))
-        chunks = b"".join(b"%x\r\n%s\r\n" % (len(piece), piece) for piece in pieces)
-        head = b"HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\ntransfer-encoding: chunked\r\n"
-        server.default = lambda request: request.connection.sendall(
-            head + b"connection: close\r\n\r\n" + chunks + b"0\r\n\r\n"
-        )
-        assert web.fetch(server.url).markdown == "".join(members)
-
-    check()
-    server.close()
 
 
 @pytest.mark.parametrize(

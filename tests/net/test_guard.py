@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+from contextlib import suppress
 
 import pytest
 import trustme
@@ -244,6 +245,43 @@ class TestProxy:
         monkeypatch.setenv("NO_PROXY", "a.test")
         assert web.fetch("http://a.test/").markdown == "Hello."
         assert (proxy.requests, network.dials) == ([], [(PUBLIC, 80)])
+
+    @pytest.mark.parametrize(
+        ("entries", "host", "direct"),
+        [
+            *((e, "a.test", True) for e in ("*", "x.test, *", "A.test.", "a.test:80", "x a.test")),
+            *((e, "www.a.test", True) for e in ("a.test", ".a.test", "*.a.test")),
+            *((e, "a.test", False) for e in ("a.test:81", "ba.test", "", ",", "93.184.0.0/16")),
+            *((e, PUBLIC, True) for e in (PUBLIC, "93.184.0.0/16", "93.184.216.1/24")),
+            *((e, PUBLIC, False) for e in ("93.185.0.0/16", "216.34", "::/0", "93.184.0.0/x")),
+            *((e, "[::1]", True) for e in ("::1", "[::1]", "[::1]:80", "0::1", "::/64")),
+            ("::2", "[::1]", False),
+        ],
+    )
+    def test_no_proxy_takes_names_addresses_and_ranges(
+        self, network, server, monkeypatch, entries, host, direct
+    ):
+        network.names["www.a.test"] = [PUBLIC]
+        monkeypatch.setenv("http_proxy", server.url)
+        monkeypatch.setenv("no_proxy", entries)
+        WebClient(network=network, allow_networks=["::1"]).fetch(f"http://{host}/")
+        assert server.requests[0].target == ("/" if direct else f"http://{host}/")
+
+    def test_a_name_that_passed_is_not_looked_up_for_every_fetch(self, network, server):
+        web = WebClient(fetch=Local(proxy=server.url), network=network)
+        for host in ("a.test", "unknown-here.test", "inside.test") * 2:
+            with suppress(AddressRefusedError):
+                web.fetch(f"http://{host}/")
+        assert network.lookups == ["a.test", "unknown-here.test", "inside.test", "inside.test"]
+        assert len(server.requests) == 4
+
+    def test_but_it_is_looked_up_again_in_time(self, network, server, monkeypatch):
+        monkeypatch.setattr("web_tools.net.connections._SECONDS_A_NAME_STAYS_CHECKED", 0)
+        web = WebClient(fetch=Local(proxy=server.url), network=network)
+        web.fetch("http://a.test/")
+        network.names["a.test"] = ["10.0.0.5"]
+        with pytest.raises(AddressRefusedError):
+            web.fetch("http://a.test/")
 
     @pytest.mark.parametrize("host", ["printer", "db.internal", "nas.local"])
     def test_a_local_name_is_not_handed_to_it(self, web, serve, monkeypatch, host):

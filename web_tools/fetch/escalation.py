@@ -15,6 +15,7 @@ from web_tools.errors import (
     InvalidURLError,
     NetworkError,
     PageError,
+    ProtocolError,
     RefusedError,
     TooLargeError,
     TooManyRedirectsError,
@@ -138,7 +139,7 @@ def _worth_another(turn: Turn[Local | FetchProvider]) -> bool:
         return not isinstance(error, RefusedError)
     # An unknown name or an untrusted certificate may well be an intranet's.
     if isinstance(error, NetworkError):
-        return error.transient
+        return error.transient or isinstance(error, ProtocolError)
     return not isinstance(error, _FINAL_ERRORS)
 
 

@@ -1,11 +1,10 @@
-"""Sends one request over kept-alive connections, and translates what goes wrong on the wire.
+"""Sends one request over kept-alive connections.
 
 It uses transports and not an httpx client, which would keep cookies between calls and log each
 URL with its secrets.
 """
 
 import asyncio
-import os
 import ssl
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -13,16 +12,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 from weakref import WeakValueDictionary
 
 import httpx
+from cachetools import TTLCache
 
 from web_tools._runtime.loop import start_soon
-from web_tools.errors import NetworkError, TLSError
+from web_tools.net.failures import MalformedReplyError, translate
 from web_tools.net.guard import Guard, look_up
+from web_tools.net.proxies import proxies_in_force, proxy_from_environment
 from web_tools.net.secrets import passwords_in
-from web_tools.net.urls import URL, origin_of
+from web_tools.net.urls import URL, host_of, origin_of
 
 if TYPE_CHECKING:
     from web_tools.net.transport import PinnedTransport
@@ -31,14 +31,9 @@ _REQUESTS_PER_ORIGIN = 32
 _IDLE_SECONDS = 30
 _MOST_IDLE = 128  # some systems allow a process only 256 open files
 _PROXY_WANTS_PASSWORD = 407
-_PROXY_VARIABLES = (
-    "http_proxy",
-    "https_proxy",
-    "all_proxy",
-    "HTTP_PROXY",
-    "HTTPS_PROXY",
-    "ALL_PROXY",
-)
+_WIRE_ERRORS = (httpx.TransportError, ssl.SSLError, ConnectionError, MalformedReplyError)
+_SECONDS_A_NAME_STAYS_CHECKED = 60
+_MOST_CHECKED_NAMES = 4096
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,21 +53,13 @@ class Route:
     def proxy_for(self, url: URL) -> str | None:
         if self.proxy or not self.trust_env:
             return self.proxy
-        proxies = _proxies_in_force()
-        if not proxies or proxy_bypass_environment(url.netloc.decode(), proxies):
-            return None
-        return proxies.get(url.scheme) or proxies.get("all")
+        return proxy_from_environment(url)
 
     def secrets(self) -> Iterator[str]:
         """The passwords of the proxies that it may take."""
-        for proxy in [self.proxy] if self.proxy else _proxies_in_force().values():
+        for proxy in [self.proxy] if self.proxy else proxies_in_force().values():
             with suppress(httpx.InvalidURL, ValueError):
                 yield from passwords_in(URL(proxy if "://" in proxy else f"http://{proxy}"))
-
-
-def _proxies_in_force() -> dict[str, str]:
-    # urllib decodes the whole environment to find them, which is slow on every request.
-    return getproxies_environment() if any(map(os.getenv, _PROXY_VARIABLES)) else {}
 
 
 def build_request(
@@ -88,7 +75,7 @@ class _Origin:
     """The connections that go to one origin by one route."""
 
     def __init__(self) -> None:
-        self.places = asyncio.Semaphore(_REQUESTS_PER_ORIGIN)
+        self.slots = asyncio.Semaphore(_REQUESTS_PER_ORIGIN)
         self.idle: list[PinnedTransport] = []
 
 
@@ -103,6 +90,7 @@ class Connections:
         self.guard = guard
         self._origins: WeakValueDictionary[object, _Origin] = WeakValueDictionary()
         self._idle: dict[PinnedTransport, tuple[_Origin, asyncio.TimerHandle]] = {}  # oldest first
+        self._checked = TTLCache[str, bool](_MOST_CHECKED_NAMES, _SECONDS_A_NAME_STAYS_CHECKED)
 
     @asynccontextmanager
     async def send(self, request: httpx.Request, route: Route) -> AsyncIterator[httpx.Response]:
@@ -110,47 +98,54 @@ class Connections:
         url = request.url
         proxy = route.proxy_for(url)
         if proxy and route.guarded:
-            await self.guard.check_from_afar(url)
+            await self._check_for_proxy(url)
         key = (origin_of(url), route, proxy)
         origin = self._origins.get(key) or self._origins.setdefault(key, _Origin())
-        async with origin.places:
-            line = self._take(origin.idle[-1]) if origin.idle else self._open(url, route, proxy)
+        async with origin.slots:
+            idle = origin.idle
+            connection = self._take(idle[-1]) if idle else self._open(url, route, proxy)
             reusable = False
             try:
-                async with aclosing(await line.handle_async_request(request)) as response:
+                async with aclosing(await connection.handle_async_request(request)) as response:
                     response.request = request
                     if proxy and response.status_code == _PROXY_WANTS_PASSWORD:
                         raise httpx.ProxyError(str(_PROXY_WANTS_PASSWORD))
                     yield response
-                reusable = line.is_reusable
-            except (httpx.TransportError, ssl.SSLError, ConnectionError) as error:
-                raise _translate(error, url, via_proxy=bool(proxy)) from None
+                reusable = connection.is_reusable
+            except _WIRE_ERRORS as error:
+                peer = url.netloc.decode() + (" (through the proxy)" if proxy else "")
+                raise translate(error, peer) from None
             finally:
                 if reusable:
-                    self._keep(line, origin)
+                    self._keep(connection, origin)
                 else:
-                    await line.aclose()
+                    await connection.aclose()
 
     async def aclose(self) -> None:
         """Close the connections that no call is using."""
         while self._idle:
             await self._take(next(iter(self._idle))).aclose()
 
-    def _keep(self, line: "PinnedTransport", origin: _Origin) -> None:
-        expiry = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._retire, line)
-        origin.idle.append(line)
-        self._idle[line] = origin, expiry
+    async def _check_for_proxy(self, url: URL) -> None:
+        # The proxy has its own lookup, so ours pins nothing and need not precede each request.
+        if (host := host_of(url)) not in self._checked:
+            self._checked[host] = await self.guard.check_from_afar(url)
+
+    def _keep(self, connection: "PinnedTransport", origin: _Origin) -> None:
+        expiry = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._retire, connection)
+        origin.idle.append(connection)
+        self._idle[connection] = origin, expiry
         if len(self._idle) > _MOST_IDLE:
             self._retire(next(iter(self._idle)))
 
-    def _take(self, line: "PinnedTransport") -> "PinnedTransport":
-        origin, expiry = self._idle.pop(line)
-        origin.idle.remove(line)
+    def _take(self, connection: "PinnedTransport") -> "PinnedTransport":
+        origin, expiry = self._idle.pop(connection)
+        origin.idle.remove(connection)
         expiry.cancel()
-        return line
+        return connection
 
-    def _retire(self, line: "PinnedTransport") -> None:
-        start_soon(asyncio.get_running_loop(), self._take(line).aclose)
+    def _retire(self, connection: "PinnedTransport") -> None:
+        start_soon(asyncio.get_running_loop(), self._take(connection).aclose)
 
     def _open(self, url: URL, route: Route, proxy: str | None) -> "PinnedTransport":
         from web_tools.net.transport import PinnedTransport, tls_context  # httpcore is heavy
@@ -162,23 +157,3 @@ class Connections:
         secure = url.scheme == "https" or (proxy or "").lower().startswith("https:")
         tls = tls_context(route.ca_bundle) if secure else None
         return PinnedTransport(network, resolve, tls, proxy)
-
-
-def _translate(error: Exception, url: URL, *, via_proxy: bool) -> NetworkError:
-    peer = url.netloc.decode() + (" (through the proxy)" if via_proxy else "")
-    cause: BaseException | None = error
-    while cause:
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            return TLSError(
-                f"The certificate of {peer} is not trusted: {cause.verify_message}. "
-                "For a private CA, the developer can set ca_bundle."
-            )
-        cause = cause.__cause__ or cause.__context__
-    if isinstance(error, httpx.ProxyError):  # its own words may quote the password
-        status = f" with HTTP {code}" if (code := str(error)[:3]).isdecimal() else ""
-        return NetworkError(f"Could not connect to {peer}: it refused{status}. Check the proxy.")
-    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-        reason = str(error) or "the connection was dropped"
-        return NetworkError(f"Could not connect to {peer}: {reason}. Check that it is up.")
-    # The lower error is left out: it can quote the bytes that were sent or received.
-    return NetworkError(f"The connection to {peer} broke before a whole reply came. Try again.")

@@ -22,7 +22,8 @@ class SocketStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         self._layers: list[Any] = []  # the socket's transport, then each TLS over it
         self._pieces: deque[bytes] = deque()
         self._news = asyncio.Event()
-        self._ended = self._broken = False
+        self._ended = False
+        self._fault: Exception | None = None
 
     @classmethod
     async def connect(cls, address: str, port: int) -> Self:
@@ -38,7 +39,8 @@ class SocketStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     ) -> Self:
         if self._ended or self._pieces:
             raise httpcore.ConnectError("the server does not speak TLS there")
-        name = server_hostname and server_hostname.rstrip(".")  # certificates have no final dot
+        # Certificates have no final dot, and no brackets around an address.
+        name = server_hostname and server_hostname.strip("[].")
         try:
             layer = await asyncio.get_running_loop().start_tls(
                 self._layers[-1], self, ssl_context, server_hostname=name
@@ -52,8 +54,8 @@ class SocketStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         while not self._pieces:
-            if self._broken:
-                raise httpcore.ReadError
+            if self._fault:
+                raise self._fault if isinstance(self._fault, ssl.SSLError) else httpcore.ReadError
             if self._ended:
                 return b""
             self._news.clear()
@@ -82,12 +84,10 @@ class SocketStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
             self._layers[-1].pause_reading()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._ended, self._broken = True, exc is not None
+        self._ended, self._fault = True, exc
         self._news.set()
 
 
 def connect_error(error: OSError) -> httpcore.ConnectError:
     """`error` in plain words."""
-    if isinstance(error, ssl.SSLError):
-        return httpcore.ConnectError(f"TLS failed with {error.reason}")
     return httpcore.ConnectError(os.strerror(error.errno).lower() if error.errno else "")

@@ -16,12 +16,18 @@ import httpx
 from web_tools._runtime.loop import on_loop_thread
 from web_tools.errors import ConfigError
 from web_tools.net.addresses import Address
+from web_tools.net.dialing import dial_first
+from web_tools.net.head import RepairedStream
 from web_tools.net.network import Network
 from web_tools.net.stream import connect_error
 
 Resolve = Callable[[str], Awaitable[Sequence[Address]]]
 
-_SECONDS_BEFORE_NEXT_ADDRESS = 3
+# Python's own list, then the older ones that browsers and curl still take.
+_CIPHERS = (
+    "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:RSA+AESGCM:RSA+AES"
+    ":!aNULL:!aDSS:!PSK:!AESCCM"
+)
 
 # At debug level httpcore prints reply headers, which can hold cookies and echo a secret path.
 for _part in ("connection", "http11", "proxy", "socks"):
@@ -39,7 +45,8 @@ class PinnedTransport(httpx.AsyncHTTPTransport):
         self, network: Network, resolve: Resolve, tls: ssl.SSLContext | None, proxy: str | None
     ) -> None:
         self._backend = _Backend(network, resolve)
-        self._pool = httpcore.AsyncConnectionPool(
+        via_http_proxy = proxy and not proxy.lower().startswith("socks")
+        self._pool = (_HttpProxyPool if via_http_proxy else httpcore.AsyncConnectionPool)(
             ssl_context=tls,
             proxy=_parse_proxy(proxy, tls) if proxy else None,
             network_backend=self._backend,
@@ -47,12 +54,30 @@ class PinnedTransport(httpx.AsyncHTTPTransport):
 
     @property
     def is_reusable(self) -> bool:
-        return any(connection.is_available() for connection in self._pool.connections)
+        return any(
+            connection.is_available() and not _has_surplus(connection)
+            for connection in self._pool.connections
+        )
 
     async def aclose(self) -> None:
         """Close the socket, whatever state a cancellation has left httpcore in."""
         if self._backend.stream:
             await self._backend.stream.aclose()
+
+
+class _HttpProxyPool(httpcore.AsyncConnectionPool):
+    async def handle_async_request(self, request: httpcore.Request) -> httpcore.Response:
+        # httpcore leaves the brackets out, and the proxy would read the port into the address.
+        if b":" in request.url.host:
+            request.url.host = b"[%b]" % request.url.host
+        return await super().handle_async_request(request)
+
+
+def _has_surplus(connection: Any) -> bool:
+    """Whether more came than the reply declared, which would pass for the next reply."""
+    while hasattr(connection, "_connection"):  # httpcore wraps it once or twice, by the proxy
+        connection = connection._connection
+    return bool(connection._h11_state.trailing_data[0])
 
 
 def tls_context(ca_bundle: str | Path | None) -> ssl.SSLContext:
@@ -71,6 +96,7 @@ def _load_roots(
     except OSError as error:
         source = ca_bundle or "SSL_CERT_FILE"
         raise ConfigError(f"No PEM certificates could be read from {source}: {error}") from None
+    context.set_ciphers(_CIPHERS)
     return context
 
 
@@ -96,22 +122,10 @@ class _Backend(httpcore.AsyncNetworkBackend):
     ) -> httpcore.AsyncNetworkStream:
         try:
             async with asyncio.timeout(timeout):
-                self.stream = await self._dial_any(await self._resolve(host), port)
+                addresses = await self._resolve(host)
+                self.stream = RepairedStream(await dial_first(self._network, addresses, port))
         except TimeoutError:
             raise httpcore.ConnectTimeout("the connection timed out") from None
         except OSError as error:
             raise connect_error(error) from None
         return self.stream
-
-    async def _dial_any(
-        self, addresses: Sequence[Address], port: int
-    ) -> httpcore.AsyncNetworkStream:
-        # IPv4 first: broken IPv6 tends to hang, where missing IPv4 fails at once.
-        *others, last = sorted(addresses, key=lambda address: address.version)
-        for address in others:
-            try:
-                async with asyncio.timeout(_SECONDS_BEFORE_NEXT_ADDRESS):
-                    return await self._network.dial(str(address), port)
-            except (httpcore.ConnectError, OSError):
-                continue
-        return await self._network.dial(str(last), port)
