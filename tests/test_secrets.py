@@ -200,6 +200,45 @@ def test_a_site_that_shows_its_visitor_their_secret_does_not_show_the_model(serv
     assert not leaks(page)
 
 
+@pytest.mark.parametrize("kind", [k for k in SEARCHERS if not re.search("prefix|tunnel", k)])
+def test_results_that_echo_a_secret_do_not_show_it(server, kind):
+    def echo(request):
+        said = f"You sent {everything_sent(request)}"
+        rows = [{"url": PAGE, "title": said, "content": said, "description": said}]
+        return {"results": rows, "web": {"results": rows}}
+
+    server.default = echo
+    web = WebClient(search=SEARCHERS[kind](server.url), network=ScriptedNetwork(server))
+    results = web.search("tides")
+    assert results[0].title.startswith("You sent")
+    assert_kept(server, web, results)
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "shown", "hidden"),
+    [
+        ("Authorization", "Basic " + base64.b64encode(b"me:tide table").decode(), None, True),
+        ("Authorization", "Basic " + base64.b64encode(b"me:t1detable").decode(), "t1detable", True),
+        ("Authorization", "Basic " + base64.b64encode(b"t1detable:").decode(), "t1detable", True),
+        ("Authorization", "Basic not-base64-at-all", "not-base64-at-all", True),
+        ("Cookie", "theme=dark-and-stormy; sid=s%3Aab12cd34", "s:ab12cd34", True),
+        ("Cookie", "theme=dark-and-stormy; sid=s%3Aab12cd34", "dark-and-stormy", False),
+        ("Cookie", 'sid="ab12cd34"', "ab12cd34", True),
+        ("X-Key", "ab12cd3", "ab12cd3", False),
+        ("X-Key", "tidewatcher", "tidewatcher", False),
+        ("X-Key", "tidewatchers", "TideWatchers", True),
+        ("X-Key", "20240101", "20240101", False),
+        ("X-Pin", "x" * 40, None, True),
+        ("X-From", "https://a.test/" + "x" * 40, None, False),
+    ],
+)
+def test_a_page_loses_what_is_surely_a_credential_and_no_more(server, header, value, shown, hidden):
+    server.default = markdown(text := f"It is {shown or value.split()[-1]} now.")
+    local = Local(headers={"http://a.test": {header: value}})
+    page = WebClient(fetch=local, network=ScriptedNetwork(server)).fetch(PAGE)
+    assert page.markdown == ("It is *** now." if hidden else text)
+
+
 @pytest.mark.parametrize("url", [PAGE, "https://a.test/"])
 def test_a_proxy_variable_keeps_its_password(server, monkeypatch, url):
     monkeypatch.setenv("all_proxy", with_password(server.url))

@@ -1,1 +1,1 @@
-"""The loop thread, HTTP with caps, and the address guard. The only importer of httpx."""
+"""HTTP with caps, the address guard, and the rules about URLs. The only importer of httpx."""

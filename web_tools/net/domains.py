@@ -10,15 +10,15 @@ from web_tools.net.urls import host_of, parse_url
 def parse_domains(setting: str, entries: Iterable[str], error: type[WebError]) -> tuple[str, ...]:
     """Each entry as a host name. `*.example.org` and `https://example.org/` are accepted too."""
     domains = []
-    for place, entry in enumerate(entries, 1):
+    for number, entry in enumerate(entries, 1):
         bare = entry.strip().split("://", 1)[-1].removeprefix("*").removeprefix(".")
         try:
-            url = parse_url(f"http://{bare}/" if "/" not in bare else f"http://{bare}")
+            url = parse_url(f"http://{bare}")
         except InvalidURLError:
             url = None
         if url is None or url.port or url.raw_path != b"/":
             raise error(
-                f"{setting}: entry {place} is not a domain. "
+                f"{setting}: entry {number} is not a domain. "
                 "Write it like example.org, with no port or path."
             )
         domains.append(host_of(url))

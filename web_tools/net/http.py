@@ -12,7 +12,13 @@ from web_tools.errors import BadReplyError, ConfigError, PageError, WebError
 from web_tools.net.body import ACCEPT_ENCODING, read_capped
 from web_tools.net.connections import Connections, Route, build_request
 from web_tools.net.reply import Reply
-from web_tools.net.secrets import basic_auth_header, hide
+from web_tools.net.secrets import (
+    basic_auth_header,
+    credentials_among,
+    hide,
+    hide_in_body,
+    unmistakable,
+)
 from web_tools.net.urls import parse_url
 
 _MAX_REPLY_BYTES = 25_000_000
@@ -97,7 +103,9 @@ class Http:
                 body = await read_capped(response, lambda _head: _MAX_REPLY_BYTES)
             except PageError as error:
                 raise BadReplyError(str(error)) from None
-        reply = Reply(response.status_code, response.headers, body)
+        # A gateway may echo the request, and a reader may be sent to a page that does.
+        secrets = unmistakable([self.key or "", *credentials_among(sent), *self.route.secrets()])
+        reply = Reply(response.status_code, response.headers, hide_in_body(body, secrets))
         if failure := self.diagnose(reply):
             raise failure
         return reply

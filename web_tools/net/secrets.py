@@ -1,18 +1,21 @@
 """Finds secrets in what a server sends back, however it has escaped them."""
 
 import re
-from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from base64 import b64decode, b64encode
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
+from urllib.parse import unquote
 
 from web_tools.net.urls import URL
 
 # Hiding anything shorter would garble messages and protect nothing.
 _SHORTEST_SECRET = 4
 # A page is data, so only what is surely a credential is hidden there: `theme=dark` is none.
-_SHORTEST_IN_PAGE = 12
+_UNMISTAKABLE = re.compile(r".{12,}|(?=.*\d)(?=.*[a-z]).{8,}", re.IGNORECASE | re.DOTALL)
 _CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|sess|sid|jwt|sig|cred|cookie", re.I)
-_LONGER_THAN_AN_ID = re.compile(r"(?!.*://)\S{40,}")
+# One that names its scheme, or is longer than an ID and no URL.
+_CREDENTIAL_VALUE = re.compile(r"(bearer|basic|token) \S+|(?!.*://)\S{40,}", re.IGNORECASE)
 
 
 def basic_auth_header(user: str, password: str) -> str:
@@ -31,13 +34,18 @@ def credentials_among(pairs: Mapping[str, str]) -> Iterator[str]:
     for name, value in pairs.items():
         if name.lower() == "cookie":
             yield from credentials_among(dict(re.findall(r"([^=;]+)=([^;]+)", value)))
-        elif _CREDENTIAL_NAME.search(name) or _LONGER_THAN_AN_ID.fullmatch(value):
-            yield value.rpartition(" ")[2]
+        elif _CREDENTIAL_NAME.search(name) or _CREDENTIAL_VALUE.fullmatch(value):
+            scheme, _, token = value.strip().rpartition(" ")
+            yield from {token.strip('"'), unquote(token).strip('"')}  # a cookie may be either
+            if scheme.lower() == "basic":
+                with suppress(ValueError):
+                    user, _, password = b64decode(token).decode().partition(":")
+                    yield password or user
 
 
 def unmistakable(secrets: Iterable[str]) -> tuple[str, ...]:
-    """Those of `secrets` that are too long to stand in a page or a URL by chance."""
-    return tuple(secret for secret in secrets if len(secret) >= _SHORTEST_IN_PAGE)
+    """Those of `secrets` that are too long or too odd to stand in a page or a URL by chance."""
+    return tuple(filter(_UNMISTAKABLE.fullmatch, secrets))
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:
@@ -46,6 +54,13 @@ def hide(text: str, secrets: Iterable[str]) -> str:
         if len(secret) >= _SHORTEST_SECRET:
             text = _spellings(secret).sub("/***" if secret.startswith("/") else "***", text)
     return text
+
+
+def hide_in_body(body: bytes, secrets: Collection[str]) -> bytes:
+    """`hide`, for a body in UTF-8 or any other superset of ASCII."""
+    if not secrets:
+        return body
+    return hide(body.decode(errors="surrogateescape"), secrets).encode(errors="surrogateescape")
 
 
 @lru_cache
