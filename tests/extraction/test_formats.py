@@ -129,13 +129,43 @@ def test_atom():
         RSS.replace("&amp;", "&"),
         RSS.replace('"2.0"', '"0.91"'),
         "\n" + RSS,
-        RSS[:-16],
         RSS.replace("Harbour ", "Harbour&nbsp;"),
     ],
-    ids=["bare ampersand", "old", "blank line", "cut short", "HTML entity"],
+    ids=["bare ampersand", "old", "blank line", "HTML entity"],
 )
 def test_a_sloppy_feed_reads_like_a_clean_one(feed):
     assert extract(feed, url=URL) == extract(RSS, url=URL)
+
+
+def test_a_feed_cut_anywhere_says_so_and_gives_no_half_entry():
+    first, whole = extract(RSS).markdown.partition("\n\n## Fares")[0], extract(RSS).markdown
+    for end in range(RSS.index("<channel>"), len(RSS)):
+        page = extract(RSS[:end])
+        assert page.truncated
+        assert page.markdown in (first, whole, f"```xml\n{RSS[:end].strip()}\n```")
+
+
+@pytest.mark.parametrize("version", ["2.0", "0.91"])
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ("<description><p>One<br>two</p><p>3</p></description>", ["One", "two\n\n3"]),
+        ("<description>a < b, and <script></description>", ["a < b"]),
+        ("<description/><comments/><author>Port office</author>", ["Port office"]),
+        ('<enclosure url="/a.mp3"/>', ["(https://harbour.example/a.mp3)"]),
+        ("<media:group><media:description>A film</media:description></media:group>", ["A film"]),
+    ],
+)
+def test_an_odd_entry_keeps_its_text_and_spoils_no_other(fields, expected, version):
+    feed = RSS.replace("<item>", f"<item><title/>{fields}</item><item>", 1)
+    odd, *others = extract(feed.replace("2.0", version), url=URL).markdown.split("\n## ")[1:]
+    assert all(text in odd for text in expected)
+    assert others == extract(RSS, url=URL).markdown.split("\n## ")[1:]
+
+
+def test_a_feed_that_would_lose_an_entry_comes_as_it_is():
+    broken = RSS.replace("</title>", "", 2)
+    assert extract(broken).markdown == f"```xml\n{broken}\n```"
 
 
 def test_xml_is_a_nested_list():
@@ -187,8 +217,18 @@ def test_csv_titles_stay_above_the_table():
     )
 
 
+def test_names_of_groups_stay_over_their_columns():
+    table = extract(f"Place,,Readings\n{CSV}", content_type="text/csv").markdown
+    assert table.startswith("| Place |  | Readings |\n| --- | --- | --- |\n| station | level |")
+
+
 def test_csv_with_decimal_commas():
     assert "| 1,5 | 2,5 |" in extract("a;b\n1,5;2,5\n3,5;4", content_type="text/csv").markdown
+
+
+def test_one_column_of_numbers_is_not_split_at_its_commas():
+    table = extract("price\n1,5\n2,25\n3\n", content_type="text/csv").markdown
+    assert table == "| price |\n| --- |\n| 1,5 |\n| 2,25 |\n| 3 |"
 
 
 def test_csv_with_an_open_quote_comes_as_it_is():

@@ -5,11 +5,12 @@ import inspect
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, fields
 from functools import cache
+from numbers import Integral
 from typing import Annotated, Any, ClassVar, Self, get_type_hints
 
 import msgspec
 
-from web_tools.errors import ConfigError, WebError
+from web_tools.errors import ConfigError, InvalidRequestError, WebError
 
 _ONE_DAY = 86_400
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=_ONE_DAY)]
@@ -44,6 +45,14 @@ def checked(name: str, value: Any, annotation: Any, error: type[WebError] = Conf
         choices = ", ".join(_literals(annotation))
         cure = f" Choose from: {choices}." if choices else ""
         raise error(f"{name}: {problem}.{cure}") from None
+
+
+def check_count(name: str, value: object) -> int:
+    """An argument such as `max_chars` as an int of 1 or more. NumPy's integers will do."""
+    if isinstance(value, Integral) and not isinstance(value, int):
+        value = int(value)
+    count: int = checked(name, value, Count, InvalidRequestError)
+    return count
 
 
 def _literals(annotation: Any) -> list[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from web_tools._common.text import clip
 from web_tools.errors import InvalidRequestError, InvalidURLError
 from web_tools.extraction.decode import decode
+from web_tools.extraction.delimited import find_delimiter, read_rows, without_declaration
 from web_tools.models.outcome import safe_to_show
 from web_tools.net.urls import parse_url
 
@@ -19,8 +20,7 @@ _URL = re.compile(r"https?://", re.IGNORECASE)
 # Enough like an address to be a mistake rather than a title: a scheme, or a dotted name alone.
 _MEANT_AS_URL = re.compile(r"\S*://|\w+:/|[\w.-]+\.[a-z]{2,}([/:?]\S*)?\Z", re.IGNORECASE)
 _URL_HEADING = re.compile(r"((page|web|site)[ _-]?)?(url|link|address)(e?s)?", re.IGNORECASE)
-_DELIMITERS = "\t;,|"
-_COMMENT = re.compile(r"\A\s*+(#(?![,;|\t])|sep=.$).*")
+_COMMENT = re.compile(r"\A\s*+#(?![,;|\t]).*")
 _REMARK = re.compile(r"\s#.*")
 _LINES_SAMPLED = 200
 _SHOWN_CHARS = 100
@@ -92,8 +92,8 @@ def _checked(cell: str) -> str:
 
 def _rows(text: str) -> list[Row]:
     """The rows that hold something, each with its line number."""
-    lines = [_COMMENT.sub("", line) for line in io.StringIO(text, newline=None)]
-    if delimiter := _delimiter(lines):
+    lines = [_COMMENT.sub("", line) for line in io.StringIO(without_declaration(text))]
+    if delimiter := _delimiter(text, lines):
         rows = _table(lines, delimiter)
     else:
         rows = [(number, [line]) for number, line in enumerate(lines, 1)]
@@ -108,7 +108,7 @@ def _unwrapped(cell: str) -> str:
 
 def _table(lines: list[str], delimiter: str) -> list[Row]:
     # A blank last line comes back as an empty row, unless an open quote has swallowed it.
-    reader = csv.reader([*lines, "\n"], delimiter=delimiter, skipinitialspace=True)
+    reader = read_rows([*lines, "\n"], delimiter)
     rows, number = [], 1
     try:
         for cells in reader:
@@ -121,23 +121,22 @@ def _table(lines: list[str], delimiter: str) -> list[Row]:
     return rows
 
 
-def _delimiter(lines: list[str]) -> str | None:
+def _delimiter(text: str, lines: list[str]) -> str | None:
     """What parts the columns, if anything does. A comma alone is no sign: URLs hold them."""
     with_url = [line.strip(" \n") for line in lines if _URL.search(line)][:_LINES_SAMPLED]
     above = takewhile(lambda line: not _URL.search(line), lines)
     headers = [line for line in above if _URL_HEADING.search(line)]
 
-    def signs(mark: str) -> tuple[bool, int]:
+    def evidence(mark: str) -> int:
         having = [line for line in with_url if mark in line]
         names = (list(map(_unwrapped, header.split(mark))) for header in headers)
         if any(len(row) > 1 and any(map(_URL_HEADING.fullmatch, row)) for row in names):
-            return True, len(having)
+            return _LINES_SAMPLED + 1 + len(having)  # a header outranks all other signs
         if 2 * len(having) <= len(with_url):
-            return False, 0
-        return False, sum(_parts_cells(line, mark) for line in having)
+            return 0
+        return sum(_parts_cells(line, mark) for line in having)
 
-    best = max(_DELIMITERS, key=signs)
-    return best if any(signs(best)) else None
+    return find_delimiter(text, evidence)
 
 
 def _parts_cells(line: str, mark: str) -> bool:

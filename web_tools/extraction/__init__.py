@@ -1,7 +1,7 @@
 """Bytes to `Page`. No I/O; each format's parser is imported on first use."""
 
-from web_tools.extraction.body import MAX_BYTES, MAX_PDF_BYTES, extract, read_body
-from web_tools.extraction.sniff import is_pdf
+from web_tools.extraction.body import extract, read_body
+from web_tools.extraction.formats import MAX_BYTES, MAX_PDF_BYTES, is_pdf
 from web_tools.models.options import ExtractOptions, Refresh
 
 __all__ = [

@@ -2,35 +2,54 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from html import escape, unescape
 
-from turbohtml import Entry, Feed, HTMLParseError, parse_xml
+from turbohtml import Document as Tree
+from turbohtml import Element, Entry, HTMLParseError, parse_xml
 
 from web_tools._common.dates import parse_date
 from web_tools.extraction.html import fragment_to_markdown
 from web_tools.extraction.markup import parse_markup
 from web_tools.extraction.text import web_links
-from web_tools.extraction.xml import mend
+from web_tools.extraction.xml import mend, read_xml
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
 from web_tools.net.links import LinkResolver
 from web_tools.reading import Document, link_targets
 
 _TAG = re.compile(r"</\w+>|<(?:p|br|img|hr)\b[^<>]*>", re.IGNORECASE)
+_TEXT_FIELD = re.compile(
+    r"(<(title|description|summary|content(?::encoded)?)(?:\s[^<>]*)?(?<!/)>)(.*?)(</\2\s*>|\Z)",
+    re.DOTALL,
+)
+_EMPTY_ELEMENT = re.compile(r"<([\w:.-]++)([^<>]*)/>")
+_ENTRY_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>|<(?:item|entry)\s*/>")
+_FEED_END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>|<(?:rss|feed)\b[^<>]*/>", re.IGNORECASE)
+_MEDIA_TEXTS = ("media:description", "itunes:summary")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _BRACKET = re.compile(r"[\[\]]")
 _NOT_IN_TARGET = {ord(character): f"%{ord(character):02X}" for character in " ()<>"}
 
 
-def read_feed(text: str, *, url: str, options: ExtractOptions) -> Page | None:
-    """The feed as a page, or None if this XML is no feed after all."""
-    feed = _parse(mend(text))
-    if feed is None or not (feed.entries or feed.title):
-        return None
+def read_feed(text: str, *, url: str, options: ExtractOptions) -> Page:
+    """The feed as a page, or as any XML if it is no feed or would lose an entry."""
+    markup = _TEXT_FIELD.sub(_with_html_escaped, mend(text))
+    ends = [end.end() for end in _ENTRY_END.finditer(markup)]
+    is_cut = not _FEED_END.search(markup, ends[-1] if ends else 0)
+    if is_cut and ends:  # Half an entry may end in half a number.
+        markup = markup[: ends[-1]]
+    document = _parse(markup)
+    feed = document.feed()
+    elements = [each for each in document.iter_elements() if _name(each) in ("item", "entry")]
+    has_content = feed and (feed.entries or (feed.title and not is_cut))
+    if not (feed and has_content and len(feed.entries) == len(elements) == len(ends)):
+        return replace(read_xml(text, url=url, options=options), truncated=is_cut)
     title, description = _line(feed.title), _line(feed.description)
     parts = [title and f"# {title}", _body(feed.description, url, options)]
-    for entry in feed.entries:
-        parts += _entry(entry, url, options)
+    for entry, element in zip(feed.entries, elements, strict=True):
+        parts += _entry(entry, element, url, options)
     markdown = "\n\n".join(filter(None, parts))
     entry_links = [entry.link for entry in feed.entries if entry.link]
     return Page(
@@ -41,19 +60,30 @@ def read_feed(text: str, *, url: str, options: ExtractOptions) -> Page | None:
         published=parse_date(feed.updated),
         content_type="application/atom+xml" if feed.type == "atom" else "application/rss+xml",
         outlinks=web_links(entry_links + link_targets(markdown), url) if options.outlinks else (),
+        truncated=is_cut,
     )
 
 
-def _parse(text: str) -> Feed | None:
-    try:
-        feed = parse_xml(text).feed()
-    except HTMLParseError:
-        feed = None
-    # The HTML parser forgives what the strict one does not: old versions, and files cut short.
-    return feed or parse_markup(text).feed()
+def _with_html_escaped(field: re.Match[str]) -> str:
+    """Many feeds forget to escape their HTML, whose tags would be read as the feed's own."""
+    start, _, content, end = field.groups()
+    is_markup = "xhtml" in start or not end
+    return field[0] if is_markup else start + content.replace("<", "&lt;") + end
 
 
-def _entry(entry: Entry, url: str, options: ExtractOptions) -> Iterator[str]:
+def _parse(markup: str) -> Tree:
+    with suppress(HTMLParseError):
+        if (document := parse_xml(markup)).feed():
+            return document
+    # The HTML parser forgives old versions and files cut short, but knows no `<title/>`.
+    return parse_markup(_EMPTY_ELEMENT.sub(r"<\1\2></\1>", markup))
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition(":")[2]
+
+
+def _entry(entry: Entry, element: Element, url: str, options: ExtractOptions) -> Iterator[str]:
     link = LinkResolver(url).web_link(entry.link or "")
     title = _line(entry.title) or "Untitled"
     if link and options.links:
@@ -62,7 +92,13 @@ def _entry(entry: Entry, url: str, options: ExtractOptions) -> Iterator[str]:
     yield f"## {title}"
     yield " · ".join(filter(None, [_day(entry.published or entry.updated), _line(entry.author)]))
     content = entry.content if isinstance(entry.content, str) else None
-    yield _below_entry_heading(_body(content or entry.summary, link or url, options))
+    # Podcasts and video channels keep these where the parser's summary does not look.
+    fields = {field.tag: field for field in element.iter_elements()}
+    about = next((fields[tag].text for tag in _MEDIA_TEXTS if tag in fields), None)
+    yield _below_entry_heading(_body(content or entry.summary or about, link or url, options))
+    enclosure = fields["enclosure"].attr("url") if "enclosure" in fields else None
+    if options.links and (file := LinkResolver(url).web_link(enclosure or "")):
+        yield f"[Attached file]({file.translate(_NOT_IN_TARGET)})"
 
 
 def _day(written: str | None) -> str:

@@ -2,53 +2,30 @@
 
 import codecs
 import re
-from enum import StrEnum
 
 from web_tools.errors import UnsupportedTypeError
+from web_tools.extraction.formats import (
+    FORMATS,
+    HTML,
+    JSON,
+    MARKDOWN,
+    TEXT,
+    XML,
+    Format,
+    by_signature,
+)
 
 _HEAD_LENGTH = 4096
 # Compressed data has about a tenth; real text has the odd stray one.
 _MOST_CONTROL_CHARACTERS = 0.02
 
-
-class Format(StrEnum):
-    """The formats that can be read, by their usual media types."""
-
-    HTML = "text/html"
-    PDF = "application/pdf"
-    FEED = "application/rss+xml"
-    XML = "application/xml"
-    JSON = "application/json"
-    CSV = "text/csv"
-    MARKDOWN = "text/markdown"
-    TEXT = "text/plain"
-
-
-# Matched against the media type, in order.
-_DECLARED = {
-    Format.HTML: re.compile(r"[/+]x?html"),
-    Format.MARKDOWN: re.compile(r"/(x-)?(markdown|mdx?)$"),
-    Format.CSV: re.compile(r"/(x-)?([ct]sv|\w+-separated-values|vnd\.ms-excel)$"),
-    Format.JSON: re.compile(r"[/+](x-)?(nd)?jsonl?$"),
-    Format.XML: re.compile(r"[/+]xml$"),
-}
-_BY_ROOT = {"html": Format.HTML, "rss": Format.FEED, "feed": Format.FEED, "rdf": Format.FEED}
 _SUFFIX = re.compile(r"\w+://[^/?#]*/[^?#]*\.(\w+)(?:[?#]|$)")
-_BY_SUFFIX = {
-    "md": Format.MARKDOWN,
-    "mdx": Format.MARKDOWN,
-    "markdown": Format.MARKDOWN,
-    "csv": Format.CSV,
-    "tsv": Format.CSV,
-}
 _MEDIA_TYPE = re.compile(r"[a-z]{4,11}/[a-z0-9.+-]{1,70}")
 _SAYS_NOTHING = re.compile(r"|.*(octet-stream|download|unknown|pdf)|\*/\*")
 _NOT_TEXT_TYPE = re.compile(r"(image|audio|video|font|model)/|.*/(rtf|postscript)$")
 _NOT_TEXT_START = re.compile(r"\{\\rtf|%!PS|GIF8[79]a|PK\x03\x04|\x1f\x8b|\x89PNG|\xff\xd8\xff")
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ue000-\uf8ff\ufffd]")
 
-# Readers accept junk before the signature; its binary comment then tells a file from a mention.
-_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]{1,40})""", re.I | re.A)
 _ROOT = re.compile(
     r"(?>\s+|<\?.*?>|<!--.*?-->|<!doctype\s(?!html)(?:[^>\[]*\[.*?\])?[^>]*>)*+"
@@ -66,11 +43,6 @@ _JSON_START = re.compile(r"""\s*(\[\s*)*(\{\s*("[^"\n]*"\s*:|\})|(?<=\[)["\d][^\
 _MARKDOWN_START = re.compile(r"\s*(#{1,6} \S|---\r?\n[\w-]+:)")
 
 
-def is_pdf(head: bytes) -> bool:
-    """Whether a body that starts with `head` is a PDF file, whatever its header says."""
-    return _PDF.match(head) is not None
-
-
 def split_content_type(header: str | None) -> tuple[str, str | None]:
     """The media type and the charset of a Content-Type header."""
     charset = _CHARSET.search(header or "")
@@ -79,38 +51,38 @@ def split_content_type(header: str | None) -> tuple[str, str | None]:
 
 def recognise(content: str | bytes, *, media_type: str, charset: str | None, url: str) -> Format:
     """The format of `content`: by its start, then by its media type, then by its URL."""
-    if isinstance(content, bytes) and is_pdf(content):
-        return Format.PDF
+    if binary := by_signature(content):
+        return binary
     head = _head(content, charset)
     root = match[1].lower() if (match := _ROOT.match(head)) else None
-    if root in _BY_ROOT:
-        return _BY_ROOT[root]
+    if rooted := next((row for row in FORMATS if root in row.roots), None):
+        return rooted
     if _is_binary(head):
         raise _unsupported(media_type)
     if _JSON_START.match(head) and _ends_like_json(content):
-        return Format.JSON
-    declared = next((kind for kind, names in _DECLARED.items() if names.search(media_type)), None)
+        return JSON
+    declared = next((r for r in FORMATS if r.labels and re.search(r.labels, media_type)), None)
     is_xml = bool(root and _XML_DECLARATION.match(head))
-    if declared is Format.HTML:
+    if declared is HTML:
         if _has_markup(content) and not (is_xml and not _HTML_TAG.search(head)):
-            return Format.HTML
+            return HTML
         declared = None  # Many scripts label whatever they print as HTML.
     if is_xml and root != "svg":
-        return Format.XML
+        return XML
     if root == "svg" or _NOT_TEXT_TYPE.match(media_type):
         raise _unsupported(media_type)
-    suffix = _SUFFIX.match(url)
-    if named := declared or (suffix and _BY_SUFFIX.get(suffix[1].lower())):
+    suffix = match[1].lower() if (match := _SUFFIX.match(url)) else None
+    if named := declared or next((row for row in FORMATS if suffix in row.suffixes), None):
         return named
-    return _unlabelled(head, root) if _SAYS_NOTHING.fullmatch(media_type) else Format.TEXT
+    return _unlabelled(head, root) if _SAYS_NOTHING.fullmatch(media_type) else TEXT
 
 
 def _unlabelled(head: str, root: str | None) -> Format:
     if _MARKDOWN_START.match(head):
-        return Format.MARKDOWN
+        return MARKDOWN
     if _HTML_TAG.search(head) or head.lstrip().startswith("<!--"):
-        return Format.HTML
-    return Format.XML if root else Format.TEXT
+        return HTML
+    return XML if root else TEXT
 
 
 def _has_markup(content: str | bytes) -> bool:
@@ -145,7 +117,8 @@ def _is_binary(head: str) -> bool:
 def _unsupported(media_type: str) -> UnsupportedTypeError:
     # Errors reach a model unmarked, so the server's words are quoted only if they are a type.
     label = f" (sent as {media_type!r})" if _MEDIA_TYPE.fullmatch(media_type) else ""
+    *names, last = (row.name for row in FORMATS)
     return UnsupportedTypeError(
-        f"The body{label} is not HTML, PDF, a feed, XML, JSON, CSV or text, so it cannot be read. "
+        f"The body{label} is not {', '.join(names)} or {last}, so it cannot be read. "
         "Look for a version in one of those formats."
     )

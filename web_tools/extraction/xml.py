@@ -7,6 +7,9 @@ from html.entities import html5
 
 from turbohtml import Element, HTMLParseError, Text, parse_xml
 
+from web_tools.extraction.formats import XML
+from web_tools.models.options import ExtractOptions
+from web_tools.models.page import Page
 from web_tools.reading import fenced
 
 _DEEPEST_INDENT = 12
@@ -18,13 +21,14 @@ _TO_MEND = re.compile(
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def xml_to_markdown(text: str) -> str:
+def read_xml(text: str, *, url: str, options: ExtractOptions) -> Page:
     """One item for each element, with its attributes and text; the source if it is malformed."""
     try:
         root = parse_xml(mend(text)).root
     except HTMLParseError:
         root = None
-    return fenced(text.strip(), "xml") if root is None else "\n".join(_items(root))
+    markdown = fenced(text.strip(), "xml") if root is None else "\n".join(_items(root))
+    return Page(url=url, markdown=markdown, content_type=XML.media_type)
 
 
 def mend(text: str) -> str:

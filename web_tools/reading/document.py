@@ -6,9 +6,9 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from operator import index as as_integer
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from web_tools._common.checks import check_count
 from web_tools.errors import InvalidRequestError
 from web_tools.reading.cutting import Cutter
 from web_tools.reading.excerpt import Excerpt
@@ -78,7 +78,7 @@ class Document:
         """
         size = len(self.markdown)
         start = min(max(offset, 0), size)
-        if size - start <= _positive("max_chars", max_chars) and start in (0, size):
+        if size - start <= check_count("max_chars", max_chars) and start in (0, size):
             return Window(self.markdown[start:], start, size)
         text, end = Cutter(self._layout, max_chars).take(start, size)
         return Window(text, start, end)
@@ -90,7 +90,7 @@ class Document:
         gives the page's start.
         """
         _check_query(query)
-        if len(self.markdown) <= _positive("max_chars", max_chars):
+        if len(self.markdown) <= check_count("max_chars", max_chars):
             return self.markdown
         best_first = self._best_pieces(query, max_chars, reranker)
         if not best_first:
@@ -117,7 +117,7 @@ class Document:
                 "length must be a function from a text to its size as an int, such as "
                 "`lambda text: len(tokenizer.encode(text))`."
             )
-        limit = _positive("max_chars", max_chars)
+        limit = check_count("max_chars", max_chars)
         return split_into_chunks(self._layout, self._sections, limit, length)
 
     @property
@@ -178,7 +178,7 @@ def rank(
 ) -> list[tuple[int, Passage]]:
     """The best passages of several documents, each with its document's index, on one scale."""
     _check_query(query)
-    limit = _positive("limit", limit)
+    limit = check_count("limit", limit)
     numbers = [number for number, document in enumerate(documents) if document.markdown.strip()]
     if not numbers:
         return []
@@ -226,9 +226,3 @@ def _best_first(scores: Scores, most: int, above: float) -> list[int]:
 def _check_query(query: object) -> None:
     if not isinstance(query, str):
         raise InvalidRequestError(f"query must be a str, not {type(query).__name__}.")
-
-
-def _positive(name: str, value: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < 1:
-        raise InvalidRequestError(f"{name} must be a positive int, not {value!r}.")
-    return as_integer(value)

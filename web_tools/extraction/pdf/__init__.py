@@ -6,6 +6,7 @@ from web_tools.errors import UnreadableError
 from web_tools.extraction.pdf.order import in_reading_order, without_running_heads
 from web_tools.extraction.pdf.prose import Typesetting
 from web_tools.extraction.pdf.source import load
+from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
 from web_tools.reading import Document
 
@@ -18,7 +19,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def read_pdf(content: bytes, *, url: str) -> Page:
+def read_pdf(content: bytes, *, url: str, options: ExtractOptions) -> Page:
     """Read a PDF's text layer. A scanned, encrypted or damaged file is an `UnreadableError`."""
     source = load(content)
     pages = [sheet.lines for sheet in source.sheets]
