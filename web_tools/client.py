@@ -5,18 +5,20 @@ from __future__ import annotations
 import asyncio
 import os
 import weakref
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self, Unpack
 
-from web_tools._common.checks import Count, KnownKeywords, Whole, checked, reject_unknown
+from web_tools._common.checks import Count, Whole, checked, reject_unknown
+from web_tools._common.signatures import with_keywords_of
 from web_tools._runtime import loop
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
-from web_tools.ingest.run import AsyncRun, Run, Urls, batch_job, crawl_job
+from web_tools.ingest.run import AsyncRun, Job, Run, Urls
 from web_tools.models.page import Page
-from web_tools.models.request import SNIPPET_CHARS, PageRequest, Query
+from web_tools.models.request import PageRequest, Query
 from web_tools.models.results import SearchResults
-from web_tools.net.network import Network
 from web_tools.reading import Reranker
 from web_tools.search.read import (
     Filters,
@@ -25,10 +27,9 @@ from web_tools.search.read import (
     best_passages,
     check_retrieval,
 )
+from web_tools.settings.client import ClientSettings
 
-if TYPE_CHECKING:  # Providers and routing load with the first client, not with the package.
-    from web_tools.engine import Engine
-    from web_tools.settings.client import Chain, ClientSettings
+_CACHED_SEARCHES = 256
 
 
 class SearchOptions(Filters, total=False):
@@ -42,7 +43,7 @@ class SearchOptions(Filters, total=False):
     fresh: bool
 
 
-class WebClient(KnownKeywords):
+class WebClient:
     """Searches and reads the web. It works with no key and no setting.
 
     Share one client between threads and event loops: it holds the connections, the caches and
@@ -69,46 +70,10 @@ class WebClient(KnownKeywords):
         network: Another resolver and dialer, beneath the address guard.
     """
 
-    def __init__(
-        self,
-        *,
-        search: Chain | None = None,
-        fetch: Chain | None = None,
-        allow_networks: Sequence[str] | None = None,
-        allow_domains: Sequence[str] | None = None,
-        block_domains: Sequence[str] | None = None,
-        links: bool = True,
-        images: bool = False,
-        extractor: Literal["auto", "readability", "full"] = "auto",
-        max_chars: int | None = None,
-        max_snippet_chars: int = SNIPPET_CHARS,
-        search_timeout: float = 7,
-        search_budget: float | None = None,
-        fetch_timeout: float = 30,
-        hedge: bool = True,
-        cache_seconds: float = 300,
-        network: Network | None = None,
-    ) -> None:
-        from web_tools.settings.client import ClientSettings
-
-        self._settings = ClientSettings(
-            search=search,
-            fetch=fetch,
-            allow_networks=allow_networks,
-            allow_domains=allow_domains,
-            block_domains=block_domains,
-            links=links,
-            images=images,
-            extractor=extractor,
-            max_chars=max_chars,
-            max_snippet_chars=max_snippet_chars,
-            search_timeout=search_timeout,
-            search_budget=search_budget,
-            fetch_timeout=fetch_timeout,
-            hedge=hedge,
-            cache_seconds=cache_seconds,
-            network=network,
-        )
+    @with_keywords_of(ClientSettings)
+    def __init__(self, **settings: Any) -> None:
+        reject_unknown("WebClient setting", settings, ClientSettings.keywords())
+        self._settings = ClientSettings(**settings)
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **overrides: Any) -> Self:
@@ -187,11 +152,11 @@ class WebClient(KnownKeywords):
             links: Whether pages keep their link targets, in place of the client's setting.
             progress: Whether to show a bar; by default, in a terminal or a notebook.
         """
-        return Run(batch_job(self._settings, urls, Batch(**options)), lambda: self._engine)
+        return Run(self._batch(urls, options))
 
     def afetch_many(self, urls: Urls, **options: Unpack[BatchOptions]) -> AsyncRun:
         """`fetch_many`, for `async for`. `urls` may be an async iterable."""
-        return AsyncRun(batch_job(self._settings, urls, Batch(**options)), lambda: self._engine)
+        return AsyncRun(self._batch(urls, options))
 
     def crawl(self, url: str, **options: Unpack[CrawlOptions]) -> Run:
         """Read a site, breadth first: one `Outcome` for each distinct page, and a `summary`.
@@ -207,11 +172,11 @@ class WebClient(KnownKeywords):
 
         The options of `fetch_many` apply too.
         """
-        return Run(crawl_job(self._settings, url, Crawl(**options)), lambda: self._engine)
+        return Run(self._crawl(url, options))
 
     def acrawl(self, url: str, **options: Unpack[CrawlOptions]) -> AsyncRun:
         """`crawl`, for `async for`."""
-        return AsyncRun(crawl_job(self._settings, url, Crawl(**options)), lambda: self._engine)
+        return AsyncRun(self._crawl(url, options))
 
     def retrieve(
         self,
@@ -269,16 +234,14 @@ class WebClient(KnownKeywords):
         )
         return f"WebClient(search={search}, fetch={fetch})"
 
-    _live: tuple[asyncio.AbstractEventLoop, Engine] | None = None
+    _live: tuple[asyncio.AbstractEventLoop, _Engine] | None = None
 
     @property
-    def _engine(self) -> Engine:
+    def _engine(self) -> _Engine:
         """Made on the loop at first use, and again after a fork or a pickle."""
         home = asyncio.get_running_loop()
         if self._live is None or self._live[0] is not home:
-            from web_tools.engine import Engine
-
-            self._live = home, Engine(self._settings)
+            self._live = home, _Engine(self._settings)
             closing = weakref.finalize(
                 self, loop.start_soon, home, self._live[1].connections.aclose
             )
@@ -302,17 +265,38 @@ class WebClient(KnownKeywords):
             self._settings.require_fetching()
         given = {name: value for name, value in fields.items() if value is not None}
         query = Query(text=text, max_snippet_chars=self._settings.max_snippet_chars, **given)
-        results = await self._engine.search(query, fuse=bool(fuse), fresh=fresh)
+        if not self._settings.searchers:
+            raise ConfigError(f"Searching is turned off by {self._settings.search_reason}.")
+        call = partial(self._engine.search_chain.search, query, fused=bool(fuse))
+        results = await self._engine.searches.get((query, bool(fuse)), call, fresh=fresh)
         if not read:
             return results
+        fetch = partial(self._fetch_for_passages, fresh=fresh)
         return await attach_passages(
-            self._engine, results, count=read, max_chars=read_chars, reranker=reranker, fresh=fresh
+            fetch, results, count=read, max_chars=read_chars, reranker=reranker
         )
 
     async def _fetch(self, url: str, max_chars: int | None, fresh: bool) -> Page:
         checked("max_chars", max_chars, Count | None, InvalidRequestError)
-        page = await self._engine.fetch(PageRequest(url, self._settings.extraction, fresh))
+        self._settings.require_fetching()
+        page = await self._engine.pipeline.fetch(PageRequest(url, self._settings.extraction, fresh))
         return page.cut(max_chars or self._settings.max_chars)
+
+    async def _fetch_for_passages(self, url: str, *, fresh: bool = False) -> Page:
+        # Link targets would spend the budget of a few passages on addresses.
+        options = replace(self._settings.extraction, links=False, images=False)
+        page = await self._engine.pipeline.fetch(PageRequest(url, options, fresh))
+        return page.cut(self._settings.max_chars)
+
+    def _batch(self, urls: Urls, options: BatchOptions) -> Job:
+        from web_tools.ingest.jobs import batch_job
+
+        return batch_job(self._settings, lambda: self._engine.pipeline, urls, Batch(**options))
+
+    def _crawl(self, url: str, options: CrawlOptions) -> Job:
+        from web_tools.ingest.jobs import crawl_job
+
+        return crawl_job(self._settings, lambda: self._engine.pipeline, url, Crawl(**options))
 
     async def _retrieve(
         self, query: str, k: int, read: int, reranker: Reranker | None, filters: Filters
@@ -320,10 +304,34 @@ class WebClient(KnownKeywords):
         check_retrieval(k, read, reranker, filters)
         self._settings.require_fetching()
         results = await self._search(query, max_results=read, **filters)
-        return await best_passages(self._engine, results, limit=k, reranker=reranker)
+        return await best_passages(self._fetch_for_passages, results, limit=k, reranker=reranker)
 
     async def _close(self) -> None:
         await self._engine.connections.aclose()
+
+
+class _Engine:
+    """A client's live parts. They are used only on the loop thread, so they need no locks."""
+
+    def __init__(self, settings: ClientSettings) -> None:
+        from web_tools.fetch.pipeline import Pipeline
+        from web_tools.net.connections import Connections
+        from web_tools.routing.cache import Cache, SingleFlight
+        from web_tools.routing.report import as_reused
+        from web_tools.routing.turn import chain_members
+        from web_tools.search.chain import SearchChain
+
+        self.connections = Connections(settings.guard)
+        health: dict[int, Any] = {}  # a provider in both chains has one
+        searchers = chain_members(settings.searchers, settings.search_timeouts, health)
+        fetchers = chain_members(settings.fetchers, settings.fetch_timeouts, health)
+        self.search_chain = SearchChain(
+            searchers, self.connections, settings.budget, settings.hedge
+        )
+        self.searches: SingleFlight[SearchResults] = SingleFlight(
+            Cache(_CACHED_SEARCHES, settings.cache_seconds), bool, partial(as_reused, "search")
+        )
+        self.pipeline = Pipeline(fetchers, self.connections, settings.cache_seconds)
 
 
 def client_or_default(client: object) -> WebClient:

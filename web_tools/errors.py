@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
+    from web_tools.models.page import Page
     from web_tools.models.trail import Attempt
 
 
@@ -223,6 +224,23 @@ class StatusError(PageError):
     """A page's status is not 2xx, where only good pages will do."""
 
     code = "http_status"
+
+
+class PlaceholderError(PageError):
+    """A sign-in, maintenance or "not found" page came with a 200, in a batch or a crawl.
+
+    Attributes:
+        page: What came.
+    """
+
+    code = "placeholder"
+    page: Page
+
+
+class RedirectError(PageError):
+    """A temporary redirect leads out of the crawl, or to a page that is gone."""
+
+    code = "redirected"
 
 
 # The whole job.

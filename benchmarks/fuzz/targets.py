@@ -10,7 +10,7 @@ from functools import partial
 from benchmarks.fuzz import checks
 from benchmarks.fuzz.checks import BASE, as_bytes, as_text, read_as, variant
 from web_tools.cli.url_file import read_url_file
-from web_tools.ingest.site import read_sitemap
+from web_tools.ingest.sitemap_file import read_sitemap
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Web search, fetch, loading and retrieval for LangChain."""
 
-from web_tools._common.extras import needs_extra
+from web_tools.adapters import needs_extra
 
 with needs_extra("langchain"):
     from langchain_web_tools.loader import WebLoader

@@ -9,9 +9,7 @@ from langchain_core.document_loaders import BaseLoader
 from langchain_core.documents import Document
 
 from web_tools import Outcome, Summary, WebClient
-from web_tools.client import client_or_default
-from web_tools.ingest.records import Loading, LoadOptions, Record
-from web_tools.ingest.run import Urls
+from web_tools.adapters import Loading, LoadOptions, Record, Urls, client_or_default
 
 
 class WebLoader(BaseLoader):

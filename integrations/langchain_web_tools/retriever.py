@@ -7,9 +7,8 @@ from langchain_core.retrievers import BaseRetriever
 from pydantic import ConfigDict, Field, field_validator
 
 from web_tools import SourcedPassage, WebClient
-from web_tools.client import client_or_default
+from web_tools.adapters import check_retrieval, client_or_default
 from web_tools.reading import Reranker
-from web_tools.search.read import check_retrieval
 
 
 class WebSearchRetriever(BaseRetriever):

@@ -7,7 +7,7 @@ from langchain_core.tools import BaseTool, BaseToolkit, ToolException
 from pydantic import ConfigDict, Field
 
 from web_tools import WebClient
-from web_tools._common.checks import reject_unknown
+from web_tools.adapters import reject_unknown
 from web_tools.tools import Tool, ToolOptions, ToolResult, WebTools
 
 

@@ -1,6 +1,6 @@
 """Web search, fetch, reading and retrieval for LlamaIndex."""
 
-from web_tools._common.extras import needs_extra
+from web_tools.adapters import needs_extra
 
 with needs_extra("llama-index"):
     from llama_index_web_tools.reader import WebReader

@@ -9,9 +9,7 @@ from llama_index.core.schema import Document
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from web_tools import Outcome, Summary, WebClient
-from web_tools.client import client_or_default
-from web_tools.ingest.records import Loading, LoadOptions, Record
-from web_tools.ingest.run import Urls
+from web_tools.adapters import Loading, LoadOptions, Record, Urls, client_or_default
 
 
 class WebReader(BasePydanticReader):

@@ -7,9 +7,8 @@ from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
 from web_tools import SourcedPassage, WebClient
-from web_tools.client import client_or_default
+from web_tools.adapters import Filters, check_retrieval, client_or_default
 from web_tools.reading import Reranker
-from web_tools.search.read import Filters, check_retrieval
 
 
 class WebSearchRetriever(BaseRetriever):

@@ -1,6 +1,6 @@
 """Web search and fetch for any MCP host."""
 
-from web_tools._common.extras import needs_extra
+from web_tools.adapters import needs_extra
 
 with needs_extra("mcp"):
     from mcp_web_tools.server import create_server, serve_stdio

@@ -6,7 +6,7 @@ import turbohtml
 
 from tests.rig.site import markdown
 from web_tools import Page, SearchResult, SearchResults, to_dataframe
-from web_tools.display.views import ProgressBar, in_notebook
+from web_tools.display.progress import progress_bar
 
 HOSTILE = (
     '<script>alert(1)</script> "><img src=x onerror=alert(1)> [a](javascript:alert(1)) '
@@ -104,7 +104,9 @@ def test_a_progress_bar_redraws_seldom_and_leaves_nothing(monkeypatch, total, co
         return SimpleNamespace(update=display)
 
     monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=display))
-    bar = ProgressBar(total)
+    shell = SimpleNamespace(kernel=object())
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    bar = progress_bar(total, None)
     bar.set_postfix_str("0 failed")
     for _ in range(5000):
         bar.update()
@@ -117,7 +119,8 @@ def test_a_progress_bar_redraws_seldom_and_leaves_nothing(monkeypatch, total, co
 @pytest.mark.parametrize("shell", [None, SimpleNamespace(), SimpleNamespace(kernel=object())])
 def test_only_a_shell_with_a_kernel_is_a_notebook(monkeypatch, shell):
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
-    assert in_notebook() == hasattr(shell, "kernel")
+    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=lambda *_, **__: 0))
+    assert bool(progress_bar(1, None)) == hasattr(shell, "kernel")
 
 
 def test_a_run_that_has_not_begun_does_not_look_like_a_failure(site):

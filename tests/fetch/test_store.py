@@ -3,11 +3,14 @@ import signal
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from tests.rig.server import Response, redirect
-from tests.rig.sites import html, numbered, output_of, soon, start_script, tagged
+from tests.rig.network import ScriptedNetwork
+from tests.rig.server import Response, hang, redirect
+from tests.rig.site import LOOPBACK
+from tests.rig.sites import html, numbered, output_of, paths, soon, start_script, tagged
 from web_tools import StoreError, WebClient
 from web_tools.providers import Local
 
@@ -46,7 +49,7 @@ def test_a_second_run_revalidates_and_extracts_nothing(web, server, store, monke
     first, unchanged = pages()
     assert unchanged == 0
     server.requests.clear()
-    monkeypatch.setattr("web_tools.providers.local.read_body", None)
+    monkeypatch.setattr("web_tools.extraction.extractors.read_body", None)
     assert pages() == (first, 4)
     conditional = [r.path for r in server.requests if "if-" in str(r.headers)]
     assert sorted(conditional) == ["/dated", "/tagged", "/tagged"]
@@ -67,9 +70,9 @@ def test_entries_are_keyed_by_the_extraction_settings(web, serve, store):
     url = serve(tagged).url
     full = WebClient(allow_networks=["127.0.0.1"], extractor="full")
     short = WebClient(allow_networks=["127.0.0.1"], max_chars=5)
-    runs = [(short, {}), (web, {"links": False}), (full, {}), (web, {})]
+    runs = [(short, {}), (web, {"links": False}), (full, {}), (web, {}), (web, {})]
     outcomes = [o for client, more in runs for o in client.fetch_many(url, store=store, **more)]
-    assert [o.unchanged for o in outcomes] == [False, False, False, True]
+    assert [o.unchanged for o in outcomes] == [False, False, False, False, True]
     assert not outcomes[-1].page.truncated
 
 
@@ -83,7 +86,7 @@ def test_an_interrupted_run_resumes_and_the_next_revalidates(web, serve, store):
     assert done.isdisjoint(server.url + request.path for request in server.requests)
     server.requests.clear()
     assert all(o.unchanged for o in list(web.fetch_many(urls, store=store)))
-    assert len(server.requests) == 10
+    assert len(paths(server)) == 10
 
 
 def test_resuming_gets_round_no_guard_login_or_change_of_long_ago(web, serve, store):
@@ -92,10 +95,10 @@ def test_resuming_gets_round_no_guard_login_or_change_of_long_ago(web, serve, st
         return WebClient(fetch=[local], allow_networks=["127.0.0.0/8"])
 
     def interrupted(client):
-        return next(client.fetch_many(server.url.replace("127.0.0.1", host), store=store))
+        return next(client.fetch_many([server.url.replace("127.0.0.1", host), stuck], store=store))
 
     server = serve(lambda request: html(request.headers.get("cookie", "nobody")))
-    host = "localhost"
+    host, stuck = "localhost", serve(hang).url
     assert interrupted(web).page
     assert interrupted(WebClient()).error.code == "address_refused"
     host = "127.0.0.1"
@@ -104,6 +107,145 @@ def test_resuming_gets_round_no_guard_login_or_change_of_long_ago(web, serve, st
     server.default = html("changed")
     sql(store, "UPDATE unfinished_runs SET seen = seen - 7200")
     assert interrupted(web).page.title == "changed"
+
+
+def test_a_page_checked_over_a_day_ago_is_not_resumed(web, serve, store):
+    server = serve(tagged)
+    next(web.fetch_many([server.url, serve(hang).url], store=store))
+    server.default = html("changed")
+    sql(store, "UPDATE pages SET checked = checked - 90000")
+    assert next(web.fetch_many(server.url, store=store)).page.title == "changed"
+
+
+@pytest.mark.parametrize("users", [("ann", "bob"), ("ann", None), (None, "bob")])
+def test_a_date_never_vouches_for_a_signed_in_page(server, store, users):
+    def by_user(request):
+        if "if-modified-since" in request.headers:
+            return Response(status=304)
+        return Response(
+            html(request.headers["x-user"] or "None"), headers={"last-modified": MONDAY}
+        )
+
+    for user in users:
+        local = Local(headers={server.url: {"x-user": user}} if user else {})
+        web = WebClient(fetch=[local], allow_networks=LOOPBACK)
+        [outcome] = web.fetch_many(server.add("/", by_user), store=store)
+        assert outcome.page.title == str(user)
+
+
+def test_validators_go_only_to_the_url_that_they_came_from(web, server, store):
+    server.add("/a", dated)
+    server.add(
+        "/b", lambda r: Response(status=304) if r.headers["if-modified-since"] else html("b")
+    )
+    for target, title in (("/a", "dated"), ("/b", "b")):
+        [outcome] = web.fetch_many(server.add("/", redirect(target)), store=store)
+        assert outcome.page.title == title
+
+
+@pytest.mark.parametrize("fails_at", [0, 7])
+def test_a_consumer_that_skips_unchanged_pages_and_fails_once_misses_none(
+    web, serve, store, fails_at
+):
+    server, indexed = serve(), set()
+    urls = [server.add(f"/{number}", tagged) for number in range(30)]
+    start = server.add("/", html("home", *urls))
+
+    def ingest(fails_at=None):
+        for count, outcome in enumerate(web.crawl(start, store=store)):
+            if count == fails_at:
+                assert soon(lambda: len(paths(server)) > 30)
+                raise ConnectionError
+            if not outcome.unchanged:
+                indexed.add(outcome.url)
+
+    with pytest.raises(ConnectionError):
+        ingest(fails_at)
+    ingest()
+    assert indexed == {start, *urls}
+    assert all(o.unchanged for o in web.crawl(start, store=store))
+
+
+def test_unchanged_compares_with_what_was_last_given(web, server, store):
+    answers = [html("a"), html("a", head="<!-- a new build -->"), Response(status=404), html("a")]
+    answers += [html("b"), html("a"), html("a")]
+    runs = (web.fetch_many(server.add("/", answer), store=store) for answer in answers)
+    assert [next(run).unchanged for run in runs] == [False, True, *[False] * 4, True]
+
+
+def test_a_change_that_was_given_but_not_dealt_with_is_not_forgotten(web, serve, store):
+    server, stuck = serve(html("a")), serve(hang).url
+    list(web.fetch_many(server.url, store=store))
+    server.default = html("b")
+    next(web.fetch_many([server.url, stuck], store=store))
+    server.default = html("a")
+    sql(store, "DELETE FROM unfinished_runs")
+    assert not next(web.fetch_many(server.url, store=store)).unchanged
+
+
+@pytest.mark.parametrize("source", ["list", "generator", "crawl"])
+@pytest.mark.parametrize(
+    "take",
+    [lambda run: [next(run) for _ in range(3)], lambda run: list(zip(range(3), run, strict=False))],
+    ids=["next", "zip"],
+)
+def test_taking_every_outcome_is_no_interruption(web, server, store, source, take):
+    urls = [
+        server.add("/", html("home", "/a", "/b")),
+        *(server.add(p, tagged) for p in ("/a", "/b")),
+    ]
+
+    def start():
+        if source == "crawl":
+            return web.crawl(urls[0], store=store)
+        return web.fetch_many(urls if source == "list" else iter(urls), store=store)
+
+    take(run := start())
+    assert run.summary.complete
+    server.add("/a", html("changed"))
+    assert [o.page.title for o in start() if not o.unchanged] == ["changed"]
+
+
+def test_another_versions_entry_is_replaced_and_not_served(web, serve, store, monkeypatch):
+    server = serve(tagged)
+    with monkeypatch.context() as patch:
+        patch.setattr("web_tools.fetch.store.version", lambda _name: "0.0.9")
+        next(web.fetch_many([server.url, serve(hang).url], store=store))
+    list(web.fetch_many(server.url, store=store))
+    assert [request.headers["if-none-match"] for request in server.requests] == [None, None]
+    list(web.fetch_many(server.url, store=store, links=False))
+    assert sql(store, "SELECT settings LIKE '0.0.9%' FROM pages") == [(0,), (0,)]
+
+
+def test_a_store_of_version_0_1_opens_whole(serve, store):
+    with closing(sqlite3.connect(store)) as db:
+        db.executescript(Path(__file__).with_name("store_0.1.0.sql").read_text())
+    before = sql(store, "SELECT * FROM pages")
+    web = WebClient(network=ScriptedNetwork(serve(tagged)))
+    list(web.fetch_many([], store=store))
+    assert sql(store, "SELECT * FROM pages") == before
+    assert [next(web.fetch_many("http://a.test/1", store=store)).unchanged for _ in "ab"] == [
+        False,
+        True,
+    ]
+    assert sorted(sql(store, "SELECT url FROM pages")) == [
+        ("http://a.test/1",),
+        ("http://a.test/2",),
+    ]
+    assert sql(store, "PRAGMA user_version") == [(1,)]
+
+
+def test_the_pages_behind_a_hub_that_is_gone_are_still_asked_for(web, server, store):
+    server.add("/", html("home", "/hub"))
+    server.add("/hub", html("hub", "/leaf"))
+    server.add("/leaf", html("leaf"))
+    list(web.crawl(server.url, store=store))
+    server.add("/hub", Response(status=404))
+    assert [o.page and o.page.title for o in web.crawl(server.url, store=store)] == [
+        "home",
+        None,
+        "leaf",
+    ]
 
 
 def test_a_crawl_follows_the_links_of_stored_pages(web, server, store):
@@ -134,7 +276,7 @@ def test_a_damaged_entry_is_fetched_again(web, serve, store):
     url = serve(tagged).url
     list(web.fetch_many(url, store=store))
     sql(store, "UPDATE pages SET entry = x'c1'")
-    assert [(o.error, o.unchanged) for o in web.fetch_many(url, store=store)] == [(None, False)]
+    assert [o.page.title for o in web.fetch_many(url, store=store)] == ["page"]
 
 
 def plain_text(request):
@@ -167,7 +309,7 @@ list(web.fetch_many([f"{URL}/{n}" for n in range(10)], store="pages.db"))
     server.requests.clear()
     outcomes = list(web.fetch_many(numbered(server, 10), store=store))
     assert [o.page.markdown.count("word") for o in outcomes] == [5000] * 10
-    assert len(server.requests) == 5
+    assert len(paths(server)) == 5
     assert sql(store, "PRAGMA integrity_check") == [("ok",)]
 
 
@@ -201,4 +343,4 @@ def test_a_full_disk_ends_the_run_and_keeps_what_was_stored(web, serve, store, m
     [(kept,)] = sql(store, "SELECT count(*) FROM pages")
     outcomes = list(web.fetch_many(urls, store=store))
     assert all(o.page for o in outcomes)
-    assert sum(o.unchanged for o in outcomes) == kept > 0
+    assert sum(not o.page.attempts for o in outcomes) == kept > 0

@@ -17,11 +17,11 @@ from web_tools.providers import FetchProvider
 
 
 @dataclass(frozen=True, kw_only=True)
-class Browser(FetchProvider):
-    name = "browser"
+class Renderer(FetchProvider):
+    name = "renderer"
 
     async def fetch(self, request, http):
-        return Page(url=request.url, markdown="Rendered elsewhere.", status=200)
+        return Page(url=request.url, markdown=f"Rendered {request.url}.", status=200)
 
 
 def test_every_url_has_exactly_one_outcome(server):
@@ -95,12 +95,20 @@ def test_a_slow_host_does_not_hold_up_the_others(web, serve):
     assert {o.url for o in itertools.islice(run, 5)} == set(numbered(fast, 5))
 
 
+@pytest.mark.parametrize("given", [list, iter])
+def test_many_hung_hosts_do_not_take_every_slot(web, serve, given):
+    hung = [url for _ in range(11) for url in numbered(serve(hang), 10)]
+    healthy = numbered(serve(any_page), 20)
+    run = web.fetch_many(given(hung + healthy))
+    assert {o.url for o in itertools.islice(run, 20)} == set(healthy)
+
+
 def test_an_endless_iterable_is_read_only_so_far_ahead(web, serve):
     server, counter = serve(any_page), itertools.count()
     run = web.fetch_many(f"{server.url}/{number}" for number in counter)
     next(run)
     time.sleep(0.4)
-    assert len(server.requests) <= 8
+    assert len(paths(server)) <= 8
     run.close()
     assert next(counter) < 520
     assert soon(lambda: "web-tools-urls" not in [t.name for t in threading.enumerate()])
@@ -215,15 +223,15 @@ def test_a_batch_escalates_along_the_chain_after_its_own_retries(server, short_p
     server.add("/wall", Response("<p>No.</p>", 403))
     server.add("/once", in_turn(Response(status=429), html("once")))
     server.add("/always", Response(status=429))
-    web = WebClient(fetch=["local", Browser()], network=ScriptedNetwork(server))
+    web = WebClient(fetch=["local", Renderer()], network=ScriptedNetwork(server))
     urls = [f"http://a.test/{name}" for name in ("wall", "once", "always")]
     providers = {o.url: o.page.provider for o in web.fetch_many(urls)}
-    assert [providers[url] for url in urls] == ["browser", "local", "browser"]
+    assert [providers[url] for url in urls] == ["renderer", "local", "renderer"]
 
 
 def test_a_batch_waits_for_a_services_rate_limit(server):
     web = WebClient(
-        fetch=[Browser(rate_limit=(2, 0.1), timeout=0.25)], network=ScriptedNetwork(server)
+        fetch=[Renderer(rate_limit=(2, 0.1), timeout=0.25)], network=ScriptedNetwork(server)
     )
     run = web.fetch_many([f"http://a.test/{number}" for number in range(12)], per_host=12)
     assert [o.error for o in run] == [None] * 12
@@ -232,9 +240,9 @@ def test_a_batch_waits_for_a_services_rate_limit(server):
 def test_time_spent_behind_other_pages_fails_no_page(serve, monkeypatch):
     def slowly(_body, *, url, **_):
         time.sleep(0.15)
-        return Page(url=url, markdown="text")
+        return Page(url=url, markdown=url)
 
-    monkeypatch.setattr("web_tools.providers.local.read_body", slowly)
+    monkeypatch.setattr("web_tools.extraction.extractors.read_body", slowly)
     web = WebClient(allow_networks=["127.0.0.1"], fetch_timeout=0.6)
     run = web.fetch_many(numbered(serve(any_page), 12), per_host=12, processes=0)
     assert [o.error for o in run] == [None] * 12

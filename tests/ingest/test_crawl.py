@@ -5,11 +5,13 @@ import time
 
 import pytest
 
-from tests.ingest.test_batch import Browser
+from tests.ingest.test_batch import Renderer
 from tests.rig.network import ScriptedNetwork
 from tests.rig.server import Response, hang, redirect
+from tests.rig.site import LOOPBACK
 from tests.rig.sites import any_page, html, paths, soon
 from web_tools import ConfigError, WebClient
+from web_tools.providers import Local
 
 
 def build(server, links):
@@ -78,7 +80,7 @@ def test_bad_settings_fail_at_the_call(web):
     with pytest.raises(ConfigError, match="pattern"):
         web.crawl("http://a.test/", include=r"^/docs/.*$")
     with pytest.raises(ConfigError, match="local"):
-        WebClient(fetch=[Browser()]).crawl("http://a.test/")
+        WebClient(fetch=[Renderer()]).crawl("http://a.test/")
 
 
 def test_a_calendar_ends_at_the_limit_with_the_same_pages_each_time(web, serve):
@@ -99,7 +101,8 @@ def test_a_calendar_ends_at_the_limit_with_the_same_pages_each_time(web, serve):
 def test_a_trap_of_duplicates_ends(web, serve):
     sessions = itertools.count()
     canonical = '<link rel="canonical" href="/">'
-    server = serve(lambda _: html("same", f"/?session={next(sessions)}", head=canonical))
+    server = serve()
+    server.add("/", lambda _: html("same", f"/?session={next(sessions)}", head=canonical))
     run = web.crawl(server.url + "/", max_pages=2)
     assert read(run, server) == ["/"]
     assert run.summary.limit == "max_pages"
@@ -119,11 +122,11 @@ def test_duplicates_go_but_a_wrong_canonical_link_loses_no_page(web, server):
     assert run.summary.skipped == {"duplicates": 4}
 
 
-def test_the_start_may_redirect_elsewhere_but_no_later_page(web, serve):
+def test_the_start_may_move_elsewhere_but_no_later_page(web, serve):
     old, new, third = serve(), serve(), serve(any_page)
     build(new, {"/en/": "a away", "/en/a": ""})
-    new.add("/en/away", redirect(third.url))
-    run = web.crawl(old.add("/", redirect(new.url + "/en/")))
+    new.add("/en/away", redirect(third.url, 301))
+    run = web.crawl(old.add("/", redirect(new.url + "/en/", 301)))
     assert read(run, new) == ["/en/", "/en/a"]
     assert (run.summary.failed, third.requests) == (0, [])
 
@@ -131,7 +134,7 @@ def test_the_start_may_redirect_elsewhere_but_no_later_page(web, serve):
 def test_robots_txt_holds_for_links_and_redirects(web, server):
     server.add("/robots.txt", b"User-agent: *\nDisallow: /private\nAllow: /private/open$\n")
     build(server, {"/": "/private/a /private/open /door", "/private/a": "", "/private/open": ""})
-    server.add("/door", redirect("/private/a"))
+    server.add("/door", redirect("/private/a", 308))
     run = web.crawl(server.url + "/")
     assert read(run, server) == ["/", "/private/open"]
     assert run.summary.skipped == {"closed by robots.txt": 2}
@@ -152,6 +155,44 @@ def test_robots_txt_can_close_the_site(web, server, robots):
     server.add("/robots.txt", robots)
     assert [o.error.code for o in web.crawl(server.url)] == ["robots_refused"]
     assert paths(server) == ["/robots.txt"]
+
+
+@pytest.mark.parametrize(
+    ("user_agent", "group", "obeyed"),
+    [
+        (None, "agent-web-tools/1.0", True),
+        (None, "Agent-Web-Tools", True),
+        (None, "Agent", False),
+        (None, "Mozilla", False),
+        ("Mozilla/5.0 (compatible; docsbot/1.0; +https://a.test/bot)", "docsbot", True),
+        ("Mozilla/5.0 (compatible; docsbot/1.0)", "Mozilla", False),
+        ("Mozilla/5.0 (X11; Linux) Gecko/20100101 Firefox/140.0", "agent-web-tools", True),
+        ("docs-bot/1.0", "docs-bot", True),
+        ("docs-bot/1.0", "bot", False),
+        ("docs-bot/1.0", "agent-web-tools", False),
+    ],
+)
+def test_a_group_binds_the_product_token_that_the_site_sees(server, user_agent, group, obeyed):
+    server.add("/robots.txt", f"User-agent: {group}\rDisallow: /\r".encode())
+    web = WebClient(
+        fetch=Local(user_agent=user_agent) if user_agent else "local", allow_networks=LOOPBACK
+    )
+    [outcome] = web.crawl(server.add("/", html("home")))
+    assert (outcome.page is None) == obeyed
+    if obeyed:
+        assert group.partition("/")[0].lower() in server.requests[0].headers["user-agent"]
+
+
+@pytest.mark.parametrize(
+    ("robots", "path"),
+    [("", "/docs/sitemap.xml"), ("Sitemap: /maps/1", "/maps/1"), ("Sitemap: m.xml", "/m.xml")],
+)
+def test_a_sitemap_is_found_in_the_folder_or_by_a_relative_line(web, server, robots, path):
+    build(server, {"/docs/": "", "/docs/orphan": ""})
+    server.add("/robots.txt", robots.encode())
+    server.add(path, urlset(server, "/docs/orphan"))
+    run = web.crawl(server.url + "/docs/")
+    assert (read(run, server), run.summary.complete) == (["/docs/", "/docs/orphan"], True)
 
 
 def test_crawl_delay_spaces_the_requests(web, server):
@@ -176,9 +217,11 @@ def test_sitemaps_are_found_through_robots_txt(web, server):
 @pytest.mark.parametrize(
     "sitemap",
     [
-        "\ufeff<urlset><url><loc><![CDATA[URL/a]]></loc><image:loc>URL/b</image:loc></url>",
-        "<!-- <loc>URL/b</loc> --><s:urlset xmlns:s='x'><s:url><s:loc>URL/a</s:loc></s:url>",
+        "\ufeff<urlset><url><loc><![CDATA[URL/a]]></loc><image:loc>URL/b</image:loc></urlset>",
+        "<!-- <loc>URL/b</loc> --><s:urlset xmlns:s='x'><s:loc>URL/a</s:loc></s:urlset>",
         '<!DOCTYPE x [<!ENTITY e "URL/b">]><urlset><loc>&e;</loc><loc>URL/a</loc></urlset>',
+        "<rss><channel><item><title>b</title><link>URL/a</link></item></channel></rss>",
+        "<feed><link rel='self' href='URL/b'/><entry><link href='/a'/></entry></feed>",
         "URL/a\r\n\r\nhttp://other.test/b\r\n",
     ],
 )
@@ -206,6 +249,7 @@ def test_robots_txt_and_sitemaps_go_through_the_guard(server):
     network = ScriptedNetwork(server, {"inner.test": ["10.0.0.1"]})
     web = WebClient(network=network)
     inner = "<sitemapindex><loc>http://inner.test/s.xml</loc><loc>file:///s.xml</loc>"
+    inner += "</sitemapindex>"
     server.add("/sitemap.xml", inner.encode())
     codes = [o.error.code for o in web.crawl("http://a.test/sitemap.xml")]
     assert codes == ["address_refused", "invalid_url"]
@@ -215,7 +259,7 @@ def test_robots_txt_and_sitemaps_go_through_the_guard(server):
 
 
 def test_a_crawl_follows_the_links_of_a_page_that_a_service_read(server):
-    class Linking(Browser):
+    class Linking(Renderer):
         async def fetch(self, request, http):
             page = await super().fetch(request, http)
             return type(page)(url=page.url, markdown="See [a](/a).")
@@ -224,13 +268,13 @@ def test_a_crawl_follows_the_links_of_a_page_that_a_service_read(server):
     server.add("/a", html("a"))
     web = WebClient(fetch=["local", Linking()], network=ScriptedNetwork(server))
     outcomes = web.crawl("http://a.test/", links=False)
-    assert [o.page.provider for o in outcomes] == ["browser", "local"]
+    assert [o.page.provider for o in outcomes] == ["renderer", "local"]
 
 
 def test_leaving_a_crawl_cancels_the_rest(web, serve):
-    server = serve(hang)
+    server = serve(lambda request: hang if request.path[1:].isdecimal() else Response(status=404))
     server.add("/", html("home", "/a", *(f"/{n}" for n in range(30))))
-    server.add("/a", lambda _: soon(lambda: len(server.requests) == 7) and html("a"))
+    server.add("/a", lambda _: soon(lambda: len(paths(server)) == 7) and html("a"))
     assert len(list(itertools.islice(web.crawl(server.url, robots=False, sitemaps=False), 2))) == 2
     assert soon(lambda: len(server.connections) <= 1)
-    assert len(server.requests) <= 8
+    assert len(paths(server)) <= 8

@@ -57,7 +57,8 @@ def numbered(server, count):
 
 
 def paths(server):
-    return [request.path for request in server.requests]
+    """What was asked for, apart from the made-up URLs with which a run probes a site."""
+    return [request.path for request in server.requests if "no-such-page" not in request.path]
 
 
 def soon(condition, seconds=10):

@@ -14,17 +14,19 @@ from web_tools.extraction.extractors import Extractors
 
 # Reads until a page has been extracted by a worker: the parent's extractor marks its own.
 UNTIL_A_WORKER_HELPS = """
-import itertools, multiprocessing, time
-from web_tools.providers import local
+import itertools, multiprocessing, os, time
+from web_tools.extraction import extractors
 
-def here(body, *, url, **_):
+def here(body, *, url, parent=os.getpid(), **_):
+    if os.getpid() != parent:
+        return extract(body)
     time.sleep(0.02)
-    return Page(url=url, markdown="here")
+    return Page(url=url, markdown=url, title="here")
 
 def until_a_worker_helps(most=3000):
-    local.read_body = here
+    extractors.read_body = here
     run = web.fetch_many([f"{URL}/{n}" for n in range(most)], processes=1)
-    while (outcome := next(run, None)) and outcome.page.markdown == "here":
+    while (outcome := next(run, None)) and outcome.page.title == "here":
         pass
     return run, outcome
 """

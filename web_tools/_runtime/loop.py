@@ -23,6 +23,8 @@ _lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
 # A child shares its parent's sockets and selector, so it must never close or collect that loop.
 _inherited: list[object] = []
+# Else the collector would close a dropped run's nested generators all at once, in any order.
+_open_streams: set[object] = set()
 # More busy threads would finish no sooner, and the loop would queue behind each for the GIL.
 _COMPUTING_THREADS = 3
 _computing = asyncio.Semaphore(_COMPUTING_THREADS)
@@ -106,6 +108,7 @@ class _Stepper(Generic[T]):
         self._stream = stream
         self._home = current()
         self._idle = asyncio.Lock()
+        _open_streams.add(self)
 
     async def step(self) -> tuple[T] | None:
         if self._home is not _loop:
@@ -120,7 +123,10 @@ class _Stepper(Generic[T]):
 
     async def _close(self) -> None:
         async with self._idle:  # a cancelled step may still be unwinding
-            await self._stream.aclose()
+            try:
+                await self._stream.aclose()
+            finally:
+                _open_streams.discard(self)
 
 
 async def compute(work: Callable[[], T]) -> T:

@@ -1,12 +1,13 @@
 """Probes each provider of a client on its own."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
-from web_tools.engine import Engine
+from web_tools.client import WebClient
 from web_tools.errors import WebError
 from web_tools.models.results import SearchResults
-from web_tools.providers import PageRequest, Provider, Query
+from web_tools.providers import Provider
 from web_tools.settings.client import ClientSettings
 
 _QUERY = "python programming language"
@@ -37,19 +38,21 @@ async def _probe(
         return Probe(job, provider.name, "skipped", "It charges. Probe it with --spend.")
     # The domain lists would hide whether the provider itself works.
     alone = {"search": [], "fetch": [], job: [provider]}
-    engine = Engine(replace(settings, allow_domains=None, block_domains=None, **alone))  # type: ignore[arg-type]
+    given: dict[str, Any] = {name: getattr(settings, name) for name in settings.keywords()}
+    given |= {**alone, "allow_domains": None, "block_domains": None}
+    web = WebClient(**given)
     started = asyncio.get_running_loop().time()
     try:
         if job == "search":
-            results = await engine.search(Query(text=_QUERY))
+            results = await web.asearch(_QUERY)
             outcome, detail = "ok" if results else "empty", _describe(results)
         else:
-            page = (await engine.fetch(PageRequest(url))).require_content()
+            page = (await web.afetch(url)).require_content()
             outcome, detail = "ok", f"{len(page.markdown):,} characters"
     except WebError as error:
         outcome, detail = error.code, str(error)
     finally:
-        await engine.connections.aclose()
+        await web.aclose()
     return Probe(job, provider.name, outcome, detail, asyncio.get_running_loop().time() - started)
 
 

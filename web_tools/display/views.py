@@ -7,13 +7,10 @@ inherited or translucent, so that light and dark themes both work.
 from __future__ import annotations
 
 import re
-import sys
-import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
 from html import escape
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from web_tools._common.text import clip, visible
@@ -29,7 +26,6 @@ if TYPE_CHECKING:
 _PREVIEW_CHARS = 1500
 _OUTLINE_HEADINGS = 12
 _FAILURES_SHOWN = 20
-_SECONDS_BETWEEN_REDRAWS = 0.2
 _PDF_PAGE = re.compile(r"^<!-- page (\d+) -->$", re.MULTILINE)
 # Inline, since Jupyter drops the style sheet from a notebook that is not yet trusted.
 _CELL = "text-align:left;vertical-align:top"
@@ -137,46 +133,9 @@ def summary_html(lines: Sequence[str], failures: Sequence[tuple[str, str, str]])
     )
 
 
-def in_notebook() -> bool:
-    """Whether a Jupyter kernel runs this code. Merely importing ipykernel does not count."""
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
-
-
-class ProgressBar:
-    """A bar in the current cell, gone once closed. It has the methods of tqdm's that a run uses.
-
-    tqdm's own would need ipywidgets, or else write to stderr, which Jupyter paints as an error.
-    """
-
-    def __init__(self, total: int | None) -> None:
-        self._total = total
-        self._done = 0
-        self._note = ""
-        self._drawn_at = time.monotonic()
-        display = import_module("IPython.display").display  # every kernel has it
-        self._output = display(self._view(), raw=True, display_id=True)
-
-    def set_postfix_str(self, note: str, refresh: bool = False) -> None:
-        """Show `note` after the count, from the next redraw."""
-        self._note = note
-
-    def update(self) -> None:
-        """Count one more URL."""
-        self._done += 1
-        if self._done == 1 or time.monotonic() - self._drawn_at >= _SECONDS_BETWEEN_REDRAWS:
-            self._drawn_at = time.monotonic()
-            self._output.update(self._view(), raw=True)
-
-    def close(self) -> None:
-        """Leave nothing in the cell."""
-        self._output.update({"text/plain": ""}, raw=True)
-
-    def _view(self) -> dict[str, str]:
-        count = f"{self._done:,} of {self._total:,}" if self._total else f"{self._done:,} so far"
-        filled = f' value="{self._done}" max="{self._total}"' if self._total else ""
-        bar = f"<progress{filled}></progress>{_dim(count, self._note)}"
-        return {"text/html": _card(bar), "text/plain": count}
+def progress_html(done: int, total: int | None, *notes: str) -> str:
+    filled = f' value="{done}" max="{total}"' if total else ""
+    return _card(f"<progress{filled}></progress>{_dim(*notes)}")
 
 
 def _trail(attempts: Sequence[Attempt]) -> str | None:

@@ -1,15 +1,18 @@
 """Politeness: how many requests a host gets at once, and how long it is left alone."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from web_tools.errors import RateLimitError
+from cachetools import LRUCache
+
+from web_tools.net.urls import URL, site_of
+from web_tools.routing.retry import LONGEST_WAIT, TRIES_WHILE_BUSY, SiteBusyError
 
 BUSY_STATUSES = (429, 503)
-TRIES_WHILE_BUSY = 4
-LONGEST_WAIT = 120
+_HOSTS_REMEMBERED = 5000
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30
 _PAUSES_BEFORE_GIVING_UP = 8
@@ -34,10 +37,10 @@ class Host:
         self._pauses = 0
 
     @asynccontextmanager
-    async def place(self) -> AsyncIterator[None]:
+    async def slot(self) -> AsyncIterator[None]:
         """Wait, first come first served, until one more request may start."""
         async with self._queue:
-            await self._take_place(lambda: not self._retries and self._active < int(self._allowed))
+            await self._take_slot(lambda: not self._retries and self._active < int(self._allowed))
         try:
             yield
         finally:
@@ -45,12 +48,12 @@ class Host:
             self._changed.set()
 
     @asynccontextmanager
-    async def place_again(self) -> AsyncIterator[None]:
+    async def retry_slot(self) -> AsyncIterator[None]:
         """For a refused request. These go first and singly, so that bad luck does not repeat."""
         self._retries += 1
         try:
             async with self._retry_queue:
-                await self._take_place(lambda: self._active < self._most)
+                await self._take_slot(lambda: self._active < self._most)
                 try:
                     yield
                 finally:
@@ -59,7 +62,7 @@ class Host:
             self._retries -= 1
             self._changed.set()
 
-    async def _take_place(self, has_room: Callable[[], bool]) -> None:
+    async def _take_slot(self, has_room: Callable[[], bool]) -> None:
         while (seconds := self._seconds_to_wait) or not has_room():
             if seconds:
                 await asyncio.sleep(seconds)
@@ -80,28 +83,19 @@ class Host:
         """Whether the host has turned us away for longer than a run should wait."""
         return time.monotonic() < self._closed_until
 
-    @property
-    def at_ease(self) -> bool:
-        """Whether there is nothing to remember about it."""
-        return not self._pauses and self._allowed == self._most
-
     def require_open(self) -> None:
         if self.closed:
-            raise RateLimitError(
+            raise SiteBusyError(
                 "The site is turning requests away, so this one was not sent. Try again later.",
                 retry_after=self._closed_until - time.monotonic(),
             )
-
-    def redirected(self) -> None:
-        """A redirect is followed at once, and its delay is made up before the next page."""
-        self._last_start += self.delay
 
     def answered(self) -> None:
         self._pauses = 0
         self._allowed = min(self._most, self._allowed + 1 / self._allowed)
 
-    def refused(self, retry_after: float | None, tries: int) -> None:
-        """Slow down after a 429 or a 503 for a URL that has now had so many `tries`."""
+    def refused(self, retry_after: float | None, tries: int) -> float:
+        """Slow down after a URL's 429 or 503 number `tries`. Returns the seconds to wait."""
         now = time.monotonic()
         # Requests in flight together count once, and one broken URL says little about its host.
         if tries == 1 and now >= self._paused_until:
@@ -111,10 +105,23 @@ class Host:
         if asked > LONGEST_WAIT or self._pauses > _PAUSES_BEFORE_GIVING_UP:
             self._closed_until = now + max(asked, LONGEST_WAIT)
             self._pauses = min(self._pauses, _PAUSES_BEFORE_GIVING_UP)
-            return
+            return math.inf
         if tries == 1:
             doublings = max(self._pauses - 1, 0)
         else:
             doublings = tries - 1 if tries < TRIES_WHILE_BUSY else 0
         pause = min(_FIRST_PAUSE * 2.0**doublings, _LONGEST_PAUSE)
         self._paused_until = max(self._paused_until, now + max(pause, asked))
+        return self._paused_until - now
+
+
+class Hosts:
+    """The hosts of one call or run."""
+
+    def __init__(self, per_host: int) -> None:
+        self._per_host = per_host
+        self._hosts: LRUCache[str, Host] = LRUCache(_HOSTS_REMEMBERED)
+
+    def get(self, url: URL) -> Host:
+        site = site_of(url)
+        return self._hosts.get(site) or self._hosts.setdefault(site, Host(self._per_host))

@@ -6,7 +6,8 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,9 +16,10 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from web_tools._runtime.loop import in_thread
 from web_tools.errors import StoreError
-from web_tools.models.page import Page
+from web_tools.fetch.revalidation import Entry
 
 T = TypeVar("T")
+_Statement = tuple[str, *tuple[object, ...]]
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"AWTp")
@@ -34,35 +36,27 @@ _TABLES = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A page, and what shows whether it has changed: its validators and its body's digest.
-
-    Attributes:
-        private: Whether it was fetched with headers or cookies of the user's.
-    """
-
-    page: Page
-    private: bool
-    etag: str | None = None
-    last_modified: str | None = None
-    digest: str | None = None
+# A file without this table is of the same format: nothing is known to have been delivered.
+_DELIVERIES = """CREATE TABLE IF NOT EXISTS deliveries (
+    url TEXT NOT NULL, options TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (url, options))"""
 
 
 class Store:
     """One run's connection to the store. Every write is one transaction, made off the loop.
 
     Args:
-        settings: Stands for all that shapes a page. Entries made under others are not seen.
+        options: Stands for the settings that shape a page. Entries made under others are not
+            seen, nor are those of another version of this library.
         rules: Stands for all that decides whether a page may be fetched. A run resumes only
             from one with the same rules.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, settings: str, rules: str) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, options: str, rules: str) -> None:
         self._path = Path(path).expanduser()
-        self._settings = settings
+        self._options = options
+        self._version = f"{version('agent-web-tools')} "
+        self._settings = self._version + options
+        self._delivered: dict[str, str] = {}  # read with each entry, to spare a transaction
         self._rules = rules
         self._run = uuid.uuid4().hex
         self._one_at_a_time = asyncio.Semaphore()
@@ -80,27 +74,53 @@ class Store:
             FROM pages WHERE url = ? AND settings = ?"""
         recent = (now - _RESUME_PAGE_WITHIN, self._run, self._rules, now - _RESUME_RUN_WITHIN)
         values = (*recent, url, self._settings)
-        row = await self._transact(lambda db: db.execute(query, values).fetchone())
+        delivery = "SELECT url, digest FROM deliveries WHERE url = ? AND options = ?"
+        row, delivered = await self._transact(
+            lambda db: (
+                db.execute(query, values).fetchone(),
+                db.execute(delivery, (url, self._options)).fetchall(),
+            )
+        )
+        self._delivered.update(delivered)
         try:
             return (msgspec.json.decode(row[0], type=Entry), row[1]) if row else (None, False)
         except msgspec.DecodeError:
             return None, False
 
     async def put(self, url: str, entry: Entry) -> None:
-        """Keep a page that has just been fetched or revalidated."""
-        row = (url, self._settings, self._run, time.time(), msgspec.json.encode(entry))
-        await self._write("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", row)
+        """Keep a page that has just been fetched or revalidated, in place of other versions'."""
+        stored = msgspec.json.encode(replace(entry, page=replace(entry.page, attempts=())))
+        await self._execute(
+            ("DELETE FROM pages WHERE url = ? AND instr(settings, ?) != 1", url, self._version),
+            (
+                "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)",
+                *(url, self._settings, self._run, time.time(), stored),
+            ),
+            self._still_running(),
+        )
 
     async def adopt(self, url: str) -> None:
         """Take a page over from an interrupted run, so that this run's end makes it due again."""
-        row = (self._run, url, self._settings)
-        await self._write("UPDATE pages SET run = ? WHERE url = ? AND settings = ?", row)
+        update = "UPDATE pages SET run = ? WHERE url = ? AND settings = ?"
+        await self._execute((update, self._run, url, self._settings), self._still_running())
+
+    def last_delivered(self, url: str) -> str | None:
+        """The digest of what a caller was last given for `url`. Known once, after `get`."""
+        return self._delivered.pop(url, None)
+
+    async def set_delivered(self, url: str, digest: str | None) -> None:
+        """Note what the caller now holds for `url`; None where that is not known."""
+        if digest:
+            statement = "INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?)"
+            await self._execute((statement, url, self._options, digest))
+        else:
+            statement = "DELETE FROM deliveries WHERE url = ? AND options = ?"
+            await self._execute((statement, url, self._options))
 
     async def finish(self) -> None:
         """Mark the run as complete: the next one revalidates its pages."""
-        values = (self._run, time.time() - _RESUME_RUN_WITHIN)
-        query = "DELETE FROM unfinished_runs WHERE id = ? OR seen < ?"
-        await self._transact(lambda db: db.execute(query, values).close())
+        delete = "DELETE FROM unfinished_runs WHERE id = ? OR seen < ?"
+        await self._execute((delete, self._run, time.time() - _RESUME_RUN_WITHIN))
 
     async def aclose(self) -> None:
         def close() -> None:
@@ -109,13 +129,16 @@ class Store:
 
         await in_thread(close, self._one_at_a_time)
 
-    async def _write(self, statement: str, values: tuple[object, ...]) -> None:
-        def write(db: sqlite3.Connection) -> None:
-            db.execute(statement, values)
-            run = (self._run, self._rules, time.time())
-            db.execute("INSERT OR REPLACE INTO unfinished_runs VALUES (?, ?, ?)", run)
+    def _still_running(self) -> _Statement:
+        insert = "INSERT OR REPLACE INTO unfinished_runs VALUES (?, ?, ?)"
+        return insert, self._run, self._rules, time.time()
 
-        await self._transact(write)
+    async def _execute(self, *statements: _Statement) -> None:
+        def execute(db: sqlite3.Connection) -> None:
+            for sql, *values in statements:
+                db.execute(sql, values)
+
+        await self._transact(execute)
 
     async def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         def transact() -> T:
@@ -152,6 +175,7 @@ class Store:
                 f"{self._path} is a page store of format {found}, and this version reads format "
                 f"{FORMAT_VERSION}. Choose another path, or delete the file."
             )
+        db.execute(_DELIVERIES)
         db.commit()
         # SQLite does not wait for the lock that changing the journal needs.
         patiently = Retrying(

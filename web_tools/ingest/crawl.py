@@ -7,245 +7,232 @@ the same pages under a limit, and the same one of two duplicates, whichever answ
 import asyncio
 import re
 from collections import deque
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 
-from cachetools import LRUCache
-
-from web_tools.engine import Engine
 from web_tools.errors import (
-    InvalidURLError,
+    RedirectError,
     RefusedError,
     RobotsRefusedError,
     UnreadableError,
     WebError,
 )
 from web_tools.ingest.batch import cancel_all
-from web_tools.ingest.fetcher import Fetcher, open_fetcher
+from web_tools.ingest.frontier import CLOSED, Frontier, parse_link
 from web_tools.ingest.options import Crawl
-from web_tools.ingest.scope import Scope, loose_key, url_key
-from web_tools.ingest.site import Site, Sitemap
-from web_tools.models.outcome import Outcome, Summary, failure
-from web_tools.models.page import Page
-from web_tools.net.urls import URL, origin_of, parse_url
-from web_tools.providers import Local
+from web_tools.ingest.pages import Candidate, Pages, without_query
+from web_tools.ingest.robots import OVERRIDE, ROBOT_NAME, Robots, product_token
+from web_tools.ingest.scope import Scope
+from web_tools.ingest.sitemaps import Listing, Sitemaps
+from web_tools.models.outcome import Outcome, failure
+from web_tools.models.page import GONE_STATUSES, Page, Redirect
+from web_tools.net.urls import URL, loose_key, url_key
 
 _MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
+# A site's own Markdown has no menus, and a crawl needs their links.
+_HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.8"
 _PAGES_AHEAD = 128
-_LINKS_REMEMBERED = 20_000
-_LINKS_BETWEEN_PAUSES = 100
-# A large site has thousands of sitemaps, mostly about other parts of it.
-_SITEMAPS_FOUND = 50
-_SITEMAPS_GIVEN = 5000
+# Enough to keep the extractors busy, without holding a whole window of bodies in memory.
+_BODIES_WAITING = 16
 # Duplicates do not count as pages, but a trap can make them without end.
 _SPARE_FETCHES = 100
-_CLOSED = "closed by robots.txt"
-
-
-async def crawl(
-    engine: Engine, local: Local, start: URL, settings: Crawl, summary: Summary
-) -> AsyncGenerator[Outcome]:
-    """One outcome for each distinct page. What is skipped is counted in `summary`."""
-    timeout = local.seconds_allowed(engine.settings.fetch_timeout, last=False)
-    site = Site(local, engine.connections, per_host=settings.per_host, timeout=timeout)
-    async with open_fetcher(engine, settings) as fetcher:
-        crawler = _Crawler(fetcher, site, start, settings, summary)
-        async with aclosing(crawler.outcomes()) as outcomes:
-            async for outcome in outcomes:
-                yield outcome
 
 
 class _Skipped(RefusedError):
     """A URL, or the redirect from it, is no part of the crawl. The message is the reason."""
 
 
-class _Crawler:
-    def __init__(
-        self, fetcher: Fetcher, site: Site, start: URL, settings: Crawl, summary: Summary
-    ) -> None:
-        self._fetcher = fetcher
-        self._site = site
+class Crawler:
+    """One crawl. What it skips or doubts goes into the summary of `pages`."""
+
+    def __init__(self, pages: Pages, start: URL, settings: Crawl, user_agent: str) -> None:
+        self._pages = pages
+        self._summary = pages.summary
         self._start = start
         self._settings = settings
-        self._summary = summary
-        self._scope = Scope.around(start, settings.include, settings.exclude)
-        self._max_depth = settings.max_depth
+        token = product_token(user_agent)
+        headers = {}
+        if settings.robots and not token:  # a site must be able to see whose rules we obey
+            headers["user-agent"] = f"{user_agent} {ROBOT_NAME}".strip()
+        files = replace(pages.context, headers=headers)
+        self._robots = Robots(pages.pipeline, files, token or ROBOT_NAME)
+        self._sitemaps = Sitemaps(pages.pipeline, files, self._summary)
+        pages.context = replace(
+            files, headers={**headers, "accept": _HTML_FIRST}, admit=self._admit
+        )
+        self._frontier = Frontier(
+            Scope.around(start, settings.include, settings.exclude),
+            self._summary,
+            max_depth=settings.max_depth,
+            fetches=2 * settings.max_pages + _SPARE_FETCHES,
+            is_closed=self._is_closed,
+        )
         self._pages_left = settings.max_pages
-        self._fetches_left = 2 * settings.max_pages + _SPARE_FETCHES
-        self._frontier: deque[tuple[URL, int]] = deque()
-        self._under_way: deque[tuple[asyncio.Task[Outcome], int]] = deque()
-        # Menus repeat on every page, and parsing a URL is slow.
-        self._links_met: LRUCache[str, bool] = LRUCache(_LINKS_REMEMBERED)
-        self._found: set[str] = set()
+        self._slots = asyncio.Semaphore(
+            min(settings.concurrency, settings.per_host + _BODIES_WAITING)
+        )
+        self._under_way: deque[tuple[asyncio.Task[Candidate | WebError], URL, int]] = deque()
         self._read: set[str] = set()
         self._texts: set[int] = set()
 
     async def outcomes(self) -> AsyncGenerator[Outcome]:
+        """One outcome for each distinct page."""
         try:
             async for outcome in self._begin():
                 yield outcome
             while self._launch():
-                task, depth = self._under_way[0]
-                outcome = await task
+                task, url, depth = self._under_way[0]
+                outcome = await self._pages.outcome(str(url), await task)
                 self._under_way.popleft()
-                if await self._take(outcome, depth):
+                await self._follow_links(outcome, depth)
+                if self._is_reported(outcome):
                     yield outcome
-                else:
-                    self._pages_left += 1
             if self._frontier:
                 self._summary.limit = "max_pages"
+            elif self._frontier.is_too_deep and self._settings.max_depth is not None:
+                self._summary.limit = self._summary.limit or "max_depth"
         finally:
-            await cancel_all(*(task for task, _ in self._under_way))
+            await cancel_all(*(task for task, _, _ in self._under_way))
 
     async def _begin(self) -> AsyncGenerator[Outcome]:
         """Fill the frontier: from a sitemap, or from the start page and the site's sitemaps."""
-        start = self._start
+        start, frontier = self._start, self._frontier
         try:
-            sitemap = _MAY_BE_SITEMAP.search(start.path) and await self._site.sitemap(start)
+            listing = _MAY_BE_SITEMAP.search(start.path) and await self._sitemaps.starting_at(start)
         except WebError as error:
             yield failure(str(start), error)
             return
-        if sitemap:
-            self._scope = replace(self._scope, folder="/")
-            self._max_depth = self._max_depth or 0
-            failures = await self._follow(sitemap, _SITEMAPS_GIVEN)
-            if not failures and not self._frontier:
-                empty = UnreadableError("The sitemap lists no page that is within the crawl.")
-                failures = [failure(str(start), empty)]
-        else:
-            self._found.add(url_key(start))
-            outcome = await self._visit(start, is_start=True)
-            landed = URL(outcome.page.url) if outcome.page else start
-            if replace(self._scope, include=(), exclude=()).objection(landed):
-                self._scope = Scope.around(landed, self._settings.include, self._settings.exclude)
-            if await self._take(outcome, 0, is_start=True):
-                self._pages_left -= 1
+        if not listing:
+            async for outcome in self._begin_at_page():
                 yield outcome
-            failures = await self._add_own_sitemaps(landed) if outcome.page else []
+            return
+        frontier.scope = replace(frontier.scope, folder="/")
+        frontier.max_depth = frontier.max_depth or 0
+        failures = await self._add_listed(listing)
+        if not (failures or frontier):
+            empty = UnreadableError("The sitemap lists no page that is within the crawl.")
+            failures = [failure(str(start), empty)]
         for outcome in failures:
             yield outcome
 
-    async def _add_own_sitemaps(self, page: URL) -> list[Outcome]:
+    async def _begin_at_page(self) -> AsyncGenerator[Outcome]:
+        start, frontier, settings = str(self._start), self._frontier, self._settings
+        frontier.mark_found(self._start)
+        self._pages.placeholders.expect(self._start)
+        self._pages_left -= 1
+        context = replace(self._pages.context, admit=partial(self._admit, is_start=True))
+        found = await self._pages.fetch(start, self._start, context)
+        if isinstance(found, WebError):
+            yield await self._pages.outcome(start, found)
+            return
+        landed = URL(found.entry.page.url)
+        await self._follow_links(Outcome(start, found.entry.page), 0, is_start=True)
+        outcome = await self._pages.outcome(start, found, is_start=True)
+        if outcome.page and self._is_reported(outcome):
+            yield outcome
+        failures = []
         # A sitemap does not say how many links away its pages are.
-        if not self._settings.sitemaps or self._max_depth is not None:
-            return []
-        listed = await self._site.declared_sitemaps(page) or [f"{origin_of(page)}/sitemap.xml"]
-        failures = await self._follow(Sitemap(listed, is_index=True), _SITEMAPS_FOUND)
-        # Nobody asked for these, so one matters only if it hides pages that another run will see.
-        return [failed for failed in failures if failed.error and failed.error.transient]
+        if settings.sitemaps and settings.max_depth is None:
+            listing = await self._sitemaps.discover(landed, frontier.scope.folder, self._robots)
+            failures = await self._add_listed(listing)
+        if not frontier and settings.max_depth != 0:
+            self._summary.doubts.setdefault(start, "It leads to no other page within the crawl.")
+        if outcome.error:
+            # Any URL gets this text. It is the home page if the site has other pages at all.
+            self._launch()
+            await asyncio.gather(*(task for task, _, _ in self._under_way))
+            if self._is_reported(outcome := await self._pages.outcome(start, found, is_start=True)):
+                yield outcome
+        for outcome in failures:
+            yield outcome
 
-    async def _follow(self, sitemap: Sitemap, most_files: int) -> list[Outcome]:
-        """Add the pages of `sitemap` and of those under it. Returns the ones that failed."""
-        if not sitemap.is_index:
-            await self._discover(filter(self._scope.may_hold, sitemap.locations), 0)
-            return []
-        waiting, failures = deque(sitemap.locations), []
-        read = {str(self._start)}
-        while waiting and len(self._frontier) <= self._fetches_left:
-            if (location := waiting.popleft()) in read:
-                continue
-            if len(read) > most_files:
-                self._summary.limit = "sitemaps"
-                break
-            read.add(location)
-            try:
-                if not (found := await self._site.sitemap(parse_url(location))):
-                    raise UnreadableError("The file is not a sitemap.")
-            except WebError as error:
-                failures.append(failure(location, error))
-                continue
-            if found.is_index:
-                waiting += found.locations[:most_files]
-            else:
-                await self._discover(filter(self._scope.may_hold, found.locations), 0)
+    async def _add_listed(self, listing: Listing) -> list[Outcome]:
+        """Add the pages of some sitemaps. Returns the sitemaps that failed."""
+        failures = []
+        async with aclosing(listing):
+            async for listed in listing:
+                if isinstance(listed, Outcome):
+                    failures.append(listed)
+                else:
+                    await self._frontier.add(filter(self._frontier.scope.may_hold, listed), 0)
+                if self._frontier.is_full:
+                    break
         return failures
 
     def _launch(self) -> bool:
         """Start as many fetches as the limits allow. False once none is under way."""
-        while self._frontier and len(self._under_way) < _PAGES_AHEAD:
-            if not (self._pages_left and self._fetches_left):
+        while self._pages_left and len(self._under_way) < _PAGES_AHEAD:
+            if not (waiting := self._frontier.pop()):
                 break
-            url, depth = self._frontier.popleft()
+            url, depth = waiting
             self._pages_left -= 1
-            self._fetches_left -= 1
-            self._under_way.append((asyncio.create_task(self._visit(url)), depth))
+            self._pages.placeholders.expect(url)
+            self._under_way.append((asyncio.create_task(self._fetch(url)), url, depth))
         return bool(self._under_way)
 
-    async def _visit(self, url: URL, *, is_start: bool = False) -> Outcome:
-        async def check(hop: URL) -> None:
-            if not is_start and (objection := self._scope.objection(hop)):
-                raise _Skipped(objection)
-            if self._settings.robots and not await self._site.allows(hop):
-                raise (
-                    _Skipped(_CLOSED)
-                    if not is_start
-                    else RobotsRefusedError(
-                        "robots.txt closes this page to crawlers. "
-                        "With the owner's leave, set robots=False."
-                    )
-                )
+    async def _fetch(self, url: URL) -> Candidate | WebError:
+        async with self._slots:
+            return await self._pages.fetch(str(url), url)
 
+    async def _admit(self, url: URL, via: Redirect | None, *, is_start: bool = False) -> None:
+        """Raise for a URL that the crawl may not fetch. Only a lasting reason is no failure."""
+        scope = self._frontier.scope
+        objection = None if is_start else scope.objection(url)
+        if via == "permanent" and is_start and not scope.contains(url):
+            self._frontier.scope = Scope.around(url, self._settings.include, self._settings.exclude)
+        elif via and is_start and not scope.contains(url):
+            objection = scope.objection(url)
+        if not objection and self._settings.robots and not await self._robots.allows(url):
+            if is_start:
+                raise RobotsRefusedError(f"robots.txt closes this page to crawlers. {OVERRIDE}")
+            objection = CLOSED
+        if objection:
+            raise _leaves_the_crawl(url, objection) if via == "temporary" else _Skipped(objection)
+
+    async def _is_closed(self, url: URL) -> bool:
         try:
-            await check(url)
-        except WebError as error:
-            return failure(str(url), error)
-        return await self._fetcher.fetch(str(url), self._site.host(url), check)
+            return self._settings.robots and not await self._robots.allows(url)
+        except WebError:
+            return False  # its fetch will report why robots.txt could not be read
 
-    async def _take(self, outcome: Outcome, depth: int, *, is_start: bool = False) -> bool:
-        """Follow a page's links, and say whether the outcome is one to report."""
-        if not (page := outcome.page):
-            reason = str(outcome.error) if isinstance(outcome.error, _Skipped) else None
-        else:
+    async def _follow_links(self, outcome: Outcome, depth: int, *, is_start: bool = False) -> None:
+        page, store = outcome.page, self._pages.store
+        # A page's 404 says nothing about the pages that it used to link to.
+        if store and outcome.error and outcome.error.status in GONE_STATUSES:
+            known, _ = await store.get(outcome.url)
+            page = known.page if known else None
+        if page:
             url = URL(page.url)
-            self._found.add(url_key(url))
-            reason = self._scope.objection(url)
-            if is_start or not reason:
-                await self._discover(page.outlinks, depth + 1)
+            self._frontier.mark_found(url)
+            if is_start or not self._frontier.scope.objection(url):
+                await self._frontier.add(page.outlinks, depth + 1)
+
+    def _is_reported(self, outcome: Outcome) -> bool:
+        """Whether `outcome` is one to give. If not, it is counted as skipped."""
+        reason = str(outcome.error) if isinstance(outcome.error, _Skipped) else None
+        if page := outcome.page:
+            url = URL(page.url)
+            reason = self._frontier.scope.objection(url)
             reason = reason or ("duplicates" if self._is_duplicate(page, url) else None)
         if reason:
             self._summary.skipped[reason] += 1
+            self._pages_left += 1
         return not reason
 
     def _is_duplicate(self, page: Page, url: URL) -> bool:
         # A canonical link alone is not enough: many sites point every page at the home page.
-        names = filter(None, [url, _parsed(page.canonical_url or "")])
+        names = filter(None, [url, parse_link(page.canonical_url or "")])
         texts = {hash((loose_key(name), page.markdown)) for name in names}
         repeated = url_key(url) in self._read or not self._texts.isdisjoint(texts)
         self._read.add(url_key(url))
         self._texts |= texts
         return repeated
 
-    async def _discover(self, links: Iterable[str], depth: int) -> None:
-        new = (link for link in links if not self._links_met.get(link))
-        for count, link in enumerate(new, 1):
-            if len(self._frontier) > self._fetches_left:
-                return  # more are waiting than can ever be fetched
-            if count % _LINKS_BETWEEN_PAUSES == 0:
-                await asyncio.sleep(0)
-            self._links_met[link] = True
-            if not (url := _parsed(link)) or (key := url_key(url)) in self._found:
-                continue
-            if objection := self._scope.objection(url):
-                self._summary.skipped[objection] += 1
-                continue
-            self._found.add(key)
-            if self._settings.robots and await self._is_closed(url):
-                self._summary.skipped[_CLOSED] += 1
-            elif self._max_depth is None or depth <= self._max_depth:
-                self._frontier.append((url, depth))
-            elif self._settings.max_depth is not None:
-                self._summary.limit = self._summary.limit or "max_depth"
 
-    async def _is_closed(self, url: URL) -> bool:
-        try:
-            return not await self._site.allows(url)
-        except WebError:
-            return False  # its visit will report why robots.txt could not be read
-
-
-def _parsed(link: str) -> URL | None:
-    try:
-        return parse_url(link.partition("#")[0])
-    except InvalidURLError:
-        return None
+def _leaves_the_crawl(target: URL, objection: str) -> RedirectError:
+    return RedirectError(
+        f"The page redirects for now to {without_query(target)}, which the crawl skips "
+        f"({objection}). If that is a sign-in, renew your session. Else start from there."
+    )

@@ -1,4 +1,4 @@
-"""Which URLs belong to a crawl, and when two are the same page."""
+"""Which URLs belong to a crawl."""
 
 import fnmatch
 import re
@@ -6,24 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from web_tools.net.urls import URL, origin_of, result_key, site_of
+from web_tools.net.urls import URL, origin_of, site_of
 
 _NO_TEXT = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"
     r"|zip|t?gz|bz2|xz|zst|7z|rar|tar|whl|jar|exe|msi|dmg|pkg|deb|rpm|apk|iso|css|woff2?|[ot]tf)\Z",
     re.IGNORECASE,
 )
-_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)(?=\?)")
-
-
-def url_key(url: URL) -> str:
-    """What spellings of one URL share: scheme, `www.`, tracking and query order do not count."""
-    return result_key(url) + ("/" if url.path.endswith("/") else "")
-
-
-def loose_key(url: URL) -> str:
-    """What URLs share that are usually, but not always, one page."""
-    return _INDEX_FILE.sub("", result_key(url)).lower()
 
 
 @dataclass(frozen=True)
@@ -47,11 +36,15 @@ class Scope:
         """A quick first look, which spares parsing most of a large site's sitemaps."""
         return bool(self.include) or self.folder.rstrip("/") in unquote(link)
 
+    def contains(self, url: URL) -> bool:
+        """Whether `url` is on the site and in the folder, whatever the patterns say."""
+        return site_of(url) == self.site and f"{url.path}/".startswith(self.folder)
+
     def objection(self, url: URL) -> str | None:
         """Why `url` is no part of the crawl, if it is not."""
         if site_of(url) != self.site:
             return "on other sites"
-        if not self.include and not f"{url.path}/".startswith(self.folder):
+        if not self.include and not self.contains(url):
             return f"outside {self.folder}"
         if _matches(url, self.exclude) or (self.include and not _matches(url, self.include)):
             return "left out by a pattern"

@@ -3,26 +3,27 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from web_tools._common.text import one_line
 from web_tools.display.views import summary_html
 from web_tools.errors import (
-    AllFailedError,
-    BlockedError,
     InvalidURLError,
-    NetworkError,
-    ProviderError,
+    PageError,
+    UnsupportedTypeError,
     WebError,
 )
-from web_tools.models.page import Page
+from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.net.urls import MAX_URL_LENGTH, parse_url
 
 # Up to the last @, since a password that breaks the URL may itself hold a slash or an @.
 _CREDENTIALS = re.compile(r"\A(\s*[a-z][a-z0-9+.-]*://)?.*@", re.IGNORECASE | re.DOTALL)
 _PAGE_FIELDS = ("status", "title", "author", "published", "language", "markdown", "truncated")
 _FAILURES_SHOWN = 10
+_DOUBTS_SHOWN = 3
 _LINE_CHARS = 300
+_FILE_NAME = re.compile(r"\.(?!s?html?|php|aspx?|jsp|pdf|md|txt)[a-z]\w{0,7}\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Outcome:
         url: The URL as it was given, with any password hidden. `page.url` is the final one.
         page: A page with text and a good status.
         error: Why there is no page. `error.transient` says whether a later run may get it.
-        unchanged: Whether the page came from the store, as an earlier run read it.
+        unchanged: Whether the page is the same as the one that a run with this store last gave.
     """
 
     url: str
@@ -60,11 +61,13 @@ class Summary:
 
     Attributes:
         pages: How many pages were read.
-        unchanged: How many of those came from the store.
+        unchanged: How many of those are the same as when they were last given.
         failures: The outcome of each URL that failed.
         skipped: How many URLs a crawl passed over, by reason.
         limit: What kept a crawl from pages that it knew of: `max_pages`, `max_depth` or
             `sitemaps`. None if nothing did.
+        doubts: The URLs, failed or not, that may stand for pages that this run did not give;
+            each with the reason.
         finished: Whether the run reached its end, rather than being left early.
     """
 
@@ -73,6 +76,7 @@ class Summary:
     failures: list[Outcome] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     limit: str | None = None
+    doubts: dict[str, str] = field(default_factory=dict)
     finished: bool = False
     seconds: float = 0.0
 
@@ -85,15 +89,17 @@ class Summary:
     def complete(self) -> bool:
         """Whether a page that this run did not give is really gone, and may leave an index.
 
-        False if the run was left early, stopped at `max_pages`, or had a failure that may pass.
+        Only if the run reached its end below `max_pages`, gave pages, and has no `doubts`.
         """
-        in_doubt = any(_may_pass(bad.error) for bad in self.failures if bad.error)
-        return self.finished and self.limit in (None, "max_depth") and not in_doubt
+        is_whole = self.finished and self.limit in (None, "max_depth")
+        return is_whole and self.pages > 0 and not self.doubts
 
     def add(self, outcome: Outcome) -> None:
         """Count one more outcome."""
         if outcome.error:
             self.failures.append(outcome)
+            if not _is_no_page(outcome.url, outcome.error):
+                self.doubts[outcome.url] = str(outcome.error)
         else:
             self.pages += 1
             self.unchanged += outcome.unchanged
@@ -111,6 +117,11 @@ class Summary:
             lines.append(f"The {self.limit} limit was reached, so the site has more pages.")
         if self.skipped:
             lines.append(f"Skipped: {_tally(self.skipped)}.")
+        if self.doubts:
+            lines.append(f"{len(self.doubts):,} in doubt, so pages may be missing from this run.")
+            failed = {bad.url for bad in self.failures}
+            others = (f"{url}: {why}" for url, why in self.doubts.items() if url not in failed)
+            lines += [f"  {one_line(each, _LINE_CHARS)}" for each in islice(others, _DOUBTS_SHOWN)]
         return lines
 
     def _repr_html_(self) -> str:
@@ -129,13 +140,15 @@ class Summary:
     __repr__ = __str__
 
 
-def _may_pass(error: WebError) -> bool:
-    """Wider than `transient`: a name server, a certificate or a login may be back tomorrow."""
-    if error.status is not None and error.status >= 300:
-        return error.status not in (404, 410)
-    return error.transient or isinstance(
-        error, NetworkError | BlockedError | ProviderError | AllFailedError
-    )
+def _is_no_page(url: str, error: WebError) -> bool:
+    """Whether a failure proves that `url` has no page to index. Any other may pass."""
+    try:
+        path = parse_url(url).path
+    except InvalidURLError:
+        return True
+    if isinstance(error, UnsupportedTypeError) and _FILE_NAME.search(path):
+        return True  # a download, as its name says
+    return isinstance(error, PageError) and error.status in GONE_STATUSES
 
 
 def _tally(counts: Counter[str]) -> str:

@@ -6,13 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from web_tools._common.plain import as_dict
 from web_tools.display.views import page_html
 from web_tools.errors import StatusError, UnreadableError
 from web_tools.models.trail import Attempt
 from web_tools.reading import Chunk, Document, Reranker
+
+Redirect = Literal["permanent", "temporary"]
+GONE_STATUSES = (404, 410)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -22,6 +25,8 @@ class Page:
     Attributes:
         url: The final URL, after redirects.
         markdown: The page's content; whole unless `truncated`.
+        redirected: `permanent` if only 301s and 308s led to `url`, `temporary` if any other
+            redirect or refresh did.
         status: The HTTP status. None from `extract`, or where a remote fetcher reports none.
         content_type: The media type that the body was read as, such as `text/html`.
         canonical_url: The address that the page names as its own.
@@ -33,6 +38,7 @@ class Page:
 
     url: str
     markdown: str
+    redirected: Redirect | None = None
     status: int | None = None
     title: str | None = None
     author: str | None = None

@@ -1,7 +1,7 @@
 """What a provider is asked."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
@@ -11,13 +11,10 @@ import msgspec
 from web_tools._common.checks import Count, Settings
 from web_tools._common.dates import DAYS_IN
 from web_tools._common.text import one_line
-from web_tools._runtime.loop import compute
 from web_tools.errors import InvalidRequestError
-from web_tools.models.options import ExtractOptions, Refresh
-from web_tools.models.page import Page
+from web_tools.models.options import ExtractOptions
+from web_tools.net.cookies import CookieJar
 from web_tools.net.domains import parse_domains
-from web_tools.net.reply import Reply
-from web_tools.net.urls import URL
 
 TimeRange = Literal["day", "week", "month", "year"]
 SafeSearch = Literal["off", "moderate", "strict"]
@@ -106,29 +103,6 @@ def quote_commands(text: str, marks: str) -> str:
     return " ".join(f'"{word}"' if word[0] in marks else word for word in text.split())
 
 
-class Errand:
-    """The steps of a local fetch that batches and crawls do in their own way.
-
-    Attributes:
-        comes_back: Whether the caller will ask the site again, so that no other fetcher need be.
-    """
-
-    comes_back = False
-
-    def headers_for(self, url: URL) -> dict[str, str]:
-        """Further headers for one request. Raises to keep it from being sent."""
-        return {}
-
-    async def before_hop(self, url: URL) -> None:
-        """Raises to refuse a redirect."""
-
-    async def read(
-        self, reply: Reply, url: URL, extract: Callable[[], Page | Refresh]
-    ) -> Page | Refresh:
-        """The page in `reply`. `extract` finds it, slowly, and can be pickled."""
-        return await compute(extract)
-
-
 @dataclass(frozen=True)
 class PageRequest:
     """A page to fetch.
@@ -136,9 +110,12 @@ class PageRequest:
     Attributes:
         url: An http(s) URL that has passed the guard.
         fresh: Whether to go past the service's own cache.
+        headers: With `cookies` and `max_bytes`, for a fetcher that `downloads`.
     """
 
     url: str
     options: ExtractOptions = field(default_factory=ExtractOptions)
     fresh: bool = False
-    errand: Errand = field(default_factory=Errand, compare=False, repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cookies: CookieJar = field(default_factory=CookieJar, repr=False)
+    max_bytes: int | None = None

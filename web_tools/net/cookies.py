@@ -1,22 +1,49 @@
-"""Takes a reply's cookies into a jar that lasts for one fetch."""
+"""Cookies that last for one fetch, across its redirects."""
 
 import re
 from datetime import UTC, datetime
+from http import cookiejar
 
 import httpx
 
 from web_tools._common.dates import parse_date
+
+_Policy = cookiejar.DefaultCookiePolicy
 
 _MOST_COOKIES = 100
 # The standard library answers an odd lifetime with a traceback on stderr, and drops every cookie.
 _LIFETIME = re.compile(r";\s*+(expires|max-age)\s*+=([^;]*)", re.IGNORECASE)
 
 
-def keep_cookies(response: httpx.Response, jar: httpx.Cookies) -> None:
-    """Add the cookies that `response` sets to `jar`, and remove those that it ends."""
-    lines = response.headers.get_list("set-cookie")[:_MOST_COOKIES]
-    headers = [(b"set-cookie", _for_one_fetch(line).encode()) for line in lines]
-    jar.extract_cookies(httpx.Response(200, headers=headers, request=response.request))
+class CookieJar:
+    """What the sites of one fetch have set."""
+
+    def __init__(self) -> None:
+        # By default, a cookie that names no domain would go to subdomains too.
+        self._jar = cookiejar.CookieJar(_Policy(strict_ns_domain=_Policy.DomainStrictNonDomain))
+
+    def keep(self, response: httpx.Response) -> None:
+        """Take the cookies that `response` sets, and remove those that it ends."""
+        if lines := response.headers.get_list("set-cookie")[:_MOST_COOKIES]:
+            headers = [(b"set-cookie", _for_one_fetch(line).encode()) for line in lines]
+            reply = httpx.Response(200, headers=headers, request=response.request)
+            httpx.Cookies(self._jar).extract_cookies(reply)
+
+    def add_to(self, request: httpx.Request) -> None:
+        """Add the cookies that are due. One that the site has renewed replaces the user's own."""
+        if not len(self._jar):
+            return
+        request.headers.encoding = "utf-8"  # sites do set cookies that are not ASCII
+        given = _pairs(request.headers.pop("cookie", ""))
+        httpx.Cookies(self._jar).set_cookie_header(request)
+        due = _pairs(request.headers.get("cookie", ""))
+        renewed = {pair.partition("=")[0] for pair in due}
+        if pairs := [pair for pair in given if pair.partition("=")[0] not in renewed] + due:
+            request.headers["cookie"] = "; ".join(pairs)
+
+
+def _pairs(header: str) -> list[str]:
+    return [pair.strip() for pair in header.split(";") if pair.strip()]
 
 
 def _for_one_fetch(line: str) -> str:

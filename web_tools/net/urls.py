@@ -16,6 +16,7 @@ URL = httpx.URL
 
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:]+")
 _TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
+_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)(?=\?)")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
 
 
@@ -93,3 +94,13 @@ def result_key(url: URL) -> str:
     pairs = sorted(p for p in url.query.decode().split("&") if p and not _TRACKING.match(p))
     route = without_anchor(f"#{url.fragment}")
     return f"{site_of(url)}{url.path.rstrip('/')}?{unquote('&'.join(pairs))}{route}"
+
+
+def url_key(url: URL) -> str:
+    """`result_key`, but a final slash counts: relative links resolve differently under one."""
+    return result_key(url) + ("/" if url.path.endswith("/") else "")
+
+
+def loose_key(url: URL) -> str:
+    """What URLs share that are usually, but not always, one page."""
+    return _INDEX_FILE.sub("", result_key(url)).lower()

@@ -4,7 +4,7 @@ from web_tools.models.request import PageRequest, Query
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.providers.anysearch import AnySearch
-from web_tools.providers.base import FetchProvider, Provider, SearchProvider
+from web_tools.providers.base import Fetcher, FetchProvider, Provider, SearchProvider
 from web_tools.providers.brave import Brave
 from web_tools.providers.degoog import Degoog
 from web_tools.providers.duckduckgo import DuckDuckGo
@@ -35,6 +35,7 @@ __all__ = [
     "DuckDuckGo",
     "Exa",
     "FetchProvider",
+    "Fetcher",
     "Firecrawl",
     "Http",
     "Jina",

@@ -20,12 +20,14 @@ from web_tools.errors import (
     InvalidURLError,
     MissingKeyError,
     RateLimitError,
+    TooManyRedirectsError,
     WebError,
 )
 from web_tools.models.page import Page
 from web_tools.models.request import PageRequest, Query
 from web_tools.models.results import SearchResults
 from web_tools.net.connections import Route
+from web_tools.net.download import Download
 from web_tools.net.http import Http, check_headers
 from web_tools.net.reply import Reply
 from web_tools.net.secrets import passwords_in
@@ -34,6 +36,7 @@ from web_tools.providers.wire import reply_error
 
 Rate = tuple[Count, Seconds]
 
+MAX_REDIRECTS = 10
 _TRIES_WHEN_LAST = 3
 
 
@@ -216,12 +219,48 @@ class SearchProvider(Service, ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FetchProvider(Service, ABC):
+class Fetcher(Provider, ABC):
+    """Gets pages. The pipeline goes by what a fetcher declares, never by its class or name."""
+
+    runs_here: ClassVar[bool] = False
+    """Whether no third party learns the URL. It then gets private URLs, and is never cached."""
+    runs_scripts: ClassVar[bool] = True
+    """Whether it is worth asking for a page that needs JavaScript."""
+    downloads: ClassVar[bool] = False
+    """Whether it returns a site's reply as it came, which robots.txt and sitemaps need."""
+
+    @abstractmethod
+    async def fetch(self, request: PageRequest, http: Http) -> Page | Download:
+        """The page; or one reply, which the pipeline follows or extracts."""
+
+    @property
+    def identity(self) -> str:
+        """The User-Agent that sites see."""
+        return ""
+
+    def signs_in_to(self, url: URL) -> bool:
+        """Whether `url` gets the user's own headers or cookies, which makes its pages private."""
+        return False
+
+    def check_redirect(self, url: URL, count: int) -> None:
+        """Raise to refuse the redirect to `url`, which is number `count` of its fetch."""
+        limit_redirects(count, MAX_REDIRECTS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FetchProvider(Service, Fetcher):
     """The base of a remote fetcher: set `name` and write `fetch`. It sees only public URLs."""
 
     @abstractmethod
     async def fetch(self, request: PageRequest, http: Http) -> Page:
         """Ask the service. Raise a `PageError` where the page, not the service, is at fault."""
+
+
+def limit_redirects(count: int, most: int) -> None:
+    if count > most:
+        raise TooManyRedirectsError(
+            f"The page redirected more than {most} times. Use another source."
+        )
 
 
 def _call_for_key(function: Callable[[], str | None]) -> str | None:

@@ -16,9 +16,9 @@ from web_tools.errors import (
 from web_tools.models.request import Query, quote_commands
 from web_tools.models.results import SearchResult, SearchResults
 from web_tools.net.domains import is_under
+from web_tools.net.download import BROWSER_AGENT
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
-from web_tools.net.visit import BROWSER_AGENT
 from web_tools.providers.base import Rate, SearchProvider
 from web_tools.providers.wire import within_limit
 

@@ -1,11 +1,16 @@
 """How a call ends: its trail goes to the log, and its failures become one error."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 from web_tools.errors import AllFailedError, WebError
+from web_tools.models.page import Page
+from web_tools.models.results import SearchResults
 from web_tools.models.trail import Attempt
-from web_tools.providers import Local
+
+T = TypeVar("T", SearchResults, Page)
 
 log = logging.getLogger("web_tools")
 log.addHandler(logging.NullHandler())
@@ -19,12 +24,34 @@ def finish_trail(job: str, attempts: Iterable[Attempt]) -> tuple[Attempt, ...]:
     return trail
 
 
-def total_failure(job: str, errors: Sequence[WebError], attempts: Sequence[Attempt]) -> WebError:
-    """A lone provider's own error, or one that has a line for each attempt."""
+def as_reused(job: str, answer: T, how: str) -> T:
+    """`answer`, with a trail of those who gave it and none of the first call's failures."""
+    sources = [attempt for attempt in answer.attempts if attempt.outcome == "ok"] or [
+        attempt for attempt in answer.attempts if attempt.provider == answer.provider
+    ]
+    attempts = (
+        replace(attempt, outcome="cached", detail=how, started=0.0, seconds=0.0, tries=0)
+        for attempt in sources
+    )
+    return replace(answer, attempts=finish_trail(job, attempts))
+
+
+def total_failure(
+    job: str,
+    errors: Sequence[WebError],
+    attempts: Sequence[Attempt],
+    *,
+    unnamed: Container[int] = (),
+) -> WebError:
+    """A lone provider's own error, or one that has a line for each attempt.
+
+    Args:
+        unnamed: The positions of fetchers that run here, whose errors are the page's own.
+    """
     if len(errors) == 1:
         error = errors[0]
         culprit = next((attempt for attempt in attempts if attempt.failed), None)
-        if culprit and culprit.provider != Local.name:  # else it reads as the page's own failure
+        if culprit and culprit.position not in unnamed:
             error.args = (f"{culprit.provider}: {error}",)
     else:
         lines = "\n".join(map(str, attempts))

@@ -3,11 +3,10 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
 from typing import Generic, TypeVar
-
-from tenacity import AsyncRetrying, RetryCallState
 
 from web_tools._common.text import one_line
 from web_tools.errors import (
@@ -23,12 +22,13 @@ from web_tools.net.connections import Connections
 from web_tools.net.http import Http
 from web_tools.providers import Provider
 from web_tools.routing.health import Health
+from web_tools.routing.retry import RetryPolicy
 
 P = TypeVar("P", bound=Provider, covariant=True)
 T = TypeVar("T")
 
 _DETAIL_CHARS = 700
-_SECONDS_OF_A_HANG = 1  # a wire that takes longer to fail is too dear to try again at once
+_SECONDS_OF_A_HANG = 1  # a wire that takes longer to fail is too costly to try again at once
 # What reading a reply of the wrong shape raises, so that providers need not check each field.
 _WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
 
@@ -40,7 +40,7 @@ class Member(Generic[P]):
     provider: P
     position: int
     timeout: float
-    health: Health = field(default_factory=Health)
+    health: Health
 
     def skipped_because(self, reason: str) -> Attempt:
         return Attempt(
@@ -52,8 +52,20 @@ class Member(Generic[P]):
         """Why it should not be asked now, if so."""
         left, cause = self.health.cooldown_left, self.health.cooldown_cause
         return (
-            f"resting for {math.ceil(left)} s more after {cause.code}" if left and cause else None
+            f"in cooldown for {math.ceil(left)} s more after {cause.code}"
+            if left and cause
+            else None
         )
+
+
+def chain_members(
+    providers: Sequence[P], timeouts: Sequence[float], health: dict[int, Health]
+) -> list[Member[P]]:
+    """A chain. `health` holds each provider's, by its `id`, so that chains can share it."""
+    return [
+        Member(provider, position, seconds, health.setdefault(id(provider), Health()))
+        for position, (provider, seconds) in enumerate(zip(providers, timeouts, strict=True), 1)
+    ]
 
 
 class Turn(Generic[P]):
@@ -62,13 +74,20 @@ class Turn(Generic[P]):
     Args:
         is_last: Whether no other provider is left, which makes waiting and retrying worthwhile.
         deadline: When, on the monotonic clock, the turn must have ended.
+        in_run: Whether this is a batch or a crawl. The clock then runs only during requests.
 
     Attributes:
         asked: When pacing lets the first request go.
     """
 
     def __init__(
-        self, member: Member[P], connections: Connections, deadline: float, *, is_last: bool
+        self,
+        member: Member[P],
+        connections: Connections,
+        deadline: float,
+        *,
+        is_last: bool,
+        in_run: bool = False,
     ) -> None:
         self.member = member
         self.outcome = "cancelled"
@@ -76,7 +95,7 @@ class Turn(Generic[P]):
         self.error: WebError | None = None
         self.tries = 0
         self.started = self.ended = time.monotonic()
-        self._is_last = is_last
+        self._policy = RetryPolicy(member.provider, is_last, in_run)
         provider = member.provider
         self._http = Http(
             connections=connections,
@@ -92,14 +111,18 @@ class Turn(Generic[P]):
         self._deadline = deadline if is_last else min(deadline, self.asked + member.timeout)
         if rate and self.asked < deadline:
             member.health.reserve(rate, self.pause)
+        self._allowed = self._deadline - self.asked
+        self._idle_since = self.started
         self._generation = member.health.began()
 
-    async def take(self, ask: Callable[[Http], Awaitable[T]]) -> T | None:
-        """What `ask` returns, or None with `error` set."""
+    async def take(self, request: Callable[[Http], Awaitable[T]]) -> T | None:
+        """A whole turn of one request."""
+        return await self.record(self.ask(request))
+
+    async def record(self, work: Awaitable[T]) -> T | None:
+        """The result of `work`, which calls `ask`; or None, with `error` set."""
         try:
-            await self._keep_pace()
-            retrying = AsyncRetrying(retry=self._plan_retry, wait=self._planned_wait)
-            answer: T = await retrying(self._try, ask)
+            answer = await work
         except Exception as error:
             self.error = self._safe_to_show(error)
             self.outcome, self.detail = self.error.code, str(self.error)
@@ -111,7 +134,7 @@ class Turn(Generic[P]):
         return answer
 
     def record_failure(self, error: WebError) -> None:
-        """Count `error` against the provider, which may rest it."""
+        """Count `error` against the provider, which may start its cooldown."""
         if isinstance(error, NetworkError) and self.ended - self.asked > _SECONDS_OF_A_HANG:
             error = DeadlineError(str(error))
         if self.tries:
@@ -130,6 +153,24 @@ class Turn(Generic[P]):
             tries=self.tries,
         )
 
+    def time_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    async def ask(
+        self,
+        request: Callable[[Http], Awaitable[T]],
+        slot: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
+    ) -> T:
+        """What `request` returns, within the deadline and after any retries, each in a `slot`."""
+        if not self.tries:
+            await self._keep_pace()
+        async for attempt in self._policy.retrying(self.time_left):
+            with attempt:
+                async with slot():
+                    is_retry = attempt.retry_state.attempt_number > 1
+                    answer = await self._try(request, is_retry)
+        return answer
+
     async def _keep_pace(self) -> None:
         if self.pause and self.asked >= self._deadline:
             raise RateLimitError(
@@ -139,30 +180,24 @@ class Turn(Generic[P]):
         if self.pause:
             await asyncio.sleep(self.pause)
 
-    async def _try(self, ask: Callable[[Http], Awaitable[T]]) -> T:
-        self.tries += 1
-        seconds = min(self.member.timeout, self._deadline - time.monotonic())
+    async def _try(self, request: Callable[[Http], Awaitable[T]], is_retry: bool) -> T:
+        is_first = not self.tries
+        self.tries += is_first or is_retry  # following a redirect is no further try
+        if self._policy.in_run:
+            self._deadline += time.monotonic() - self._idle_since
         try:
-            async with asyncio.timeout(seconds):
-                if self.tries == 1:
+            async with asyncio.timeout(min(self.member.timeout, self.time_left())):
+                if is_first:
                     credential = await self.member.provider.credential()
                     self._http.key, self._http.key_source = credential
-                return await ask(self._http)
+                return await request(self._http)
         except TimeoutError:
+            seconds = min(self.member.timeout, self._allowed)
             raise DeadlineError(
                 f"No answer came within {max(seconds, 0):.3g} s. Try again, or allow more time."
             ) from None
-
-    def _plan_retry(self, state: RetryCallState) -> bool:
-        error = state.outcome and state.outcome.exception()
-        if not isinstance(error, WebError):
-            return False
-        wait = self.member.provider.retry_wait(error, self.tries, is_last=self._is_last)
-        self._wait = wait or 0.0
-        return wait is not None and time.monotonic() + wait < self._deadline
-
-    def _planned_wait(self, _state: RetryCallState) -> float:
-        return self._wait
+        finally:
+            self._idle_since = time.monotonic()
 
     def _safe_to_show(self, error: Exception) -> WebError:
         """`error` as a `WebError` of one clean line, with no secret in it or chained to it."""

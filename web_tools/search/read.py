@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict
 from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
@@ -16,13 +16,12 @@ from web_tools._common.text import clip
 from web_tools._runtime.loop import compute
 from web_tools.errors import ConfigError, InvalidRequestError, WebError
 from web_tools.models.page import Page
-from web_tools.models.request import MAX_RESULTS, PageRequest, Query, SafeSearch, TimeRange
+from web_tools.models.request import MAX_RESULTS, Query, SafeSearch, TimeRange
 from web_tools.models.results import SearchResult, SearchResults
 from web_tools.net.http import present
 from web_tools.reading import Document, Reranker, rank
 
-if TYPE_CHECKING:
-    from web_tools.engine import Engine
+Fetch = Callable[[str], Awaitable[Page]]
 
 
 class Filters(TypedDict, total=False):
@@ -99,18 +98,17 @@ class SourcedPassage:
 
 
 async def attach_passages(
-    engine: Engine,
+    fetch: Fetch,
     results: SearchResults,
     *,
     count: int,
     max_chars: int,
     reranker: Reranker | None,
-    fresh: bool,
 ) -> SearchResults:
     """`results`, with the best passages of each of the first `count` pages."""
 
     async def attach(result: SearchResult) -> SearchResult:
-        page = await _read(engine, result, fresh)
+        page = await _read(fetch, result)
         if isinstance(page, WebError):
             return replace(result, read_error=str(page))
         passages = await compute(partial(page.focus, results.query, max_chars, reranker))
@@ -121,10 +119,10 @@ async def attach_passages(
 
 
 async def best_passages(
-    engine: Engine, results: SearchResults, *, limit: int, reranker: Reranker | None
+    fetch: Fetch, results: SearchResults, *, limit: int, reranker: Reranker | None
 ) -> list[SourcedPassage]:
     """The best passages over all the pages of `results`."""
-    pages = await asyncio.gather(*(_read(engine, result, fresh=False) for result in results))
+    pages = await asyncio.gather(*(_read(fetch, result) for result in results))
     # Results that redirect to one page would give each of its passages twice.
     by_url: dict[str, tuple[SearchResult, Page | WebError]] = {}
     for result, page in zip(results, pages, strict=True):
@@ -151,11 +149,8 @@ async def best_passages(
     return passages
 
 
-async def _read(engine: Engine, result: SearchResult, fresh: bool) -> Page | WebError:
-    # Link targets would spend the budget of a few passages on addresses.
-    options = replace(engine.settings.extraction, links=False, images=False)
+async def _read(fetch: Fetch, result: SearchResult) -> Page | WebError:
     try:
-        page = await engine.fetch(PageRequest(result.url, options, fresh))
-        return page.cut(engine.settings.max_chars).require_content()
+        return (await fetch(result.url)).require_content()
     except WebError as error:
         return error

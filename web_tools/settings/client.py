@@ -2,25 +2,27 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from ipaddress import ip_network
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
-from web_tools._common.checks import UNCHECKED, Count, Seconds, Settings, reject_unknown
+from web_tools._common.checks import UNCHECKED, Count, Seconds, Settings
 from web_tools.errors import ConfigError
-from web_tools.extraction import ExtractOptions
+from web_tools.models.options import ExtractOptions, Extractor
+from web_tools.models.request import SNIPPET_CHARS
 from web_tools.net.addresses import Range
 from web_tools.net.domains import DomainPolicy, parse_domains
 from web_tools.net.guard import Guard
 from web_tools.net.network import Network
-from web_tools.providers import BY_NAME, FetchProvider, Local, Provider, SearchProvider
-from web_tools.providers.searxng import URL_VARIABLES
 
-Chain = str | Provider | Sequence[str | Provider]
+if TYPE_CHECKING:
+    from web_tools.providers import Fetcher, SearchProvider
+    from web_tools.settings.chains import Chain
+else:  # providers load with the first client, not with the package
+    Chain = Fetcher = SearchProvider = Any
 
-KEYLESS_CHAIN = ("exa", "keenable", "duckduckgo", "anysearch")
 _USUAL_BUDGET = 15
 
 
@@ -28,45 +30,45 @@ _USUAL_BUDGET = 15
 class ClientSettings(Settings):
     """`WebClient`'s arguments; its docstring explains them. The environment is read once, here."""
 
-    search: Any = field(metadata=UNCHECKED)
-    fetch: Any = field(metadata=UNCHECKED)
-    allow_networks: Sequence[str] | None
-    allow_domains: Sequence[str] | None
-    block_domains: Sequence[str] | None
-    links: bool
-    images: bool
-    extractor: Literal["auto", "readability", "full"]
-    max_chars: Count | None
-    max_snippet_chars: Count
-    search_timeout: Seconds
-    search_budget: Seconds | None
-    fetch_timeout: Seconds
-    hedge: bool
-    cache_seconds: Annotated[float, msgspec.Meta(ge=0)]
-    network: Network | None = field(metadata=UNCHECKED)
+    search: Chain | None = field(default=None, metadata=UNCHECKED)
+    fetch: Chain | None = field(default=None, metadata=UNCHECKED)
+    allow_networks: Sequence[str] | None = None
+    allow_domains: Sequence[str] | None = None
+    block_domains: Sequence[str] | None = None
+    links: bool = True
+    images: bool = False
+    extractor: Extractor = "auto"
+    max_chars: Count | None = None
+    max_snippet_chars: Count = SNIPPET_CHARS
+    search_timeout: Seconds = 7
+    search_budget: Seconds | None = None
+    fetch_timeout: Seconds = 30
+    hedge: bool = True
+    cache_seconds: Annotated[float, msgspec.Meta(ge=0)] = 300
+    network: Network | None = field(default=None, metadata=UNCHECKED)
 
     searchers: tuple[SearchProvider, ...] = field(init=False, default=(), metadata=UNCHECKED)
-    fetchers: tuple[Local | FetchProvider, ...] = field(init=False, default=(), metadata=UNCHECKED)
+    fetchers: tuple[Fetcher, ...] = field(init=False, default=(), metadata=UNCHECKED)
     search_reason: str = field(init=False, default="")
     fetch_reason: str = field(init=False, default="")
     guard: Guard = field(init=False, default_factory=Guard, metadata=UNCHECKED)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        named: dict[str, Provider] = {}  # a name in both chains is one provider, with one quota
-        search, search_reason = choose_chain("search", self.search)
-        fetch, fetch_reason = choose_chain("fetch", self.fetch)
-        self._set("searchers", _build("search", search, (SearchProvider,), named))
-        self._set("fetchers", _build("fetch", fetch, (Local, FetchProvider), named))
-        self._set("search_reason", search_reason)
-        self._set("fetch_reason", fetch_reason)
+        from web_tools.settings.chains import build_chain, choose_chain
+
+        named: dict[str, Any] = {}  # a name in both chains is one provider, with one quota
+        for job in ("search", "fetch"):
+            entries, reason = choose_chain(job, getattr(self, job))
+            self._set(f"{job}ers", build_chain(job, entries, named))
+            self._set(f"{job}_reason", reason)
         if not isinstance(self.network, Network | None):
             raise ConfigError("network must be a web_tools.Network.")
         self._set("guard", Guard(self._opened(), self._domains(), self.network or Network()))
 
-    @property
-    def local(self) -> Local | None:
-        return next((fetcher for fetcher in self.fetchers if isinstance(fetcher, Local)), None)
+    @classmethod
+    def keywords(cls) -> list[str]:
+        return [setting.name for setting in fields(cls) if setting.init]
 
     @property
     def extraction(self) -> ExtractOptions:
@@ -78,6 +80,10 @@ class ClientSettings(Settings):
             provider.seconds_allowed(self.search_timeout, last=place == len(self.searchers))
             for place, provider in enumerate(self.searchers, 1)
         ]
+
+    @property
+    def fetch_timeouts(self) -> list[float]:
+        return [each.seconds_allowed(self.fetch_timeout, last=False) for each in self.fetchers]
 
     @property
     def budget(self) -> float:
@@ -94,7 +100,7 @@ class ClientSettings(Settings):
         setting, entries = "allow_networks", self.allow_networks
         if entries is None:
             setting = "WEB_TOOLS_ALLOW_NETWORKS"
-            entries = _split(os.getenv(setting, ""))
+            entries = os.getenv(setting, "").replace(",", " ").split()
         try:
             return tuple(ip_network(entry.strip()) for entry in entries)
         except ValueError as error:
@@ -113,51 +119,3 @@ class ClientSettings(Settings):
                 "Use None to allow every domain."
             )
         return policy
-
-
-def choose_chain(job: str, given: Chain | None) -> tuple[Sequence[str | Provider], str]:
-    """The entries of the `search` or `fetch` chain, and why those."""
-    variable = f"WEB_TOOLS_{job.upper()}"
-    reason = f"the {job} setting"
-    if given is None:
-        given, reason = os.getenv(variable, "").strip(), f"${variable}"
-        if not given:
-            return _default_search() if job == "search" else (["local"], "the default")
-    if isinstance(given, str):
-        return ([] if given.lower() == "none" else _split(given)), reason
-    return (given if isinstance(given, Sequence) else [given]), reason
-
-
-def _default_search() -> tuple[Sequence[str], str]:
-    # Alone: someone who runs SearXNG for privacy must never have a query fall through to a vendor.
-    if variable := next(filter(os.getenv, URL_VARIABLES), None):
-        return ["searxng"], f"${variable} is set"
-    return KEYLESS_CHAIN, "the keyless default"
-
-
-def _build(
-    job: str,
-    entries: Sequence[object],
-    kinds: tuple[type[Provider], ...],
-    named: dict[str, Provider],
-) -> tuple[Provider, ...]:
-    able = {name: cls for name, cls in BY_NAME.items() if issubclass(cls, kinds)}
-    providers = []
-    for entry in entries:
-        if isinstance(entry, str):
-            name = entry.strip().lower()
-            reject_unknown(f"{job} provider", [name], able)
-            entry = named[name] = named.get(name) or able[name]()
-        if not isinstance(entry, kinds):
-            raise ConfigError(
-                f"{job}: each entry must be a name or an instance of a {job} provider, "
-                f"not {type(entry).__name__}."
-            )
-        if not isinstance(getattr(entry, "name", None), str):
-            raise ConfigError(f'{type(entry).__name__} needs a name, such as name = "acme".')
-        providers.append(entry)
-    return tuple(providers)
-
-
-def _split(text: str) -> list[str]:
-    return text.replace(",", " ").split()

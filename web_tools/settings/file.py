@@ -3,19 +3,18 @@
 import os
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from web_tools._common.checks import checked, reject_unknown
 from web_tools.errors import ConfigError
 from web_tools.providers import BY_NAME, Provider
-from web_tools.settings.client import ClientSettings, choose_chain
+from web_tools.settings.chains import choose_chain
+from web_tools.settings.client import ClientSettings
 
 CONFIG_VARIABLE = "WEB_TOOLS_CONFIG"
-_CLIENT_KEYS = [
-    field.name for field in fields(ClientSettings) if field.init and field.name != "network"
-]
+_CLIENT_KEYS = [name for name in ClientSettings.keywords() if name != "network"]
 
 
 @dataclass(frozen=True, repr=False)

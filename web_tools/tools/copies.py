@@ -1,10 +1,10 @@
 """The pages that a model is reading, kept so that its offsets stay true."""
 
-from cachetools import LRUCache, TTLCache
+from cachetools import LRUCache
 
-from web_tools.engine import page_size
 from web_tools.models.page import Page
 from web_tools.net.urls import without_anchor
+from web_tools.routing.cache import Cache, page_size
 
 _SECONDS = 300
 _CAPACITY_CHARS = 20_000_000
@@ -15,7 +15,7 @@ class Copies:
     """Used only on the loop thread. A pickle or a deep copy of it starts empty."""
 
     def __init__(self) -> None:
-        self._pages: TTLCache[str, Page] = TTLCache(_CAPACITY_CHARS, _SECONDS, getsizeof=page_size)
+        self._pages: Cache[Page] = Cache(_CAPACITY_CHARS, _SECONDS, getsizeof=page_size)
         # These outlive the pages, to tell whether one has changed when it is fetched again.
         self._fingerprints: LRUCache[str, int] = LRUCache(_FINGERPRINTS)
 
@@ -30,9 +30,7 @@ class Copies:
         fingerprint = hash(page.markdown)
         changed = self._fingerprints.get(without_anchor(url), fingerprint) != fingerprint
         for key in {without_anchor(url), without_anchor(page.url)}:
-            self._pages.pop(key, None)
-            if page.ok:  # an error page may be gone in a moment
+            self._pages.put(key, page if page.ok else None)  # an error may be gone in a moment
+            if page.ok:
                 self._fingerprints[key] = fingerprint
-                if page_size(page) <= _CAPACITY_CHARS:
-                    self._pages[key] = page
         return changed and page.ok

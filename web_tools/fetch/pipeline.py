@@ -1,0 +1,143 @@
+"""The one way to a page: the cache, then for each fetcher download, revalidate and extract.
+
+Single fetches, tools, batches, crawls, robots.txt and sitemaps all come through here.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import filterfalse
+
+from web_tools._runtime.loop import compute
+from web_tools.errors import BlockedError, NeedsJavaScriptError, PageError
+from web_tools.extraction import Refresh
+from web_tools.extraction.extractors import Extractors
+from web_tools.fetch.context import FetchContext
+from web_tools.fetch.escalation import FetchChain
+from web_tools.fetch.normalise import normalise
+from web_tools.fetch.revalidation import Entry, Validators, revalidate
+from web_tools.fetch.visit import Visit
+from web_tools.models.page import GONE_STATUSES, Page
+from web_tools.models.request import PageRequest
+from web_tools.net.connections import Connections
+from web_tools.net.download import Download
+from web_tools.net.links import join
+from web_tools.net.urls import URL, host_of
+from web_tools.providers import Fetcher
+from web_tools.routing.cache import Cache, SingleFlight, page_size
+from web_tools.routing.report import as_reused
+from web_tools.routing.turn import Member, Turn
+
+_CACHED_CHARS = 10_000_000
+# With no more text than this, a page is only there to be left.
+_STUB_CHARS = 200
+_HAS_PASSWORD = re.compile(r"\w+://[^/?#]*@")
+
+
+class Pipeline:
+    """A client's fetchers, with their connections and their cache."""
+
+    def __init__(
+        self, members: Sequence[Member[Fetcher]], connections: Connections, cache_seconds: float
+    ) -> None:
+        self.guard = connections.guard
+        self._chain = FetchChain(members, connections)
+        self._direct = FetchChain([m for m in members if m.provider.downloads][:1], connections)
+        self._extractors = Extractors(None)
+        # Only a service's pages are kept: they cost quota, and a local fetch should be current.
+        remote = {member.provider.name for member in members if not member.provider.runs_here}
+        self._shared: SingleFlight[Entry] = SingleFlight(
+            Cache(_CACHED_CHARS, cache_seconds, getsizeof=lambda entry: page_size(entry.page)),
+            worth_keeping=lambda entry: entry.page.ok and entry.page.provider in remote,
+            as_reused=lambda entry, how: replace(entry, page=as_reused("fetch", entry.page, how)),
+        )
+
+    async def fetch(self, request: PageRequest) -> Page:
+        """The page at `request.url`, for a caller who is waiting."""
+        return (await self.fetch_entry(request, FetchContext(extractors=self._extractors))).page
+
+    async def fetch_entry(
+        self, request: PageRequest, context: FetchContext, known: Entry | None = None
+    ) -> Entry:
+        """The page from the first fetcher that can read it; `known`, if the site vouches for it."""
+        url = self.guard.check(request.url)
+        read = partial(self._read, replace(request, url=str(url)), context, known)
+        return await self._shared.get(
+            (str(url), request.options),
+            partial(self._chain.escalate, url, read, in_run=context.in_run),
+            fresh=request.fresh,
+            # A run's URL may queue for minutes, and is held to that run's rules.
+            group=context.in_run and (context.hosts, context.admit),
+        )
+
+    def signs_in_to(self, url: URL) -> bool:
+        return self._chain.signs_in_to(url)
+
+    async def probe(self, request: PageRequest, context: FetchContext) -> Page | None:
+        """The site's own answer, past the cache and every service; None with no way to ask."""
+        if not self._direct.members:
+            return None
+        read = partial(self._read, request, context, None)
+        return (await self._direct.escalate(URL(request.url), read, in_run=True)).page
+
+    async def download(self, url: URL, context: FetchContext, max_bytes: int) -> Download:
+        """The reply at the end of the redirects from `url`, as it came."""
+        request = PageRequest(str(self.guard.check(str(url))), max_bytes=max_bytes)
+        turn = await self._direct.start_turn(self._direct.members[0], is_last=True, in_run=True)
+        reply = await turn.record(Visit(request, turn, self.guard, context).download())
+        if not isinstance(reply, Download):
+            raise turn.error or PageError("The fetcher gave a page in place of the file.")
+        return reply
+
+    async def _read(
+        self, request: PageRequest, context: FetchContext, known: Entry | None, turn: Turn[Fetcher]
+    ) -> Entry:
+        """One fetcher's try at the page."""
+        fetcher = turn.member.provider
+        visit = Visit(request, turn, self.guard, context, known)
+        while True:
+            answer = await visit.download()
+            if isinstance(answer, Page):
+                page = await compute(partial(normalise, answer, request))
+                self.guard.domains.check(host_of(URL(page.url)))
+                return Entry(replace(page, provider=fetcher.name), fetcher.signs_in_to(visit.url))
+            stored, validators = (
+                revalidate(known, answer) if context.revalidates else (None, Validators())
+            )
+            seconds = turn.member.timeout if context.in_run else turn.time_left()
+            found = stored or await _extract(answer, request, context.extractors, seconds)
+            if isinstance(found, Page):
+                page = replace(found, provider=fetcher.name, redirected=visit.redirected)
+                return Entry(page, fetcher.signs_in_to(visit.url), *validators)
+            await visit.follow(found.url, "temporary")
+
+
+async def _extract(
+    reply: Download, request: PageRequest, extractors: Extractors, seconds: float
+) -> Page | Refresh:
+    """The page in `reply`, or where it sends its reader instead."""
+    content_type = reply.headers.get("content-type")
+    try:
+        found = await extractors.read(
+            reply.body,
+            url=reply.url,
+            content_type=content_type,
+            options=request.options,
+            seconds=seconds,
+        )
+    except PageError as error:
+        error.status = reply.status
+        is_obstacle = isinstance(error, BlockedError | NeedsJavaScriptError)
+        if reply.ok or (is_obstacle and reply.status not in GONE_STATUSES):
+            raise
+        found = Page(url=reply.url, markdown="")  # a 404 is a 404, though its body be a picture
+    if isinstance(found, Page) and reply.refresh and len(found.markdown) <= _STUB_CHARS:
+        target = join(reply.url, reply.refresh)
+        found = Refresh(target, found) if target and target != reply.url else found
+    if isinstance(found, Refresh):
+        if reply.ok:
+            return found
+        found = found.page
+    outlinks = tuple(filterfalse(_HAS_PASSWORD.match, found.outlinks))
+    return replace(found, status=reply.status, outlinks=outlinks)

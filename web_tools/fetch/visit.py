@@ -1,0 +1,99 @@
+"""One fetcher's requests for one URL: each in its host's slot, each redirect checked."""
+
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
+
+from web_tools.errors import InvalidURLError
+from web_tools.fetch.context import FetchContext
+from web_tools.fetch.hosts import BUSY_STATUSES
+from web_tools.fetch.revalidation import Entry, conditional_headers
+from web_tools.models.page import Page, Redirect
+from web_tools.models.request import PageRequest
+from web_tools.net.cookies import CookieJar
+from web_tools.net.download import Download
+from web_tools.net.guard import Guard
+from web_tools.net.http import Http
+from web_tools.net.urls import URL
+from web_tools.providers import Fetcher
+from web_tools.routing.retry import SiteBusyError
+from web_tools.routing.turn import Turn
+
+_PERMANENT_STATUSES = (301, 308)
+
+
+class Visit:
+    """Its cookies last as long as it does.
+
+    Attributes:
+        url: Where it stands now.
+        redirected: How it got there.
+    """
+
+    def __init__(
+        self,
+        request: PageRequest,
+        turn: Turn[Fetcher],
+        guard: Guard,
+        context: FetchContext,
+        known: Entry | None = None,
+    ) -> None:
+        self.url = URL(request.url)
+        self.redirected: Redirect | None = None
+        self._request = replace(request, cookies=CookieJar())
+        self._turn = turn
+        self._guard = guard
+        self._context = context
+        self._known = known
+        self._redirects = 0
+
+    async def download(self) -> Page | Download:
+        """What the fetcher gives at the end of the redirects from `url`."""
+        while isinstance(answer := await self._send(), Download) and answer.location is not None:
+            kind: Redirect = "permanent" if answer.status in _PERMANENT_STATUSES else "temporary"
+            await self.follow(answer.location, kind)
+        return answer
+
+    async def follow(self, location: str, kind: Redirect) -> None:
+        """Move to where a redirect or a refresh points."""
+        try:
+            self.url = self._guard.check(location, base=self.url)
+        except InvalidURLError as error:
+            raise InvalidURLError(f"The page redirects to a URL that is refused. {error}") from None
+        self._redirects += 1
+        self._turn.member.provider.check_redirect(self.url, self._redirects)
+        if self.redirected != "temporary":
+            self.redirected = kind
+        if self._context.admit:
+            await self._context.admit(self.url, self.redirected)
+
+    async def _send(self) -> Page | Download:
+        """One request, with its retries. If the site stays busy, its last reply is the answer."""
+        fetcher, host = self._turn.member.provider, self._context.hosts.get(self.url)
+        headers = {**self._context.headers, **conditional_headers(self._known, str(self.url))}
+        request = replace(self._request, url=str(self.url), headers=headers)
+        refusals: list[Download] = []
+
+        async def send(http: Http) -> Page | Download:
+            if fetcher.runs_here:
+                host.require_open()
+            answer = await fetcher.fetch(request, http)
+            if isinstance(answer, Download) and answer.status in BUSY_STATUSES:
+                refusals.append(answer)
+                wait = host.refused(answer.retry_after, len(refusals))
+                raise SiteBusyError("The site is busy.", status=answer.status, retry_after=wait)
+            if fetcher.runs_here:
+                host.answered()
+            return answer
+
+        def slot() -> AbstractAsyncContextManager[None]:
+            # In a single call, a service need not sit out a pause that the site asked of us.
+            if not (fetcher.runs_here or self._context.in_run):
+                return nullcontext()
+            return host.retry_slot() if refusals else host.slot()
+
+        try:
+            return await self._turn.ask(send, slot)
+        except SiteBusyError:
+            if not refusals:
+                raise
+            return refusals[-1]

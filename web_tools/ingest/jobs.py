@@ -1,0 +1,93 @@
+"""A batch or a crawl, put together: checked at the call, and begun on the loop."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Sized
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
+from functools import partial
+
+from web_tools.errors import ConfigError, InvalidRequestError
+from web_tools.extraction.extractors import Extractors
+from web_tools.fetch.context import FetchContext
+from web_tools.fetch.hosts import Hosts
+from web_tools.fetch.pipeline import Pipeline
+from web_tools.fetch.revalidation import digest
+from web_tools.fetch.store import Store
+from web_tools.ingest import iterables
+from web_tools.ingest.batch import fetch_many
+from web_tools.ingest.delivery import deliver
+from web_tools.ingest.options import Batch, Crawl
+from web_tools.ingest.pages import Pages
+from web_tools.ingest.run import Job, Urls
+from web_tools.models.outcome import Outcome, Summary
+from web_tools.settings.client import ClientSettings
+
+CallersLoop = asyncio.AbstractEventLoop | None
+Source = Callable[[Pages, CallersLoop], AsyncGenerator[Outcome]]
+
+
+def batch_job(
+    client: ClientSettings, pipeline: Callable[[], Pipeline], urls: Urls, settings: Batch
+) -> Job:
+    client.require_fetching()
+    if isinstance(urls, bytes) or not isinstance(urls, Iterable | AsyncIterable):
+        raise InvalidRequestError(f"urls must be an iterable of URLs, not {type(urls).__name__}.")
+    if hasattr(urls, "columns"):  # iterating a table gives the names of its columns
+        raise InvalidRequestError('urls is a whole table. Give one column, such as table["url"].')
+    given = [urls] if isinstance(urls, str) else urls
+    total = len(given) if isinstance(given, Sized) else None
+
+    def source(pages: Pages, home: CallersLoop) -> AsyncGenerator[Outcome]:
+        if home and isinstance(given, AsyncIterable):
+            return fetch_many(pages, iterables.from_async_iterable(given, home), settings, total)
+        if isinstance(given, Iterable):
+            return fetch_many(pages, iterables.from_iterable(given), settings, total)
+        raise InvalidRequestError("urls is an async iterable. Use afetch_many for it.")
+
+    stream = partial(_run, source, client, pipeline, settings, total or 0)
+    return Job(stream, settings.progress, total)
+
+
+def crawl_job(
+    client: ClientSettings, pipeline: Callable[[], Pipeline], url: str, settings: Crawl
+) -> Job:
+    from web_tools.ingest.crawl import Crawler  # a batch has no use for its imports
+
+    if not (downloader := next((each for each in client.fetchers if each.downloads), None)):
+        raise ConfigError(f'A crawl needs the "local" fetcher, and {client.fetch_reason} has none.')
+    start = client.guard.check(url).copy_with(fragment=None)
+
+    def source(pages: Pages, _home: CallersLoop) -> AsyncGenerator[Outcome]:
+        return Crawler(pages, start, settings, downloader.identity).outcomes()
+
+    return Job(partial(_run, source, client, pipeline, settings, 0), settings.progress)
+
+
+async def _run(
+    source: Source,
+    client: ClientSettings,
+    pipeline: Callable[[], Pipeline],
+    settings: Batch,
+    pages_expected: int,
+    summary: Summary,
+    home: CallersLoop,
+) -> AsyncGenerator[Outcome]:
+    links = client.links if settings.links is None else settings.links
+    options = replace(client.extraction, links=links, outlinks=isinstance(settings, Crawl))
+    async with AsyncExitStack() as stack:
+        extractors = Extractors(settings.processes, pages_expected)
+        stack.callback(extractors.close)
+        store = None
+        if settings.store:
+            rules = digest(client.guard.opened, client.guard.domains, client.fetchers)
+            store = Store(settings.store, options=digest(options), rules=rules)
+            stack.push_async_callback(store.aclose)
+            await store.open()
+        hosts = Hosts(settings.per_host)
+        context = FetchContext(
+            extractors=extractors, hosts=hosts, in_run=True, revalidates=bool(store)
+        )
+        outcomes = source(Pages(pipeline(), context, store, options, summary), home)
+        async with aclosing(deliver(outcomes, summary, store, client.max_chars)) as delivered:
+            async for outcome in delivered:
+                yield outcome

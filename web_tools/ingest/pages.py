@@ -1,0 +1,108 @@
+"""One URL of a run to one outcome: the pipeline's page, if it is fit to index and to store."""
+
+from dataclasses import dataclass, replace
+
+from web_tools.errors import PlaceholderError, RedirectError, StoreError, WebError
+from web_tools.fetch.context import FetchContext
+from web_tools.fetch.pipeline import Pipeline
+from web_tools.fetch.revalidation import Entry
+from web_tools.fetch.store import Store
+from web_tools.ingest.placeholders import Placeholders, Sighting, moved_temporarily
+from web_tools.models.options import ExtractOptions
+from web_tools.models.outcome import Outcome, Summary, failure
+from web_tools.models.page import GONE_STATUSES, Page
+from web_tools.models.request import PageRequest
+from web_tools.net.urls import URL
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A page that has come, and may yet prove to be a placeholder."""
+
+    entry: Entry
+    is_resumed: bool
+    sighting: Sighting
+
+
+class Pages:
+    """Fetches a run's URLs. Only a fault of the store is raised."""
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        context: FetchContext,
+        store: Store | None,
+        options: ExtractOptions,
+        summary: Summary,
+    ) -> None:
+        self.pipeline = pipeline
+        self.context = context
+        self.store = store
+        self.summary = summary
+        self.placeholders = Placeholders(self._probe, always_probe=options.outlinks)
+        self._options = options
+
+    async def fetch(
+        self, given: str, url: URL, context: FetchContext | None = None
+    ) -> Candidate | WebError:
+        """The page at `url`, which was `given` so, or why there is none."""
+        try:
+            entry, is_resumed = await self._entry(given, url, context or self.context)
+            page = entry.page
+            moved = moved_temporarily(url, page)
+            if moved and page.status in GONE_STATUSES:
+                raise RedirectError(
+                    f"The page redirects for now to {without_query(page.url)}, "
+                    f"which answered HTTP {page.status}."
+                )
+            sighting = self.placeholders.observe(url, page.require_content())
+        except StoreError:
+            raise
+        except WebError as error:
+            return error
+        if moved:
+            self.summary.doubts[given] = f"It redirects for now to {without_query(page.url)}"
+        return Candidate(entry, is_resumed, sighting)
+
+    async def outcome(
+        self, given: str, found: Candidate | WebError, *, is_start: bool = False
+    ) -> Outcome:
+        """What `fetch` found, once it has been compared with the site's other answers."""
+        if isinstance(found, WebError):
+            return failure(given, found)
+        try:
+            await self.placeholders.confirm(found.sighting, is_start=is_start)
+        except PlaceholderError as error:
+            return failure(given, error)
+        if self.store and found.is_resumed:
+            await self.store.adopt(given)
+        elif self.store:
+            await self.store.put(given, found.entry)
+        return Outcome(given, found.entry.page)
+
+    async def _entry(self, given: str, url: URL, context: FetchContext) -> tuple[Entry, bool]:
+        """The page, and whether an interrupted run's copy of it stands in."""
+        if context.admit:
+            await context.admit(url, None)
+        known, is_resumable = await self.store.get(given) if self.store else (None, False)
+        # Only the site can tell whether a signed-in page is this user's view.
+        if known and self.pipeline.signs_in_to(URL(known.page.url)):
+            known = replace(known, private=True)
+        if known and is_resumable and not known.private:
+            return known, True
+        request = PageRequest(given, self._options)
+        return await self.pipeline.fetch_entry(request, context, known), False
+
+    async def _probe(self, url: URL) -> Page | None:
+        try:
+            if self.context.admit:
+                await self.context.admit(url, None)
+            page = await self.pipeline.probe(PageRequest(str(url), self._options), self.context)
+            return page and page.require_content()
+        except WebError:
+            return None
+
+
+def without_query(url: object) -> str:
+    """For messages: the query of a sign-in's address holds tokens."""
+    return str(url).partition("?")[0]

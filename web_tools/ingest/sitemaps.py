@@ -1,0 +1,133 @@
+"""Finds a site's sitemaps and follows them. One that cannot be read whole may hide pages."""
+
+from collections import deque
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import suppress
+from functools import partial
+
+from web_tools._runtime.loop import compute
+from web_tools.errors import UnreadableError, WebError
+from web_tools.fetch.context import FetchContext
+from web_tools.fetch.pipeline import Pipeline
+from web_tools.ingest.placeholders import made_up_name
+from web_tools.ingest.robots import Robots
+from web_tools.ingest.sitemap_file import MAX_BYTES, Sitemap, read_sitemap
+from web_tools.models.outcome import Outcome, Summary, failure
+from web_tools.models.page import GONE_STATUSES, Page
+from web_tools.net.download import Download
+from web_tools.net.urls import URL, origin_of, parse_url
+
+# A large site has thousands of sitemaps, mostly about other parts of it.
+_MOST_DISCOVERED = 50
+_MOST_GIVEN = 5000
+# A site's page for unknown URLs may quote the URL.
+_SAME_SIZE_WITHIN = 0.05
+
+Listing = AsyncGenerator[list[str] | Outcome]
+"""The pages of each sitemap in turn, and a failure for each that is not whole."""
+
+
+class Sitemaps:
+    """The sitemaps of one crawl, each read once."""
+
+    def __init__(self, pipeline: Pipeline, context: FetchContext, summary: Summary) -> None:
+        self._download = partial(pipeline.download, context=context, max_bytes=MAX_BYTES)
+        self._summary = summary
+        self._waiting: deque[tuple[str, URL]] = deque()
+        self._guesses: set[str] = set()
+        self._seen: set[str] = set()
+
+    async def starting_at(self, url: URL) -> Listing | None:
+        """What the sitemap at `url` lists; None if something else is there."""
+        sitemap = await self._read(await self._download(url))
+        # A feed has text of its own, and is a page unless it is named as a sitemap.
+        if not sitemap or (sitemap.kind == "feed" and "sitemap" not in url.path.lower()):
+            return None
+        self._seen.add(str(url))
+        return self._list(_MOST_GIVEN, (url, sitemap))
+
+    async def discover(self, page: URL, folder: str, robots: Robots) -> Listing:
+        """What is listed by those that robots.txt names, or by those in the usual places."""
+        origin = URL(origin_of(page))
+        declared = await self._declared(origin, robots)
+        folders = {folder} - {"/"} if declared else {"/", folder}
+        guesses = [str(origin.copy_with(path=f"{each}sitemap.xml")) for each in sorted(folders)]
+        self._guesses = set(guesses).difference(declared)
+        self._enqueue([*guesses, *declared], origin)
+        return self._list(_MOST_DISCOVERED)
+
+    async def _declared(self, origin: URL, robots: Robots) -> list[str]:
+        rules = reply = None
+        with suppress(WebError):
+            rules, reply = await robots.read(origin)
+        is_text = reply and reply.ok and not reply.body.lstrip().startswith(b"<")
+        if not (is_text or (reply and await self._is_absent(origin, reply))):
+            self._summary.doubts[f"{origin}/robots.txt"] = (
+                "It could not be read, and may name sitemaps. To do without, set sitemaps=False."
+            )
+        return list(rules.sitemaps) if rules else []
+
+    def _enqueue(self, locations: Iterable[str], base: URL) -> None:
+        for location in locations:
+            if location not in self._seen and len(self._seen) <= _MOST_GIVEN:
+                self._seen.add(location)
+                self._waiting.append((location, base))
+
+    async def _list(self, most: int, first: tuple[URL, Sitemap] | None = None) -> Listing:
+        for _ in range(most):
+            if not (first or self._waiting):
+                return
+            location, base = (str(first[0]), first[0]) if first else self._waiting.popleft()
+            try:
+                url = parse_url(location, base=base)
+                sitemap = first[1] if first else await self._require(url, location in self._guesses)
+                first = None
+                if sitemap and sitemap.kind == "index":
+                    self._enqueue(sitemap.locations, url)
+                elif sitemap:
+                    origin = origin_of(url)
+                    yield [origin + each if each[:1] == "/" else each for each in sitemap.locations]
+                if sitemap and not (sitemap.locations and sitemap.is_whole):
+                    fault = "is cut short" if sitemap.locations else "lists nothing"
+                    raise UnreadableError(f"The sitemap {fault}, so pages may be missing.")
+            except WebError as error:
+                failed = failure(location, error)
+                self._summary.doubts[failed.url] = str(error)  # even a 404 proves no page gone
+                yield failed
+        if self._waiting:
+            self._summary.limit = "sitemaps"
+
+    async def _require(self, url: URL, is_guess: bool) -> Sitemap | None:
+        """The sitemap at `url`. Only where its address was a guess may there be none."""
+        reply = await self._download(url)
+        sitemap = await self._read(reply) if reply.ok or not is_guess else None
+        if sitemap or (is_guess and await self._is_absent(url, reply)):
+            return sitemap
+        _require_ok(reply)
+        raise UnreadableError(
+            "Something else came in place of the sitemap, so pages may be missing. "
+            "Try again, or set sitemaps=False."
+        )
+
+    async def _read(self, reply: Download) -> Sitemap | None:
+        _require_ok(reply)
+        return await compute(partial(read_sitemap, reply.body))
+
+    async def _is_absent(self, url: URL, reply: Download) -> bool:
+        """Whether `reply` is how this site says "no such file". Some say it with a 403 or a 200."""
+        if reply.status in GONE_STATUSES:
+            return True
+        if reply.status >= 500 or reply.status == 429:
+            return False
+        try:
+            other = await self._download(url.join(made_up_name()))
+        except WebError:
+            return False
+        size, other_size = len(reply.body), len(other.body)
+        is_alike = not reply.ok or abs(size - other_size) <= 100 + size * _SAME_SIZE_WITHIN
+        return other.status == reply.status and is_alike
+
+
+def _require_ok(reply: Download) -> None:
+    if not reply.ok:
+        Page(url=reply.url, markdown="", status=reply.status).require_content()

@@ -1,0 +1,65 @@
+"""One GET of a page. A redirect is reported, not followed: httpx would forward secret headers."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import httpx
+
+from web_tools.net.body import Limit, read_capped
+from web_tools.net.connections import Connections, Route, build_request
+from web_tools.net.cookies import CookieJar
+from web_tools.net.reply import Reply
+from web_tools.net.urls import URL
+
+BROWSER_AGENT = (
+    "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 "
+    "(KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
+)
+_REFRESH = re.compile(r"""[\d.\s]*+[;,]\s*+(?:url\s*+=\s*+)?(["']?)(.+?)\1?""", re.IGNORECASE)
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True)
+class Download(Reply):
+    """A site's reply, not yet extracted.
+
+    Attributes:
+        url: Where it came from.
+        location: Where it redirects to. Its body is then left unread.
+        refresh: Where its `Refresh` header points.
+    """
+
+    url: str
+    location: str | None = None
+    refresh: str | None = None
+
+
+async def download(
+    url: URL,
+    connections: Connections,
+    route: Route,
+    *,
+    headers: Mapping[str, str],
+    cookies: CookieJar,
+    limit_for: Limit,
+) -> Download:
+    """Send one request, and keep the cookies of its reply in `cookies`."""
+    request = build_request("GET", url, headers=headers)
+    cookies.add_to(request)
+    async with connections.send(request, route) as response:
+        cookies.keep(response)
+        location = _address_in(response, b"location") if response.has_redirect_location else None
+        body = await read_capped(response, limit_for) if location is None else b""
+    refresh = _REFRESH.fullmatch(_address_in(response, b"refresh") or "")
+    target = refresh[2] if refresh else None
+    return Download(response.status_code, response.headers, body, str(url), location, target)
+
+
+def _address_in(response: httpx.Response, name: bytes) -> str | None:
+    """The first such header. httpx would join them, and pick one encoding for all headers."""
+    for key, value in response.headers.raw:
+        if key.lower() == name:
+            text = value.decode(errors="surrogateescape")
+            return _NOT_UTF8.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:X}", text)
+    return None

@@ -1,0 +1,85 @@
+"""Makes identical calls once: while they are in flight, and for a short time after."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Hashable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from cachetools import TTLCache
+
+from web_tools.models.page import Page
+
+T = TypeVar("T")
+
+_PAGE_OVERHEAD_CHARS = 10_000
+
+
+class Cache(TTLCache[Hashable, T]):
+    """Bounded in time and in size."""
+
+    def put(self, key: Hashable, value: T | None) -> None:
+        """Replace what is under `key`. None, or a value too large to keep, only removes it."""
+        self.pop(key, None)
+        if value is not None and self.getsizeof(value) <= self.maxsize:
+            self[key] = value
+
+
+def page_size(page: Page) -> int:
+    """A page's share of a cache that is bounded in characters."""
+    return _PAGE_OVERHEAD_CHARS + len(page.markdown) + len(page.html or "")
+
+
+@dataclass
+class _Flight(Generic[T]):
+    task: asyncio.Task[T]
+    waiters: int = 0
+
+
+@dataclass(frozen=True)
+class SingleFlight(Generic[T]):
+    """One call for each key, over a cache.
+
+    Attributes:
+        worth_keeping: Whether an answer goes into the cache.
+        as_reused: Marks an answer as another call's, and says how it came.
+    """
+
+    cache: Cache[T]
+    worth_keeping: Callable[[T], bool]
+    as_reused: Callable[[T, str], T]
+    _flights: dict[Hashable, _Flight[T]] = field(default_factory=dict)
+
+    async def get(
+        self,
+        key: Hashable,
+        call: Callable[[], Coroutine[Any, Any, T]],
+        *,
+        fresh: bool,
+        group: Hashable = None,
+    ) -> T:
+        """The answer for `key`. Only calls of one `group` wait for each other."""
+        if fresh:
+            return await self._make(key, call)
+        if (kept := self.cache.get(key)) is not None:
+            return self.as_reused(kept, "from the client's cache")
+        name = key, group
+        joined = name in self._flights
+        if not joined:
+            self._flights[name] = _Flight(asyncio.create_task(self._make(key, call)))
+        flight = self._flights[name]
+        flight.waiters += 1
+        try:
+            answer = await asyncio.shield(flight.task)
+        finally:
+            flight.waiters -= 1
+            if (flight.task.done() or not flight.waiters) and self._flights.get(name) is flight:
+                del self._flights[name]
+                flight.task.cancel()  # the last to leave ends the call
+        if joined:
+            return self.as_reused(answer, "shared with an identical call in flight")
+        return answer
+
+    async def _make(self, key: Hashable, call: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        answer = await call()
+        self.cache.put(key, answer if self.worth_keeping(answer) else None)
+        return answer
