@@ -18,7 +18,7 @@ from web_tools._common.dates import parse_date
 from web_tools.net.body import Inflater
 from web_tools.net.domains import parse_domains
 from web_tools.net.guard import Guard
-from web_tools.net.urls import complete_url, host_of, origin_of, parse_url, result_key
+from web_tools.net.urls import complete_url, host_of, origin_of, page_key, parse_url
 from web_tools.providers import Exa
 from web_tools.reading import Document, link_targets, with_targets, without_images, without_links
 from web_tools.tools.arguments import FetchArguments, SearchArguments
@@ -54,7 +54,7 @@ def urls(text):
             with suppress(WebError):  # escaping may have made it too long
                 again = parse_url(str(url))
                 assert (host_of(again), origin_of(again)) == (host_of(url), origin_of(url))
-            result_key(url)
+            page_key(url)
             Guard().check(given, base)  # which looks nothing up
 
 

@@ -28,7 +28,7 @@ from web_tools.ingest.scope import Scope
 from web_tools.ingest.sitemaps import Listing, Sitemaps
 from web_tools.models.outcome import Outcome, failure
 from web_tools.models.page import GONE_STATUSES, Page, Redirect
-from web_tools.net.urls import URL, loose_key, url_key
+from web_tools.net.urls import URL, page_key, url_key
 
 _MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
 # A site's own Markdown has no menus, and a crawl needs their links.
@@ -224,7 +224,7 @@ class Crawler:
     def _is_duplicate(self, page: Page, url: URL) -> bool:
         # A canonical link alone is not enough: many sites point every page at the home page.
         names = filter(None, [url, parse_link(page.canonical_url or "")])
-        texts = {hash((loose_key(name), page.markdown)) for name in names}
+        texts = {hash((page_key(name).lower(), page.markdown)) for name in names}
         repeated = url_key(url) in self._read or not self._texts.isdisjoint(texts)
         self._read.add(url_key(url))
         self._texts |= texts

@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from web_tools.errors import PlaceholderError
 from web_tools.ingest.notices import SHORT_CHARS, notice_in
 from web_tools.models.page import Page
-from web_tools.net.urls import URL, loose_key, site_of
+from web_tools.net.urls import URL, page_key, site_of
 
 _MANY_URLS = 3
 # With this many URLs of a site to fetch, one more request is a small price.
@@ -154,7 +154,7 @@ class Placeholders:
 
 def moved_temporarily(asked: URL, page: Page) -> bool:
     """Whether `page` is another page than `asked`, which may well come back."""
-    return page.redirected == "temporary" and loose_key(URL(page.url)) != loose_key(asked)
+    return page.redirected == "temporary" and page_key(URL(page.url)) != page_key(asked)
 
 
 def made_up_name() -> str:
@@ -171,7 +171,7 @@ def _fingerprint(url: URL, page: Page, words: str) -> int:
 
 def _path(url: URL) -> str:
     """The host and path, in the form that the usual spellings of one page share."""
-    return loose_key(url).partition("?")[0]
+    return page_key(url).partition("?")[0]
 
 
 def _repeats(path: str) -> int:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator, Sequence
 from contextlib import aclosing, closing
@@ -20,7 +19,6 @@ from web_tools.net.urls import without_anchor
 
 Metadata = dict[str, str | int]
 
-_BARE_HOST = re.compile(r"\A\w+://[^/?#]+(?=#|\Z)")
 _TITLE_CHARS = 120
 _FIELD_CHARS = 300
 
@@ -54,7 +52,7 @@ def to_records(
     page: Page, chunk_size: int | None = None, length: Callable[[str], int] = len
 ) -> list[Record]:
     """One record for `page`; or, given a `chunk_size`, one for each of its chunks."""
-    source = _source(page)
+    source = without_anchor(page.url)
     page_id = uuid.uuid5(uuid.NAMESPACE_URL, source)
     about: Metadata = {"source": source} | _known(
         title=page.title and clip(page.title, _TITLE_CHARS),
@@ -78,11 +76,6 @@ def to_records(
         )
         for chunk in page.chunks(chunk_size, length)
     ]
-
-
-def _source(page: Page) -> str:
-    """The final URL, less a fragment that only scrolls, and with the slash of an empty path."""
-    return _BARE_HOST.sub(r"\g<0>/", without_anchor(page.url))
 
 
 def _known(**fields: str | int | None) -> Metadata:
@@ -186,7 +179,7 @@ class Loading:
         if outcome.error and self._shape.raise_on_failure:
             outcome.error.add_note(f"The URL was {outcome.url}")
             raise outcome.error
-        if not outcome.page or (source := _source(outcome.page)) in seen:
+        if not outcome.page or (source := without_anchor(outcome.page.url)) in seen:
             return None
         seen.add(source)
         return outcome.page

@@ -16,7 +16,7 @@ URL = httpx.URL
 
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:]+")
 _TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
-_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)(?=\?)")
+_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)\Z")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
 
 
@@ -84,23 +84,26 @@ def site_of(url: URL) -> str:
 
 
 def without_anchor(url: str) -> str:
-    """`url` less a fragment that only scrolls. A single-page app's route stays."""
+    """The address of the document: no fragment that only scrolls, and at least a `/` as path.
+
+    A single-page app's route stays.
+    """
     address, _, fragment = url.partition("#")
-    return url if fragment.startswith(("/", "!")) else address
-
-
-def result_key(url: URL) -> str:
-    """What two search results share when they are the same page."""
-    pairs = sorted(p for p in url.query.decode().split("&") if p and not _TRACKING.match(p))
-    route = without_anchor(f"#{url.fragment}")
-    return f"{site_of(url)}{url.path.rstrip('/')}?{unquote('&'.join(pairs))}{route}"
+    route = f"#{fragment}" if fragment.startswith(("/", "!")) else ""
+    return address + "/" * bool(ORIGIN.fullmatch(address)) + route
 
 
 def url_key(url: URL) -> str:
-    """`result_key`, but a final slash counts: relative links resolve differently under one."""
-    return result_key(url) + ("/" if url.path.endswith("/") else "")
+    """What spellings of one URL share: scheme, `www.`, tracking and query order do not count."""
+    return _key(url, url.path)
 
 
-def loose_key(url: URL) -> str:
-    """What URLs share that are usually, but not always, one page."""
-    return _INDEX_FILE.sub("", result_key(url)).lower()
+def page_key(url: URL) -> str:
+    """`url_key`, less a final slash or `index.html`. Such URLs are nearly always one page."""
+    return _key(url, _INDEX_FILE.sub("", url.path).rstrip("/"))
+
+
+def _key(url: URL, path: str) -> str:
+    pairs = sorted(p for p in url.query.decode().split("&") if p and not _TRACKING.match(p))
+    route = without_anchor(f"#{url.fragment}")
+    return f"{site_of(url)}{path}?{unquote('&'.join(pairs))}{route}"

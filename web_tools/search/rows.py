@@ -11,7 +11,7 @@ from web_tools._common.text import one_line
 from web_tools.errors import InvalidURLError
 from web_tools.models.results import SearchResult, SearchResults
 from web_tools.net.domains import DomainPolicy
-from web_tools.net.urls import URL, host_of, parse_url, result_key
+from web_tools.net.urls import URL, host_of, page_key, parse_url
 from web_tools.providers import Query
 
 _TITLE_CHARS = 300
@@ -31,7 +31,7 @@ def normalise(
     kept: dict[str, SearchResult] = {}
     for row, url in _with_urls(sent):
         host = host_of(url)
-        if policy.admits(host) and wanted.admits(host) and (key := result_key(url)) not in kept:
+        if policy.admits(host) and wanted.admits(host) and (key := page_key(url)) not in kept:
             kept[key] = SearchResult(
                 str(url),
                 title=one_line(row.title, _TITLE_CHARS),
@@ -61,7 +61,7 @@ def fuse(answers: Sequence[SearchResults], max_results: int) -> SearchResults:
     merged: dict[str, SearchResult] = {}
     for results in answers:
         for rank, result in enumerate(results, 1):
-            key = result_key(URL(result.url))
+            key = page_key(URL(result.url))
             scores[key] += 1 / (_RANK_DAMPING + rank)
             merged[key] = _merge(merged[key], result) if key in merged else result
     best = sorted(merged, key=scores.__getitem__, reverse=True)[:max_results]

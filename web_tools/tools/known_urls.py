@@ -6,7 +6,7 @@ from contextlib import suppress
 from cachetools import LRUCache
 
 from web_tools.errors import ConfigError, InvalidURLError, RefusedError
-from web_tools.net.urls import parse_url, result_key
+from web_tools.net.urls import page_key, parse_url
 
 _REMEMBERED = 50_000
 
@@ -19,7 +19,7 @@ class KnownURLs:
 
     def supply(self, urls: Iterable[str]) -> None:
         try:
-            self._supplied |= {result_key(parse_url(url)): url for url in urls}
+            self._supplied |= {page_key(parse_url(url)): url for url in urls}
         except InvalidURLError as error:
             raise ConfigError(f"known_urls: {error}") from None
 
@@ -33,7 +33,7 @@ class KnownURLs:
         That one is fetched, not the model's spelling of it, which could carry data in a fragment
         or a tracking parameter.
         """
-        key = result_key(parse_url(url))
+        key = page_key(parse_url(url))
         if known := self._supplied.get(key) or self._seen.get(key):
             return known
         raise RefusedError(
@@ -46,7 +46,7 @@ def by_key(urls: Iterable[str]) -> dict[str, str]:
     found = {}
     for url in urls:
         with suppress(InvalidURLError):
-            found[result_key(parse_url(url))] = url
+            found[page_key(parse_url(url))] = url
         if len(found) == _REMEMBERED:
             break
     return found
