@@ -9,6 +9,7 @@ print(web.fetch(results[0].url).markdown)
 
 from web_tools._common.plain import to_dataframe
 from web_tools.client import WebClient
+from web_tools.display import views  # noqa: F401 (gives the values their notebook views)
 from web_tools.errors import (
     AddressRefusedError,
     AllFailedError,

@@ -14,14 +14,15 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from web_tools._common.text import clip, visible
+from web_tools.models.displayed import as_html
+from web_tools.models.outcome import Summary
+from web_tools.models.page import Page
+from web_tools.models.results import SearchResult, SearchResults
+from web_tools.models.trail import Attempt
 from web_tools.reading import without_images
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-
-    from web_tools.models.page import Page
-    from web_tools.models.results import SearchResult, SearchResults
-    from web_tools.models.trail import Attempt
 
 _PREVIEW_CHARS = 1500
 _OUTLINE_HEADINGS = 12
@@ -57,7 +58,8 @@ div.wt progress{width:16em;max-width:100%;margin-right:.7em;vertical-align:middl
 </style>"""
 
 
-def results_html(results: SearchResults) -> str:
+@as_html.register
+def _results_html(results: SearchResults) -> str:
     found = f"{len(results)} result{'' if len(results) == 1 else 's'}"
     if results and results.provider:
         found += f" from {results.provider}"
@@ -84,7 +86,8 @@ def _result_row(number: int, result: SearchResult) -> list[str]:
     return [_dim(str(number)), _lines(lines)]
 
 
-def page_html(page: Page) -> str:
+@as_html.register
+def _page_html(page: Page) -> str:
     status = _tag(str(page.status), "good" if page.ok else "bad") if page.status else ""
     facts = _dim(
         page.author,
@@ -118,9 +121,10 @@ def _outline(page: Page, *, is_open: bool) -> str | None:
     return f'<div class="wt-part">{_folded("Outline", "".join(lines), is_open=is_open)}</div>'
 
 
-def summary_html(lines: Sequence[str], failures: Sequence[tuple[str, str, str]]) -> str:
-    """A run's headline and notes, then a row for each failure's URL, code and message."""
-    headline, *notes = lines
+@as_html.register
+def _summary_html(summary: Summary) -> str:
+    headline, *notes = summary.headlines()
+    failures = [(bad.url, bad.error.code, str(bad.error)) for bad in summary.failures if bad.error]
     hidden = len(failures) - _FAILURES_SHOWN
     return _card(
         f"<b>{_text(headline)}</b>",

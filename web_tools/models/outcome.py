@@ -7,13 +7,13 @@ from itertools import islice
 from typing import Any
 
 from web_tools._common.text import one_line
-from web_tools.display.views import summary_html
 from web_tools.errors import (
     InvalidURLError,
     PageError,
     UnsupportedTypeError,
     WebError,
 )
+from web_tools.models.displayed import Displayed
 from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.net.urls import MAX_URL_LENGTH, parse_url
 
@@ -56,7 +56,7 @@ class Outcome:
 
 
 @dataclass(repr=False)
-class Summary:
+class Summary(Displayed):
     """How a batch or a crawl has gone so far. `str` gives a short report.
 
     Attributes:
@@ -123,10 +123,6 @@ class Summary:
             others = (f"{url}: {why}" for url, why in self.doubts.items() if url not in failed)
             lines += [f"  {one_line(each, _LINE_CHARS)}" for each in islice(others, _DOUBTS_SHOWN)]
         return lines
-
-    def _repr_html_(self) -> str:
-        failures = [(f.url, f.error.code, str(f.error)) for f in self.failures if f.error]
-        return summary_html(self.headlines(), failures)
 
     def __str__(self) -> str:
         lines = self.headlines()

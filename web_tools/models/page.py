@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 from web_tools._common.plain import as_dict
-from web_tools.display.views import page_html
 from web_tools.errors import StatusError, UnreadableError
+from web_tools.models.displayed import Displayed
 from web_tools.models.trail import Attempt
 from web_tools.reading import Chunk, Document, Reranker
 
@@ -19,7 +19,7 @@ GONE_STATUSES = (404, 410)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Page:
+class Page(Displayed):
     """A page as Markdown, with what is known about it. What is not known is None.
 
     Attributes:
@@ -97,9 +97,6 @@ class Page:
     def to_dict(self) -> dict[str, Any]:
         """This page as plain JSON data."""
         return as_dict(self)
-
-    def _repr_html_(self) -> str:
-        return page_html(self)
 
     def __repr__(self) -> str:
         title = self.title and self.title[:60]

@@ -9,7 +9,7 @@ from typing import Any, overload
 
 from web_tools._common.plain import as_dict, to_dataframe
 from web_tools._common.text import clip
-from web_tools.display.views import results_html
+from web_tools.models.displayed import Displayed
 from web_tools.models.trail import Attempt
 
 
@@ -42,7 +42,7 @@ class SearchResult:
 
 
 @dataclass(frozen=True, repr=False)
-class SearchResults(Sequence[SearchResult]):
+class SearchResults(Displayed, Sequence[SearchResult]):
     """A sequence of results, with how they were found. Empty means that nothing was found.
 
     Attributes:
@@ -87,9 +87,6 @@ class SearchResults(Sequence[SearchResult]):
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with a row for each result."""
         return to_dataframe(self)
-
-    def _repr_html_(self) -> str:
-        return results_html(self)
 
     def __repr__(self) -> str:
         return f"<SearchResults {clip(self.query, 60)!r}: {len(self)} from {self.provider}>"
