@@ -9,7 +9,7 @@ from tests.rig.scripted import outcomes
 from tests.rig.server import Response, in_turn, redirect, reset
 from tests.rig.site import LOOPBACK, markdown
 from tests.rig.sites import html, paths
-from web_tools import Page, RateLimitError, WebClient
+from web_tools import AddressRefusedError, Page, RateLimitError, WebClient
 from web_tools.providers import FetchProvider, Local
 from web_tools.tools import WebTools
 
@@ -83,6 +83,13 @@ def test_any_fetcher_that_runs_here_gets_opened_networks_and_is_not_cached(serve
     web = WebClient(fetch=["local", Here()], allow_networks=LOOPBACK)
     url = server.add("/", Response(status=403))
     assert [outcomes(web.fetch(url)) for _ in range(2)] == [["blocked", "ok"]] * 2
+
+
+def test_but_it_gets_no_url_that_the_guard_refuses(server):
+    here = Here()
+    with pytest.raises(AddressRefusedError):
+        WebClient(fetch=here, network=ScriptedNetwork(server, {"a.test": ["10.0.0.7"]})).fetch(URL)
+    assert here.asked == []
 
 
 def test_a_fetcher_that_runs_no_scripts_is_not_asked_for_a_shell(server):

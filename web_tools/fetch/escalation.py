@@ -54,10 +54,9 @@ class FetchChain:
         turns: list[Turn[Fetcher]] = []
         entry = withheld = None
         for member in order:
-            if not member.provider.runs_here:
-                withheld = withheld or await self._why_withheld(url, member.timeout)
-            why_not = None if member.provider.runs_here else withheld
-            if reason := why_not or _why_skipped(member.provider, turns):
+            refusal = await self._why_withheld(url, member)
+            withheld = withheld or refusal
+            if reason := refusal or _why_skipped(member.provider, turns):
                 attempts[member] = member.skipped_because(str(reason))
                 continue
             turns.append(
@@ -89,8 +88,11 @@ class FetchChain:
         deadline = time.monotonic() + member.timeout
         return Turn(member, self.connections, deadline, is_last=is_last, in_run=in_run)
 
-    async def _why_withheld(self, url: URL, seconds: float) -> WebError | None:
-        """The reason, if there is one, why no service may be told of `url`."""
+    async def _why_withheld(self, url: URL, member: Member[Fetcher]) -> WebError | None:
+        """The reason, if there is one, why this fetcher may not be given `url`."""
+        fetcher, seconds = member.provider, member.timeout
+        if fetcher.route().guarded:  # its own connections are checked
+            return None
         try:
             async with asyncio.timeout(seconds):
                 public = await self.connections.guard.check_from_afar(url)
@@ -98,7 +100,7 @@ class FetchChain:
             return error
         except TimeoutError:
             return DeadlineError(f"The name {host_of(url)} was not resolved in {seconds:g} s.")
-        if public and not self.signs_in_to(url):
+        if fetcher.runs_here or (public and not self.signs_in_to(url)):
             return None
         return AddressRefusedError(
             f"{host_of(url)} is private, so it is not handed to a service. Only a fetcher that "
