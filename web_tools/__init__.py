@@ -45,6 +45,7 @@ from web_tools.errors import (
 )
 from web_tools.extraction import extract
 from web_tools.ingest import AsyncRun, Outcome, Run, Summary
+from web_tools.models.links import Link
 from web_tools.models.page import Page
 from web_tools.models.results import SearchResult, SearchResults
 from web_tools.models.trail import Attempt
@@ -66,6 +67,7 @@ __all__ = [
     "DomainRefusedError",
     "InvalidRequestError",
     "InvalidURLError",
+    "Link",
     "MissingKeyError",
     "NeedsJavaScriptError",
     "Network",

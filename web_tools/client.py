@@ -60,6 +60,8 @@ class WebClient:
         links: Whether pages keep their link targets.
         images: Whether pages keep their images.
         extractor: `auto` picks the main content, `readability` an article, `full` the whole body.
+        select: A CSS selector for the content, in place of `extractor` where it matches.
+        drop: A CSS selector for what to leave out of pages.
         max_chars: Cuts each page and sets `truncated`. Pages are whole where it is None.
         max_snippet_chars: Cuts each search snippet.
         search_timeout: The time for one try of a provider that has no timeout of its own.
@@ -150,6 +152,8 @@ class WebClient:
             processes: How many extract a large run's pages: by default one a core, 0 for none.
             store: A file in which to keep pages, so that a later run resumes or revalidates.
             links: Whether pages keep their link targets, in place of the client's setting.
+            select: A CSS selector for the content, in place of the client's.
+            drop: A CSS selector for what to leave out, in place of the client's.
             progress: Whether to show a bar; by default, in a terminal or a notebook.
         """
         return Run(self._batch(urls, options))

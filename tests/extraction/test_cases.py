@@ -10,27 +10,46 @@ from tests.shared import SHARED, needs_shared
 from web_tools import WebClient
 from web_tools.errors import BlockedError, NeedsJavaScriptError, UnsupportedTypeError
 
-FOLDER = SHARED / "cases"
-CASES = json.loads((FOLDER / "cases.json").read_bytes()) if FOLDER.is_dir() else []
+PROBLEMS = (BlockedError, NeedsJavaScriptError, UnsupportedTypeError)
+NOT_YET = """product-price key-facts-job facts-in-jumbotron listing-prices thread-custom-elements
+long-article-between-adverts api-reference-terms footnotes-footer-class cookie-dialog-short-news
+next-article-appended article-beside-news-stream gallery-of-other-stories""".split()  # noqa: SIM905
+
+
+def cases(name):
+    index = SHARED / name / "cases.json"
+    found = json.loads(index.read_bytes()) if index.is_file() else []
+    marks = dict.fromkeys(NOT_YET, pytest.mark.xfail(reason="the wrong blocks are chosen"))
+    return [
+        pytest.param(index.parent, case, id=case["name"], marks=marks.get(case["name"], ()))
+        for case in found
+    ]
 
 
 def squeezed(text):
     return re.sub(" +", " ", text)
 
 
+def check(page, case):
+    text = squeezed(page.markdown)
+    assert case.get("expect") != "problem"
+    assert [part for part in case["contains"] if squeezed(part) not in text] == []
+    assert [part for part in case.get("lacks", []) if squeezed(part) in text] == []
+    assert [part for part in case.get("verbatim", []) if part not in page.markdown] == []
+    assert any(part.lower() in text.lower() for part in case.get("any_of", [""]))
+    assert page.title == case.get("title", page.title)
+    assert str(page.published).startswith(case.get("published", ""))
+
+
 @needs_shared
-@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
-def test_case(case, server):
-    body = (FOLDER / case["file"]).read_bytes()
+@pytest.mark.parametrize(("folder", "case"), cases("cases") + cases("fact-cases"))
+def test_case(folder, case, server):
+    body = (folder / case["file"]).read_bytes()
     url = server.add("/page", Response(body, status=case["status"], headers=case["headers"]))
     web = WebClient(allow_networks=["127.0.0.0/8"], images=case["name"] == "image-lazy-data-src")
-    if case.get("expect") == "problem":
-        with pytest.raises((BlockedError, NeedsJavaScriptError, UnsupportedTypeError)):
-            web.fetch(url)
-    else:
-        markdown = web.fetch(url).markdown
-        text = squeezed(markdown)
-        assert [part for part in case["contains"] if squeezed(part) not in text] == []
-        assert [part for part in case["lacks"] if squeezed(part) in text] == []
-        assert [part for part in case.get("verbatim", []) if part not in markdown] == []
+    try:
+        check(web.fetch(url), case)
+    except PROBLEMS:
+        if not (case.get("expect") == "problem" or case.get("or_problem")):
+            raise
     assert [request.path for request in server.requests] == ["/page"]

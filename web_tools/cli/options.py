@@ -46,7 +46,16 @@ client_options = stack(
         help="A private range that fetches may reach.",
     ),
 )
-_CLIENT_KEYWORDS = ("search", "fetch", "allow_networks", "extractor", "links", "images")
+_CLIENT_KEYWORDS = (
+    "search",
+    "fetch",
+    "allow_networks",
+    "extractor",
+    "select",
+    "drop",
+    "links",
+    "images",
+)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

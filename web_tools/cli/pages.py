@@ -33,6 +33,8 @@ _page_options = stack(
     click.option(
         "--extractor", type=click.Choice(["auto", "readability", "full"]), help="What to keep."
     ),
+    click.option("--select", metavar="CSS", help="Keep only what this selector matches."),
+    click.option("--drop", metavar="CSS", help="Leave out what this selector matches."),
     click.option("--store", metavar="FILE", help="Keep pages here, to resume and revalidate."),
     number_option("--concurrency", help="The most URLs under way."),
     number_option("--per-host", help="The most on one host."),

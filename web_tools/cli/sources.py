@@ -43,6 +43,8 @@ def read_file(name: str, settings: ClientSettings) -> Outcome:
             content,
             content_type=_MEDIA_TYPES.get(Path(name).suffix.lower()),
             extractor=settings.extractor,
+            select=settings.select,
+            drop=settings.drop,
             links=settings.links,
             images=settings.images,
             max_chars=settings.max_chars,

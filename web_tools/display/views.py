@@ -102,6 +102,7 @@ def _page_html(page: Page) -> str:
         f"<b>{_link(page.url, page.title)}</b>",
         _dim(clip(page.url, 110)) if page.title else None,
         f"{status} {facts}",
+        *map(_dim, page.notes.values()),
         _outline(page, is_open=left > 0),
         f'<div class="wt-part">{_markdown(preview.text)}{more}</div>',
         _trail(page.attempts) if len(page.attempts) > 1 else None,

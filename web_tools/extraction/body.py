@@ -16,6 +16,8 @@ def extract(
     url: str = "",
     content_type: str | None = None,
     extractor: Extractor = "auto",
+    select: str | None = None,
+    drop: str | None = None,
     links: bool = True,
     images: bool = False,
     max_chars: int | None = None,
@@ -27,20 +29,24 @@ def extract(
         url: Where it came from; relative links are resolved against this.
         content_type: The Content-Type header, if known. The content outranks a wrong one.
         extractor: How the main content of HTML is found; `full` keeps the whole body.
+        select: A CSS selector for the content of HTML, in place of `extractor` where it matches.
+        drop: A CSS selector for what to leave out of HTML.
         links: Keep link targets. Link text is always kept.
         images: Keep images.
         max_chars: Cut the Markdown here and mark the page `truncated`.
 
     Raises:
-        WebError: A bad argument, a body past 10 MB (50 MB for a PDF), a bot challenge, an empty
-            JavaScript shell, or a file that is damaged or of another type.
+        WebError: A bad argument, a body past 10 MB (50 MB for a PDF), a bot challenge, a consent
+            wall, an empty JavaScript shell, or a file that is damaged or of another type.
     """
     if isinstance(content, bytearray | memoryview):
         content = bytes(content)
     _check_arguments(content, url, content_type)
     if max_chars is not None:
         check_count("max_chars", max_chars)
-    options = ExtractOptions(extractor=extractor, links=links, images=images)
+    options = ExtractOptions(
+        extractor=extractor, select=select, drop=drop, links=links, images=images
+    )
     _check_size(content)
     result = read_body(content, url=url, content_type=content_type, options=options)
     return (result.page if isinstance(result, Refresh) else result).cut(max_chars)
@@ -69,8 +75,9 @@ def read_body(
             f"The body could not be read as {kind.name} ({type(error).__name__}); "
             "it may be damaged. Try another source."
         ) from error
-    if isinstance(result, Page) and result.content_type is None:
-        return replace(result, content_type=kind.media_type)
+    if isinstance(result, Page) and kind is not HTML:
+        result = replace(result, content_type=result.content_type or kind.media_type)
+        return options.noting_unused(result)
     return result
 
 

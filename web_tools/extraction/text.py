@@ -5,10 +5,18 @@ from collections.abc import Iterable
 
 from web_tools._common.dates import parse_date
 from web_tools.extraction.html.links import destination
+from web_tools.models.links import pack_links
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
 from web_tools.net.links import WEB_SCHEMES, LinkResolver
-from web_tools.reading import Document, link_targets, with_targets, without_images, without_links
+from web_tools.reading import (
+    Document,
+    labelled_links,
+    link_targets,
+    with_targets,
+    without_images,
+    without_links,
+)
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=[\w-]+:)(.{1,10000}?\n)---[ \t]*(?:\n+|\Z)", re.DOTALL
@@ -24,6 +32,7 @@ def read_markdown(text: str, *, url: str, options: ExtractOptions) -> Page:
     outline = Document(text[front.end() :] if front else text).outline
     outlinks = web_links(link_targets(text), url) if options.outlinks else ()
     links = LinkResolver(url)
+    packed_links = None if options.links else pack_links(url, labelled_links(text))
     if not options.images:
         text = without_images(text)
     if not options.links:
@@ -37,6 +46,7 @@ def read_markdown(text: str, *, url: str, options: ExtractOptions) -> Page:
         language=fields.get("lang") or fields.get("language"),
         description=fields.get("description"),
         outlinks=outlinks,
+        packed_links=packed_links,
     )
 
 

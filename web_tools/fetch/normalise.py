@@ -5,10 +5,11 @@ from dataclasses import replace
 from web_tools._common.text import one_line, visible
 from web_tools.errors import BadReplyError, InvalidURLError, UnreadableError
 from web_tools.extraction.text import web_links
+from web_tools.models.links import pack_links
 from web_tools.models.page import Page
 from web_tools.models.request import PageRequest
 from web_tools.net.urls import URL, parse_url, url_key
-from web_tools.reading import link_targets, without_images, without_links
+from web_tools.reading import labelled_links, link_targets, without_images, without_links
 
 _METADATA_CHARS = 1000
 
@@ -25,13 +26,14 @@ def normalise(page: Page, request: PageRequest) -> Page:
     if not request.options.images:
         markdown = without_images(markdown)
     if not request.options.links:
+        page = replace(page, packed_links=pack_links(page.url, labelled_links(markdown)))
         markdown = without_links(markdown)
     try:
         url = parse_url(page.url)
     except InvalidURLError:
         raise BadReplyError("The service reported a final URL that is not valid.") from None
     return replace(
-        page,
+        request.options.noting_unused(page),
         url=str(url),
         # No service says which kind of redirect it followed.
         redirected=None if url_key(url) == url_key(URL(request.url)) else "temporary",

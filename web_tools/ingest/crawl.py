@@ -28,11 +28,10 @@ from web_tools.ingest.scope import Scope
 from web_tools.ingest.sitemaps import Listing, Sitemaps
 from web_tools.models.outcome import Outcome, failure
 from web_tools.models.page import GONE_STATUSES, Page, Redirect
+from web_tools.models.request import HTML_FIRST
 from web_tools.net.urls import URL, page_key, url_key
 
 _MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
-# A site's own Markdown has no menus, and a crawl needs their links.
-_HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.8"
 _PAGES_AHEAD = 128
 # Enough to keep the extractors busy, without holding a whole window of bodies in memory.
 _BODIES_WAITING = 16
@@ -59,9 +58,8 @@ class Crawler:
         files = replace(pages.context, headers=headers)
         self._robots = Robots(pages.pipeline, files, token or ROBOT_NAME)
         self._sitemaps = Sitemaps(pages.pipeline, files, self._summary)
-        pages.context = replace(
-            files, headers={**headers, "accept": _HTML_FIRST}, admit=self._admit
-        )
+        # A site's own Markdown has no menus, and a crawl needs their links.
+        pages.context = replace(files, headers={**headers, "accept": HTML_FIRST}, admit=self._admit)
         self._frontier = Frontier(
             Scope.around(start, settings.include, settings.exclude),
             self._summary,

@@ -73,7 +73,13 @@ async def _run(
     home: CallersLoop,
 ) -> AsyncGenerator[Outcome]:
     links = client.links if settings.links is None else settings.links
-    options = replace(client.extraction, links=links, outlinks=isinstance(settings, Crawl))
+    options = replace(
+        client.extraction,
+        links=links,
+        select=settings.select or client.select,
+        drop=settings.drop or client.drop,
+        outlinks=isinstance(settings, Crawl),
+    )
     async with AsyncExitStack() as stack:
         extractors = Extractors(settings.processes, pages_expected)
         stack.callback(extractors.close)

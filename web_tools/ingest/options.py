@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from web_tools._common.checks import UNCHECKED, Count, Settings, Whole
 from web_tools.errors import ConfigError
+from web_tools.models.options import check_selectors
 
 
 class BatchOptions(TypedDict, total=False):
@@ -17,6 +18,8 @@ class BatchOptions(TypedDict, total=False):
     processes: int | None
     store: str | os.PathLike[str] | None
     links: bool | None
+    select: str | None
+    drop: str | None
     progress: bool | None
 
 
@@ -40,10 +43,13 @@ class Batch(Settings):
     processes: Whole | None = None
     store: str | os.PathLike[str] | None = field(default=None, metadata=UNCHECKED)
     links: bool | None = None
+    select: str | None = None
+    drop: str | None = None
     progress: bool | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_selectors(self.select, self.drop)
         if not isinstance(self.store, str | os.PathLike | None) or self.store == "":
             raise ConfigError('store must be the path of a file, such as "pages.db".')
         self._set("per_host", min(self.per_host, self.concurrency))

@@ -60,6 +60,7 @@ def to_records(
         published=page.published.isoformat() if page.published else None,
         language=page.language,
         content_type=page.content_type,
+        notes=" ".join(page.notes) or None,
     )
     if chunk_size is None:
         return [Record(str(page_id), page.markdown, about)]

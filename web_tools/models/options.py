@@ -1,8 +1,9 @@
 """What a caller asks of extraction, and the one answer that is not a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+from web_tools._common.text import clip
 from web_tools.errors import ConfigError
 from web_tools.models.page import Page
 
@@ -17,12 +18,16 @@ class ExtractOptions:
         extractor: How the main content of HTML is found; `full` keeps the whole body.
         links: Keep link targets in the Markdown. Link text is always kept.
         images: Keep images in the Markdown.
+        select: A CSS selector for the content of HTML. It outranks `extractor` where it matches.
+        drop: A CSS selector for what to leave out of HTML.
         outlinks: Fill in `Page.outlinks`.
     """
 
     extractor: Extractor = "auto"
     links: bool = True
     images: bool = False
+    select: str | None = None
+    drop: str | None = None
     outlinks: bool = False
 
     def __post_init__(self) -> None:
@@ -32,6 +37,34 @@ class ExtractOptions:
         for name in ("links", "images", "outlinks"):
             if not isinstance(value := getattr(self, name), bool):
                 raise ConfigError(f"{name} must be True or False, not {value!r}.")
+        check_selectors(self.select, self.drop)
+
+    def noting_unused(self, page: Page) -> Page:
+        """`page`, which was not read from HTML here, with a note if there are selectors."""
+        if not (self.select or self.drop):
+            return page
+        note = "select= and drop= were not applied, since this page did not come as HTML."
+        return replace(page, notes=page.notes | {"selectors_unused": note})
+
+
+def check_selectors(select: object, drop: object) -> None:
+    """Raise `ConfigError` unless each is None or a valid CSS selector."""
+    for name, selector in (("select", select), ("drop", drop)):
+        if selector is not None:
+            _check_selector(name, selector)
+
+
+def _check_selector(name: str, selector: object) -> None:
+    from turbohtml import Element
+
+    if not isinstance(selector, str):
+        raise ConfigError(
+            f"{name} must be a CSS selector such as 'main, .post', not {type(selector).__name__}."
+        )
+    try:
+        Element("p").select(selector)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{name} is not a valid CSS selector: {clip(str(error), 200)}") from None
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,17 @@ from web_tools.net.urls import MAX_URL_LENGTH, parse_url
 
 # Up to the last @, since a password that breaks the URL may itself hold a slash or an @.
 _CREDENTIALS = re.compile(r"\A(\s*[a-z][a-z0-9+.-]*://)?.*@", re.IGNORECASE | re.DOTALL)
-_PAGE_FIELDS = ("status", "title", "author", "published", "language", "markdown", "truncated")
+_PAGE_FIELDS = (
+    "status",
+    "title",
+    "author",
+    "published",
+    "language",
+    "markdown",
+    "truncated",
+    "next_url",
+    "notes",
+)
 _FAILURES_SHOWN = 10
 _DOUBTS_SHOWN = 3
 _LINE_CHARS = 300

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
@@ -11,8 +11,9 @@ from typing import Any, Literal
 from web_tools._common.plain import as_dict
 from web_tools.errors import StatusError, UnreadableError
 from web_tools.models.displayed import Displayed
+from web_tools.models.links import Link, resolve_links, unpack_links
 from web_tools.models.trail import Attempt
-from web_tools.reading import Chunk, Document, Reranker
+from web_tools.reading import Chunk, Document, Reranker, labelled_links
 
 Redirect = Literal["permanent", "temporary"]
 GONE_STATUSES = (404, 410)
@@ -30,6 +31,11 @@ class Page(Displayed):
         status: The HTTP status. None from `extract`, or where a remote fetcher reports none.
         content_type: The media type that the body was read as, such as `text/html`.
         canonical_url: The address that the page names as its own.
+        next_url: Where the page goes on, if it is one of several.
+        notes: Why this may be less than the page, as a sentence for each code: `paywalled`,
+            `continues`, `framed`, `embedded`, `select_unmatched`, `drop_unmatched` or
+            `selectors_unused`.
+        packed_links: What `links` is made from. Its form may change.
         outlinks: Every http(s) link on the page, menus included. Filled in by crawls.
         html: The HTML, when a remote fetcher was asked for it.
         provider: The fetcher that answered.
@@ -47,6 +53,9 @@ class Page(Displayed):
     description: str | None = None
     content_type: str | None = None
     canonical_url: str | None = None
+    next_url: str | None = None
+    notes: dict[str, str] = field(default_factory=dict, hash=False)
+    packed_links: bytes | None = None
     outlinks: tuple[str, ...] = ()
     html: str | None = None
     truncated: bool = False
@@ -62,6 +71,17 @@ class Page(Displayed):
     def document(self) -> Document:
         """The Markdown, parsed: its `outline`, `window`s by offset, and scored `passages`."""
         return Document(self.markdown)
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """Every link on the page, menus included, each with its `url` and `text`.
+
+        They are worked out on each use. A page that was not read from HTML here has those in its
+        Markdown.
+        """
+        if self.packed_links is not None:
+            return unpack_links(self.packed_links)
+        return resolve_links(self.url, labelled_links(self.markdown))
 
     def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
         """The parts that best answer `query`, in page order under their headings, gaps marked.
@@ -95,8 +115,10 @@ class Page(Displayed):
         return replace(self, markdown=self.markdown[:max_chars], truncated=True)
 
     def to_dict(self) -> dict[str, Any]:
-        """This page as plain JSON data."""
-        return as_dict(self)
+        """This page as plain JSON data, without its `links`."""
+        data = as_dict(self) | {"notes": dict(self.notes)}
+        del data["packed_links"]
+        return data
 
     def __repr__(self) -> str:
         title = self.title and self.title[:60]

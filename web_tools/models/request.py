@@ -26,6 +26,9 @@ _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}|hans|hant))?", re.IGNORECA
 _COUNTRY_OF_SCRIPT = {"HANS": "CN", "HANT": "TW"}
 _REGION = re.compile(r"[A-Za-z]{2}")
 
+HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.8"
+"""The Accept header of a request that needs a page's HTML, and not its Markdown."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Query(Settings):

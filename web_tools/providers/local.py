@@ -18,7 +18,7 @@ from web_tools.extraction import (
     MAX_PDF_BYTES,
     is_pdf,
 )
-from web_tools.models.request import PageRequest
+from web_tools.models.request import HTML_FIRST, PageRequest
 from web_tools.net.body import ACCEPT_ENCODING
 from web_tools.net.connections import Route
 from web_tools.net.download import BROWSER_AGENT, Download, download
@@ -80,11 +80,13 @@ class Local(Fetcher):
     async def fetch(self, request: PageRequest, http: Http) -> Download:
         """Send one request, through the guard."""
         url, route = URL(request.url), self.route()
+        # Selectors need HTML, from a site that could also send Markdown.
+        accept = {"accept": HTML_FIRST} if request.options.select or request.options.drop else {}
         reply = await download(
             url,
             http.connections,
             route,
-            headers=self._headers_for(url, request.headers),
+            headers=self._headers_for(url, {**accept, **request.headers}),
             cookies=request.cookies,
             limit_for=lambda head: request.max_bytes or self._limit_for(head),
         )

@@ -2,7 +2,13 @@
 
 from web_tools.reading.document import Document, Passage, Window, rank
 from web_tools.reading.layout import fenced
-from web_tools.reading.links import link_targets, with_targets, without_images, without_links
+from web_tools.reading.links import (
+    labelled_links,
+    link_targets,
+    with_targets,
+    without_images,
+    without_links,
+)
 from web_tools.reading.reranking import Reranker
 from web_tools.reading.sections import Chunk, Heading
 
@@ -14,6 +20,7 @@ __all__ = [
     "Reranker",
     "Window",
     "fenced",
+    "labelled_links",
     "link_targets",
     "rank",
     "with_targets",

@@ -95,22 +95,31 @@ def with_targets(markdown: str, change: Callable[[str], str]) -> str:
 
 def link_targets(markdown: str) -> list[str]:
     """Each distinct target as written, in order: of links, and of bare URLs, in code too."""
-    found: list[str] = []
+    return list(dict.fromkeys(target for target, _ in labelled_links(markdown)))
+
+
+def labelled_links(markdown: str) -> list[tuple[str, str]]:
+    """Each target that `link_targets` finds, with its text if it has any."""
+    found: list[tuple[str, str]] = []
+    defined = _definitions(markdown)
 
     def collect(text: str) -> None:
-        found.extend(url.rstrip(".,;:!?'*") for url in _BARE_URL.findall(text))
+        found.extend((url.rstrip(".,;:!?'*"), "") for url in _BARE_URL.findall(text))
 
     for text, is_prose in _stretches(markdown):
         position = 0
         for match in _INLINE.finditer(text) if is_prose else ():
-            if match["target"] is not None:
+            if match["label"] is not None and _is_link(match, defined):
                 collect(text[position : match.start()])
                 if not match["image"]:
-                    found.append(_ESCAPE.sub(r"\1", match["target"].strip("<>")))
+                    target = defined[_name(match)] if match["target"] is None else match["target"]
+                    found.append(
+                        (_ESCAPE.sub(r"\1", target.strip("<>")), label_text(match["label"]))
+                    )
                 position = match.end()
         collect(text[position:])
-    found.extend(_definitions(markdown).values())
-    return list(dict.fromkeys(filter(None, found)))
+    found.extend((target, "") for target in defined.values())
+    return [link for link in found if link[0]]
 
 
 def mask_targets(layout: Layout, filler: str) -> str:

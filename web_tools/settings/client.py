@@ -10,7 +10,7 @@ import msgspec
 
 from web_tools._common.checks import UNCHECKED, Count, Seconds, Settings
 from web_tools.errors import ConfigError
-from web_tools.models.options import ExtractOptions, Extractor
+from web_tools.models.options import ExtractOptions, Extractor, check_selectors
 from web_tools.models.request import SNIPPET_CHARS
 from web_tools.net.addresses import Range
 from web_tools.net.domains import DomainPolicy, parse_domains
@@ -38,6 +38,8 @@ class ClientSettings(Settings):
     links: bool = True
     images: bool = False
     extractor: Extractor = "auto"
+    select: str | None = None
+    drop: str | None = None
     max_chars: Count | None = None
     max_snippet_chars: Count = SNIPPET_CHARS
     search_timeout: Seconds = 7
@@ -55,6 +57,7 @@ class ClientSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_selectors(self.select, self.drop)
         from web_tools.settings.chains import build_chain, choose_chain
 
         named: dict[str, Any] = {}  # a name in both chains is one provider, with one quota
@@ -72,7 +75,13 @@ class ClientSettings(Settings):
 
     @property
     def extraction(self) -> ExtractOptions:
-        return ExtractOptions(extractor=self.extractor, links=self.links, images=self.images)
+        return ExtractOptions(
+            extractor=self.extractor,
+            select=self.select,
+            drop=self.drop,
+            links=self.links,
+            images=self.images,
+        )
 
     @property
     def search_timeouts(self) -> list[float]:

@@ -1,12 +1,13 @@
 """A page as a model reads it: whole, a slice with the way on, or the passages for a query."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from web_tools._common.text import clip
 from web_tools.errors import InvalidRequestError
 from web_tools.models.page import Page
-from web_tools.reading import Heading, Reranker
+from web_tools.reading import Heading, Reranker, without_links
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _CHANGED = "The page was fetched again and has changed, so earlier offsets may be wrong."
@@ -17,6 +18,7 @@ _FOCUSED = (
 )
 _CUT = "\n[{left} of {size} characters left. Read on with offset={end}, or pass a query.]"
 _OUTLINE = "\nHeadings ahead, by offset:\n"
+_WORD = re.compile(r"[^\W_]+")
 _OUTLINE_SHARE = 0.2
 _OUTLINE_CHARS = 800
 _HEADING_CHARS = 60
@@ -43,8 +45,8 @@ class PageText:
         self._notes = "".join(f"{note}\n" for note in _notes(page, changed, query_unused))
         room = max_chars - len(self._notes) - MARK_CHARS
         facts = _facts(page, int(max_chars * _FACT_SHARE))
-        self._facts = facts if room - len(facts) >= _LEAST_ROOM else ""
-        self._room = room - len(self._facts)
+        self._facts = facts if room - len(_lines(facts)) >= _LEAST_ROOM else {}
+        self._room = room - len(_lines(self._facts))
         self.fits = self._size <= self._room
 
     def focused(self, query: str, reranker: Reranker | None) -> View:
@@ -80,7 +82,10 @@ class PageText:
         return room if useful and self._page.document.outline else 0
 
     def _frame(self, body: str) -> str:
-        return self._notes + mark(self._facts + body.rstrip())
+        facts = dict(self._facts)
+        if _is_headline(body.lstrip().partition("\n")[0], self._page.title):
+            facts.pop("Title", None)
+        return self._notes + mark(_lines(facts) + body.rstrip())
 
 
 def _notes(page: Page, changed: bool, query_unused: bool) -> list[str]:
@@ -94,12 +99,23 @@ def _notes(page: Page, changed: bool, query_unused: bool) -> list[str]:
     return [note for note in notes if note]
 
 
-def _facts(page: Page, longest: int) -> str:
+def _facts(page: Page, longest: int) -> dict[str, str]:
     date = page.published and f"{page.published:%Y-%m-%d}"
     facts = {"URL": page.url, "Title": page.title, "Published": date}
-    return (
-        "".join(f"{name}: {clip(fact, longest)}\n" for name, fact in facts.items() if fact) + "\n"
-    )
+    # These quote the page, so they go inside the marks.
+    facts |= {f"Note ({code})": note for code, note in page.notes.items()}
+    return {name: clip(fact, longest) for name, fact in facts.items() if fact}
+
+
+def _lines(facts: dict[str, str]) -> str:
+    return "".join(f"{name}: {fact}\n" for name, fact in facts.items()) + "\n" * bool(facts)
+
+
+def _is_headline(line: str, title: str | None) -> bool:
+    if not title or not line.startswith("#"):
+        return False
+    shown, stated = (_WORD.findall(text.casefold()) for text in (without_links(line), title))
+    return shown == stated
 
 
 def _outline(headings: Sequence[Heading], room: int) -> str:

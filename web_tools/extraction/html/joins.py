@@ -67,3 +67,9 @@ def are_two_words(before: str, text: str, closed: Element, opened: Element) -> b
     names = closed.attr("class"), opened.attr("class")
     are_fields = all(names) and names[0] != names[1] and len(before) > 1 and len(text) > 1
     return are_fields and left.isalnum() and right.isalpha() and not closed.closest("p")
+
+
+def starts_a_line(before: str, text: str, opened: Element) -> bool:
+    """Whether a styled phrase that touches the word before it is set on a line of its own."""
+    is_phrase = before[-1].islower() and text[0].isupper() and " " in text.strip()
+    return is_phrase and opened.attr("class") is not None

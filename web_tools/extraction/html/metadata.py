@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from html import unescape
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
@@ -12,9 +12,10 @@ from turbohtml.extract import DateExtraction, dates
 
 from web_tools._common.dates import parse_date
 from web_tools._common.text import one_line
+from web_tools.extraction.html.elements import has_more_text
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.outline import block_text, walk
 from web_tools.extraction.html.structured import Item, objects, read_items, values
+from web_tools.extraction.html.titles import choose_title
 
 _AUTHOR_KEYS = (
     "author",
@@ -51,7 +52,6 @@ _BYLINES = (
     " .username"
 )
 _ELSEWHERE = "nav, footer:not(article *), [class*=related], [id*=comments], [class*=comment-]"
-_TITLE_SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜_]\s*(?=\W*[^\x00-\x7f])")
 _BYLINE_LEAD = re.compile(
     r"^.{0,30}?\b(?:by|von|par|por)\b:?\s+|^(?:authors?|autor(?:in)?|text)\b\s*:?\s*", re.IGNORECASE
 )
@@ -66,6 +66,7 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LONGEST_NAME = 60
 _LONGEST_FIELD = 1000
 _CANDIDATES = 8
+_LONGEST_DATE_LABEL = 40
 _EARLIEST_YEAR = 1990
 
 
@@ -87,6 +88,7 @@ class PageMetadata:
         self._document = document
         self._tags: dict[str, str] = {}
         self.window_title = ""
+        self.next_links: list[Element] = []
         for element in document.iter_elements(("meta", "title", "link")):
             attr = element.attr
             if element.tag == "meta":
@@ -94,8 +96,10 @@ class PageMetadata:
                 if key and (content := attr("content")):
                     self._tags.setdefault(key.lower(), content)
             elif element.tag == "link":
-                if (attr("rel") or "").lower() == "canonical":
+                if (rel := (attr("rel") or "").lower()) == "canonical":
                     self._tags.setdefault("canonical", attr("href") or "")
+                elif rel == "next":
+                    self.next_links.append(element)
             elif not self.window_title and not element.closest("svg"):
                 self.window_title = _tidy(element.text)
 
@@ -135,24 +139,16 @@ class PageMetadata:
         return url if url and url.startswith(("http://", "https://")) else None
 
     def title(self, body: Element) -> str | None:
-        """The visible headline if the head agrees, else the head's title less the site's name."""
-        headlines = [
-            _tidy(" ".join(map(block_text, islice(walk(h1), _CANDIDATES))))
-            for h1 in body.find_all("h1", limit=_CANDIDATES)
-        ]
-        site = self._tag("og:site_name", "application-name").casefold()
-        headlines = [text for text in headlines if text and text.casefold() != site]
-        named = [self._tag("og:title", "twitter:title"), *map(_tidy, self._ld("headline"))]
-        named = [text for text in (*named, self.window_title) if text and text.casefold() != site]
-        stated = _without_site(named[0], site, headlines) if named else ""
-        for headline in headlines:
-            agrees = any(headline.casefold() in text.casefold() for text in named)
-            if agrees and len(headline) * 3 > len(stated):
-                return headline
-        # Some sites give every page the same title, and leave the subject to one headline.
-        if len(headlines) == 1 and len(headlines[0]) > len(stated) and not self._tag("og:title"):
-            return headlines[0]
-        return stated or next(iter(headlines), self.window_title) or None
+        """The page's own headline or title, without the name of its site."""
+        headlines = map(_tidy, self._ld("headline"))
+        titles = [self._tag("og:title", "twitter:title"), *headlines, self.window_title]
+        return choose_title(body, titles, self._tag("og:site_name", "application-name"))
+
+    @property
+    def is_paid(self) -> bool:
+        """Whether the page says that it is for subscribers."""
+        is_free = map(str, self._ld("isAccessibleForFree"))
+        return "false" in map(str.lower, is_free) or self._tag("article:content_tier") == "locked"
 
     def author(self, body: Element, opening: list[str]) -> str | None:
         """Who wrote it. `opening` is the text around the start of the content."""
@@ -206,20 +202,6 @@ def _tidy(value: object) -> str:
     return (isinstance(value, str) and one_line(unescape(value[:_LONGEST_FIELD]))) or ""
 
 
-def _without_site(title: str, site: str, headlines: list[str]) -> str:
-    separators = list(_TITLE_SEPARATOR.finditer(title))
-    if not separators:
-        return title
-    first, last = separators[0], separators[-1]
-    lead = title[: first.start()]
-    if lead.casefold() == site:
-        return title[first.end() :]
-    if lead in headlines:
-        return lead
-    head, tail = title[: last.start()], title[last.end() :]
-    return head if tail.casefold() == site or len(tail) < 2 * len(head) else title
-
-
 def _marked_bylines(body: Element) -> Iterator[str]:
     for element in body.select(_BYLINES)[: _CANDIDATES * 2]:
         if not element.closest(_ELSEWHERE):
@@ -237,9 +219,16 @@ def _name(text: str) -> str | None:
 
 def _marked_dates(body: Element) -> Iterator[str | None]:
     for element in body.select("[itemprop=datePublished], time, abbr.published")[:_CANDIDATES]:
-        if not element.closest(_ELSEWHERE):
+        if not element.closest(_ELSEWHERE) and not _dates_another_page(element):
             yield element.attr("datetime") or element.attr("content") or element.attr("title")
             yield from _written_dates([_tidy(element.text)])
+
+
+def _dates_another_page(time: Element) -> bool:
+    """Whether a date is in a sidebar, or in a link that says more than the date."""
+    link = time.closest("a[href]")
+    in_teaser = link is not None and has_more_text(link, len(time.text) + _LONGEST_DATE_LABEL)
+    return in_teaser or time.closest("aside:not(article *, main *)") is not None
 
 
 def _written_dates(lines: Iterable[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Recognises what comes in place of a page: a bot challenge, or a shell for scripts to fill."""
+"""Recognises what comes in place of a page: a challenge, a consent wall or an empty shell."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from turbohtml import Document, Element, parse
 
 from web_tools.errors import BlockedError, NeedsJavaScriptError
+from web_tools.extraction.html.elements import short_text
+from web_tools.extraction.html.substance import Substance
 
 _CURE = 'Use a remote fetcher that runs a browser, such as fetch=["local", "jina"].'
 
@@ -59,6 +61,27 @@ _ASKS_FOR_SCRIPTS = re.compile(
 )
 _LOADING = re.compile(r"\b(?:loading|please wait)\b[\w ]{0,20}(?:\.\.\.|…|$)", re.IGNORECASE)
 _SENTENCE = re.compile(r"(?:\w+,? ){6}\w+[.!?]|\w{10}。")
+_PLACEHOLDERS = (
+    "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], .loader,"
+    " .loading, [class*=shimmer], .animate-pulse, .animate-spin, .placeholder-glow"
+)
+_MEDIA = ("img", "video", "audio", "canvas", "object", "embed", "textarea", "select")
+_AGREES = re.compile(
+    r"accept|agree|allow|consent|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|zgadzam",
+    re.IGNORECASE,
+)
+_ABOUT_COOKIES = re.compile(
+    r"polic|notice|statement|richtlinie|erklärung|politi[cq]|about|what|how|why|recipe",
+    re.IGNORECASE,
+)
+_WALL_TITLE = re.compile(
+    r"before you continue|bevor sie|avant (?:de continuer|d.accéder)|antes de continuar"
+    r"|cookie|consent|priva(?:cy|tsphäre|cidad)|datenschutz|zustimm|vie privée"
+    r"|your (?:data|choice)",
+    re.IGNORECASE,
+)
+_FEW_WORDS = 40
+_FEW_LINKS = 3
 _ERROR_PAGE = re.compile(r"\b[45]\d\d\b|not found|server error", re.IGNORECASE)
 
 
@@ -73,12 +96,30 @@ class Markers:
     asks_for_scripts: bool
     has_site_layout: bool
     refresh: str | None
+    asks_consent: bool
+    placeholder: bool
+    empty_container: bool
+    media: bool
+    script_texts: list[str]
 
 
 def read_markers(document: Document, url: str) -> Markers:
     """The markers in an untouched document."""
     scripts = document.select("script:not([type*=json])")
+    controls = document.select("button, input[type=submit], [role=button], a[class*=accept i]")
+    labels = ((each.attr("value") or "") + short_text(each, _FEW_WORDS) for each in controls)
+    main = document.select_one("main, [role=main]") or document.find("body") or Element("body")
+    inner = [
+        each
+        for each in main.iter_elements((*_MEDIA, "div", "section", "ul", "tbody"))
+        if _in_content(each)
+    ]
     return Markers(
+        asks_consent=any(map(_AGREES.search, labels)),
+        placeholder=any(map(_in_content, main.select(_PLACEHOLDERS))),
+        empty_container=any(map(_waits_to_be_filled, inner)),
+        media=any(each.tag in _MEDIA and not _is_spinner(each) for each in inner),
+        script_texts=[script.text.strip() for script in document.select("script:not([type*=ld])")],
         challenge_markup=document.select_one(_CHALLENGE_MARKUP) is not None,
         captcha=document.select_one(_CAPTCHA_WIDGET) is not None,
         scripts=bool(scripts),
@@ -88,6 +129,61 @@ def read_markers(document: Document, url: str) -> Markers:
         or len(document.select("a[href]")) > _MOST_LINKS_IN_CHALLENGE,
         refresh=_refresh_target(document, url),
     )
+
+
+def _in_content(element: Element) -> bool:
+    return not element.closest(
+        "header, nav, footer, aside, form, button, dialog, [hidden], noscript"
+    )
+
+
+def _waits_to_be_filled(element: Element) -> bool:
+    is_named = any(name == "id" or name.startswith("data-") for name in element.attrs)
+    return (
+        is_named and element.tag not in _MEDIA and not element.find() and not element.text.strip()
+    )
+
+
+def _is_spinner(image: Element) -> bool:
+    return bool(re.search("load|spinner|logo", f"{image.attr('src')} {image.attr('alt')}", re.I))
+
+
+def refuse_consent_wall(markers: Markers, title: str, page: Substance) -> None:
+    """Raise if a page asks for consent to cookies, and says next to nothing else."""
+    asked = sum(map(len, page.consent))
+    is_policy = any(map(_ABOUT_COOKIES.search, [title, *page.headings[:1]]))
+    if not markers.asks_consent or asked < 2 * _FEW_WORDS or is_policy:
+        return
+    # A notice may also lie over a really short page, which has its own heading or menus.
+    is_wall = (
+        _WALL_TITLE.search(" ".join([title, *page.headings[:1]])) and not markers.has_site_layout
+    )
+    is_empty = len(page.text) < _FEW_WORDS and page.links <= 2 * _FEW_LINKS and not markers.media
+    if (is_wall and len(page.text) < 2 * asked) or (is_empty and not _SENTENCE.search(page.text)):
+        raise BlockedError(f"The site sent a cookie consent form in place of the page. {_CURE}")
+
+
+def refuse_unfilled(markers: Markers, page: Substance) -> None:
+    """Raise if a page has menus, and perhaps a heading, around a space that scripts would fill."""
+    text = page.text
+    if not markers.scripts or _ERROR_PAGE.search(" ".join([*page.headings, text])):
+        return
+    is_loading = markers.placeholder or any(map(_LOADING.match, page.lines))
+    if is_loading and page.links < _FEW_LINKS:
+        is_unfilled = len(text) <= _LONGEST_SHELL and len(page.lines) + len(page.headings) <= 3
+    elif markers.media or len(text) > _FEW_WORDS or len(page.headings) > 2:
+        is_unfilled = False
+    elif page.links >= _FEW_LINKS:
+        is_unfilled = markers.empty_mount_point and not page.headings
+    else:
+        is_unfilled = not text and (markers.empty_container or not (page.headings or page.links))
+    if is_unfilled:
+        raise needs_scripts()
+
+
+def needs_scripts() -> NeedsJavaScriptError:
+    """The error for a page whose content only a browser would show."""
+    return NeedsJavaScriptError(f"The page is empty until its JavaScript runs. {_CURE}")
 
 
 def refuse_challenge(markers: Markers, title: str, text: str) -> None:
@@ -124,7 +220,7 @@ def refuse_shell(markers: Markers, title: str, text: str) -> None:
         waits = asks or _LOADING.search(text) or (markers.asks_for_scripts and text in title)
         is_shell = bool(markers.scripts and waits and len(text) <= _LONGEST_SHELL)
     if is_shell:
-        raise NeedsJavaScriptError(f"The page is empty until its JavaScript runs. {_CURE}")
+        raise needs_scripts()
 
 
 def _is_empty(mount_point: Element) -> bool:

@@ -266,6 +266,8 @@ def _join(
             is_apart = before[-1] not in "([/-"
         else:
             is_apart = joins.are_two_words(before, text, closed, opened)
+    elif opened is not None:
+        is_apart = joins.starts_a_line(before, text, opened)
     if is_apart:
         runs.append((" ", style if style == last else Style()))
     runs.append((text, style))

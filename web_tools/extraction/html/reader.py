@@ -1,29 +1,33 @@
-"""The order of the stages, from a page's bytes to a `Page`."""
+"""The order of the stages, from a page's text to a `Page`."""
 
 from dataclasses import replace
-from itertools import compress, repeat
+from itertools import chain, repeat
 
 from turbohtml import Document, Element, Node
 
 from web_tools._common.text import visible
-from web_tools.extraction.html import obstacles
+from web_tools.extraction.html import continuation
 from web_tools.extraction.html.choose import classifier
 from web_tools.extraction.html.choose.content import (
     choose,
     choose_with_images,
     drop_furniture,
     opening,
-    outside_furniture,
 )
 from web_tools.extraction.html.clean.body import visible_body
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.elements import has_more_text
+from web_tools.extraction.html.facts import unshown_facts
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.metadata import PageMetadata
-from web_tools.extraction.html.outline import block_text, outline, walk
-from web_tools.extraction.html.structured import embedded_html
+from web_tools.extraction.html.outline import Outline, block_text, outline, walk
+from web_tools.extraction.html.screening import screen
+from web_tools.extraction.html.source import Source
+from web_tools.extraction.html.write.arrange import arrange
+from web_tools.extraction.html.write.draft import Draft
 from web_tools.extraction.html.write.markdown import to_markdown
 from web_tools.extraction.markup import parse_markup
+from web_tools.models.links import pack_links
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
@@ -36,41 +40,35 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
     """Read a page's content and metadata.
 
     Raises:
-        BlockedError: The page is a bot challenge.
-        NeedsJavaScriptError: The page is an empty shell that ships no content in any form.
+        BlockedError: The page is a bot challenge or a consent wall.
+        NeedsJavaScriptError: The page is an empty shell whose content cannot be read from its data.
     """
-    document = parse_markup(content)
-    metadata = PageMetadata(document)
-    addresses = Addresses(document.base_url(url))
-    outlinks = addresses.outlinks(document) if options.outlinks else ()
-    body = source = visible_body(document)
-
-    refresh = None
-    if not has_more_text(body, obstacles.LONGEST_OBSTACLE):
-        # Few pages are this short, so parsing again beats reading every page's markers beforehand.
-        markers = obstacles.read_markers(parse_markup(content), url)
-        text = _main_text(body)
-        obstacles.refuse_challenge(markers, metadata.window_title, text)
-        refresh = markers.refresh if len(text) <= NEXT_TO_NOTHING else None
-        if embedded := _embedded_instead(metadata, len(text)):
-            source, options = embedded, replace(options, extractor="full")
-        elif not refresh:
-            obstacles.refuse_shell(markers, metadata.window_title, text)
-
-    if options.extractor == "readability":
-        source = _readable(document) or body
-    markdown, first_lines = _write(source, metadata, addresses, options)
+    source = Source(content, url, options)
+    metadata, addresses = source.metadata, source.addresses
+    draft = Draft(addresses, links=options.links, title=source.title)
+    if selected := source.selection.selected():
+        blocks = chain.from_iterable(walk(each, images=options.images) for each in selected)
+        draft.markdown, refresh = to_markdown(blocks, repeat(True), addresses, options), None
+    else:
+        refresh = _read_content(source, draft, options)
+    declared = metadata.next_links + source.anchors.next_links
+    draft.add_next_page(
+        continuation.next_page(source.classes, declared), url, in_markdown=not selected
+    )
     page = Page(
         url=url,
-        markdown=markdown,
-        title=metadata.title(body),
-        author=metadata.author(body, first_lines),
-        published=metadata.published(body, first_lines, url),
+        markdown=draft.markdown,
+        title=draft.title,
+        author=metadata.author(source.body, draft.opening),
+        published=metadata.published(source.body, draft.opening, url),
         language=metadata.language(),
         description=metadata.description or None,
         content_type="text/html",
         canonical_url=metadata.canonical_url(addresses),
-        outlinks=outlinks,
+        next_url=draft.next_url,
+        notes=source.selection.notes | draft.notes,
+        outlinks=source.outlinks,
+        packed_links=pack_links(source.base, source.anchors.pairs),
     )
     return Refresh(refresh, page) if refresh else page
 
@@ -82,35 +80,51 @@ def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str
     return to_markdown(blocks, repeat(True), Addresses(document.base_url(url)), options)
 
 
-def _write(
-    body: Element, metadata: PageMetadata, addresses: Addresses, options: ExtractOptions
-) -> tuple[str, list[str]]:
-    """The Markdown of what is kept of `body`, and the lines where a byline would be."""
-    start = outline(body, images=options.images, limit=_MOST_BLOCKS)
-    kept = [True] * len(start.blocks)
-    if len(start.blocks) == _MOST_BLOCKS:
+def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str | None:
+    """Find and write the content, with all that is missing from it. Returns a refresh's target."""
+    root = source.body
+    whole = outline(root, images=options.images, limit=_MOST_BLOCKS)
+    screened = screen(source, whole)
+    has_dropped = source.selection.drop()
+    if screened.embedded:
+        root, options = screened.embedded, replace(options, extractor="full")
+        draft.title = source.metadata.title(root)
+        draft.note_embedded()
+    elif options.extractor == "readability":
+        root = _readable(source.document) or root
+    if has_dropped or root is not source.body:
+        whole = outline(root, images=options.images, limit=_MOST_BLOCKS)
+
+    kept = _choose(whole, source.metadata, options)
+    draft.opening = opening(whole, kept)
+    if (notice := continuation.paywall_notice(whole, kept, source.classes)) is not None:
+        kept[notice] = True
+        draft.note_paywall(block_text(whole.blocks[notice]))
+    if len(whole.blocks) == _MOST_BLOCKS:
         # Such a page is nearly all content. Written as it is walked, it takes little memory.
         if options.extractor == "auto":
-            drop_furniture(body)
-        blocks = walk(body, images=options.images)
-        return to_markdown(blocks, repeat(True), addresses, options), opening(start, kept)
-    if options.extractor == "auto":
-        chooser = choose_with_images if options.images else choose
-        kept = chooser(start, metadata.hints(), classifier.shipped())
-    return to_markdown(start.blocks, kept, addresses, options), opening(start, kept)
+            drop_furniture(root)
+        blocks = walk(root, images=options.images)
+        draft.markdown = to_markdown(blocks, repeat(True), source.addresses, options)
+    else:
+        headline = None if options.extractor == "full" else draft.title
+        arranged = arrange(whole, kept, source.classes, headline)
+        draft.markdown = to_markdown(*arranged, source.addresses, options)
+
+    draft.add_facts(unshown_facts(source.items, draft.title or "", draft.markdown, source.body))
+    is_paid = screened.is_paid or source.metadata.is_paid
+    if is_paid and continuation.is_only_an_opening(draft.markdown):
+        draft.note_paywall()
+    frames = [frame for frame in source.frames if not source.selection.drops(frame)]
+    draft.add_frames(continuation.content_frames(frames, source.addresses, len(draft.markdown)))
+    return screened.refresh
 
 
-def _main_text(body: Element) -> str:
-    whole = outline(body)
-    return " ".join(map(block_text, compress(whole.blocks, outside_furniture(whole))))
-
-
-def _embedded_instead(metadata: PageMetadata, shown: int) -> Element | None:
-    """The content in JSON-LD, where the page itself shows next to none of it."""
-    if shown > obstacles.LONGEST_NOTICE:
-        return None
-    body = visible_body(parse_markup(embedded_html(metadata.items)))
-    return body if has_more_text(body, 2 * shown) else None
+def _choose(whole: Outline, metadata: PageMetadata, options: ExtractOptions) -> list[bool]:
+    if options.extractor != "auto" or len(whole.blocks) == _MOST_BLOCKS:
+        return [True] * len(whole.blocks)
+    chooser = choose_with_images if options.images else choose
+    return chooser(whole, metadata.hints(), classifier.shipped())
 
 
 def _readable(document: Document) -> Element | None:

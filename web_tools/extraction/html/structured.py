@@ -1,10 +1,10 @@
-"""What a page says about itself in JSON-LD."""
+"""What a page says about itself in JSON-LD and microdata."""
 
 from collections.abc import Iterator
 from html import escape, unescape
 from typing import Any
 
-from turbohtml import Document
+from turbohtml import Document, MicrodataItem
 
 Item = dict[str, Any]
 
@@ -18,6 +18,7 @@ _PARTS = (
     "step",
 )
 _DEEPEST_PART = 6
+_FACTS = frozenset({"offers", "baseSalary", "jobLocation", "startDate", "softwareVersion"})
 
 
 def read_items(document: Document) -> list[Item]:
@@ -27,6 +28,28 @@ def read_items(document: Document) -> list[Item]:
         for item in objects(block):
             items += [item, *objects(item.get("@graph"))]
     return items
+
+
+def read_microdata(document: Document) -> list[Item]:
+    """The page's top-level microdata items in the shape of JSON-LD, if any states a key fact."""
+    if not any(each.attr("itemprop") in _FACTS for each in document.select("[itemprop]")):
+        return []
+    return [_from_microdata(item, 0) for item in document.microdata()]
+
+
+def _from_microdata(item: MicrodataItem, depth: int) -> Item:
+    fields: Item = {"@type": item.type or ""}
+    for name, given in item.properties.items() if depth < _DEEPEST_PART else ():
+        found = [
+            each if isinstance(each, str) else _from_microdata(each, depth + 1) for each in given
+        ]
+        fields[name] = found[0] if isinstance(found[0], str) else found
+    return fields
+
+
+def types_of(item: Item) -> set[str]:
+    """An item's types, without the address of their vocabulary."""
+    return {name.rpartition("/")[2] for name in values(item.get("@type")) if isinstance(name, str)}
 
 
 def objects(value: object) -> list[Item]:
@@ -45,16 +68,16 @@ def embedded_html(items: list[Item]) -> str:
 
 
 def _content(item: Item, depth: int) -> Iterator[str]:
-    types = {name for name in values(item.get("@type")) if isinstance(name, str)}
+    types = types_of(item)
     body = item.get("articleBody") or item.get("text")
     if not body and types & _DESCRIBED_TYPES:
         body = item.get("description")
-    name = item.get("headline") or item.get("name")
+    name = item.get("headline") or item.get("name") or item.get("title")
     if isinstance(name, str) and name != body and (body or "Question" in types):
         level = 2 if depth else 1
         yield f"<h{level}>{escape(unescape(name))}</h{level}>"
     if isinstance(body, str):
-        yield _as_html(body)
+        yield as_html(body)
     parts = (*_PARTS, "comment") if "DiscussionForumPosting" in types else _PARTS
     for key in parts if depth < _DEEPEST_PART else ():
         for part in values(item.get(key)):
@@ -64,7 +87,7 @@ def _content(item: Item, depth: int) -> Iterator[str]:
                 yield f"<li>{escape(unescape(part))}</li>"
 
 
-def _as_html(body: str) -> str:
+def as_html(body: str) -> str:
     """A body is HTML, escaped HTML or plain text, at the site's whim."""
     if "</" not in body:
         body = unescape(body)

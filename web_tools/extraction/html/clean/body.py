@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from web_tools.extraction.html.anchors import Anchors, read_anchors
 from web_tools.extraction.html.clean import icons, prices, structure, visible
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.footnotes import normalise_footnotes
@@ -15,10 +16,11 @@ from web_tools.extraction.markup import parse_body
 
 
 class Cleaned(NamedTuple):
-    """A body as a reader sees it, and the index that was made on the way."""
+    """A body as a reader sees it, the index made on the way, and all links, hidden or not."""
 
     body: Element
     classes: ClassIndex
+    anchors: Anchors
 
 
 def clean(document: Document) -> Cleaned:
@@ -31,6 +33,7 @@ def clean(document: Document) -> Cleaned:
     normalise_maths(body)
     icons.keep_drawn_icons(body)
     visible.drop_non_text(body)
+    anchors = read_anchors(body)
 
     classes, roles = ClassIndex(body), body.select("[role]")
     inline, by_sheets = styled_inline(body), sheets.styled(body, classes)
@@ -49,7 +52,7 @@ def clean(document: Document) -> Cleaned:
     structure.letter_lists(classes, styled)
     structure.simplify_generated(classes)
     normalise_listings(body, classes)
-    return Cleaned(body, classes)
+    return Cleaned(body, classes, anchors)
 
 
 def visible_body(document: Document) -> Element:

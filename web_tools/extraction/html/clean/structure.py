@@ -81,6 +81,8 @@ def simplify_generated(classes: ClassIndex) -> None:
     for name, width in _COLUMN_COUNTS.items():
         for grid in classes.named(name):
             _grid_to_table(grid, width)
+    for title in classes.named("headertitle"):
+        title.tag = "h1"
     # Doxygen gives a member's type and its name a cell each.
     for cell in classes.named(
         "memitemleft", "memitemright", "memtemplitemleft", "memtemplitemright"

@@ -16,7 +16,7 @@ NEXT_TO_NOTHING = 200
 Hidden = dict[Element, Effect]
 
 _NEVER_TEXT = frozenset(
-    """script style template svg canvas iframe noembed noframes audio video select datalist
+    """script style template svg canvas noembed noframes audio video select datalist
     textarea title rt rp""".split()  # noqa: SIM905
 )
 _COLLAPSING_CLASSES = ("hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible")
@@ -63,7 +63,9 @@ def open_shadow_roots(body: Element) -> None:
 
 
 def drop_non_text(body: Element) -> None:
-    """Drop scripts, drawings and players."""
+    """Drop scripts, drawings and players. Frames stay, empty, for their addresses."""
+    for frame in list(body.iter_elements("iframe")):
+        frame.clear()
     for element in list(body.iter_elements(_NEVER_TEXT)):
         element.extract()
 

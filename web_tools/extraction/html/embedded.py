@@ -1,0 +1,92 @@
+"""Finds a page's text in the data that its scripts would have shown it from."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from html import escape
+from typing import NamedTuple
+
+from web_tools.extraction.html.structured import Item, as_html
+
+_TITLE_KEYS = ("title", "headline", "name", "heading")
+_BODY_KEY = re.compile(
+    r"(?:article|post|story|main|full|rendered)?_?(?:body|content|html|text|markdown|blocks)"
+    r"_?(?:html|text|raw|blocks)?",
+    re.IGNORECASE,
+)
+_PAID_KEY = re.compile(r"paywall|premium|subscri|locked|gated|metered|paid|members?_?only", re.I)
+_ACCESS_KEY = re.compile(r"access|visibility|audience|tier", re.IGNORECASE)
+_OPEN_ACCESS = (True, None, "public", "free", "everyone", "open", "true")
+_ASSIGNMENT = re.compile(r"(?:__\w+|(?:STATE|DATA|State|Data|Context))[\"'\]]{0,2}\s*=\s*(?=\{)")
+_SENTENCE = re.compile(r"(?: [^\W\d_]{1,20},?){8}[.!?]")
+_SHORTEST_BODY = 200
+_FEWEST_SENTENCES = 6
+_MOST_SCRIPTS = 20
+
+
+class Embedded(NamedTuple):
+    """What was found. With no `html`, it is in a form that only the page's scripts can lay out."""
+
+    html: str = ""
+    is_paid: bool = False
+
+
+def find_embedded(scripts: list[str], title: str, shown: str) -> Embedded | None:
+    """The body of the record that has this page's `title`, if it is much more than is `shown`."""
+    found = None
+    shortest = max(2 * len(shown), _SHORTEST_BODY)
+    for script in sorted(scripts, key=len, reverse=True)[:_MOST_SCRIPTS]:
+        for record in _records(script):
+            if not any(
+                _string(record.get(key)).casefold() == title.casefold() for key in _TITLE_KEYS
+            ):
+                continue
+            bodies = [value for key, value in record.items() if _BODY_KEY.fullmatch(key)]
+            text = max(map(_string, bodies), key=len, default="")
+            if len(text) > shortest:
+                return Embedded(f"<h1>{escape(title)}</h1>{as_html(text)}", _is_paid(record))
+            if found is None and bodies:
+                is_prose = _has_more_prose(json.dumps(bodies, ensure_ascii=False), shown)
+                return Embedded(is_paid=_is_paid(record)) if is_prose else None
+        if "__next_f" in script or "__NUXT" in script or script.startswith("[["):
+            found = found or (Embedded() if _has_more_prose(script, shown) else None)
+    return found if any(title in script for script in scripts) else None
+
+
+def _records(script: str) -> Iterator[Item]:
+    """Every object in a script that is JSON, or that assigns JSON to a global."""
+    records: list[Item] = []
+    assignment = _ASSIGNMENT.search(script)
+    start = 0 if script.startswith(("{", "[")) or not assignment else assignment.end()
+
+    def collect(record: Item) -> Item:
+        records.append(record)
+        return record
+
+    with suppress(ValueError, RecursionError):
+        json.JSONDecoder(object_hook=collect, strict=False).raw_decode(script, start)
+    return iter(records)
+
+
+def _string(value: object) -> str:
+    if isinstance(value, dict):
+        value = value.get("rendered") or value.get("html")
+    return value.strip() if isinstance(value, str) else ""
+
+
+def _is_paid(record: Item) -> bool:
+    return any(
+        (_PAID_KEY.search(key) and value is True)
+        or (_ACCESS_KEY.search(key) and isinstance(value, str | bool) and _is_closed(value))
+        for key, value in record.items()
+    )
+
+
+def _is_closed(access: str | bool) -> bool:
+    return (access.lower() if isinstance(access, str) else access) not in _OPEN_ACCESS
+
+
+def _has_more_prose(script: str, shown: str) -> bool:
+    endings = set(_SENTENCE.findall(script))
+    return sum(ending not in shown for ending in endings) >= _FEWEST_SENTENCES

@@ -1,0 +1,103 @@
+"""Measures what a page says for itself, apart from its menus and its cookie notice."""
+
+import re
+from dataclasses import dataclass, field
+
+from turbohtml import Element
+
+from web_tools.extraction.html.elements import names_of
+from web_tools.extraction.html.outline import Outline, TextBlock, block_text
+
+_LANDMARKS = frozenset({"nav", "aside", "footer", "header"})
+_BOILERPLATE = re.compile(
+    r"(?:^| )(?:(?:site|main|page|top)[-_]?)?(?:footer|nav(?:bar)?|menu|breadcrumbs?) ", re.I
+)
+_CONSENT_NAME = re.compile(r"consent|cookie|gdpr|onetrust|didomi|\bcmp\b|privacy-", re.IGNORECASE)
+CONSENT_WORDS = re.compile(
+    r"cookie|consent|einwillig|zustimm|tracking|ciasteczk|(?:our|unsere|nos|nuestros) (?:\d+ )?"
+    r"(?:partner|partenaires|socios)|personali[sz](?:ed|ierte) (?:ad|content|werbung)"
+    r"|privacy (?:settings|choices|preferences)|legitimate interest|(?:accept|reject) all",
+    re.IGNORECASE,
+)
+_PLENTY = 8000
+_MOST_OWN_TEXT = 1500
+
+
+@dataclass
+class Substance:
+    """The blocks outside boilerplate, by kind.
+
+    Attributes:
+        lines: Those of plain text.
+        consent: Those about cookies, or in a notice about them.
+        links: How many links the others hold.
+    """
+
+    headings: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    consent: list[str] = field(default_factory=list)
+    links: int = 0
+
+    @property
+    def text(self) -> str:
+        """The plain text."""
+        return " ".join(self.lines)
+
+
+def thin_substance(outline: Outline) -> Substance | None:
+    """What the page says, if that is so little that it may not be the page at all."""
+    if _plainly_has_content(outline.blocks):
+        return None
+    kinds = [""] * len(outline.blocks)
+    for start, end, element in reversed(outline.ranges):
+        if not kinds[start] and (kind := _kind(element)):
+            kinds[start:end] = [kind] * (end - start)
+    found, length = Substance(), 0
+    for block, kind in zip(outline.blocks, kinds, strict=True):
+        text = block_text(block)
+        if block.place.heading and (kind != "boilerplate" or block.place.heading == 1):
+            found.headings.append(text)
+        elif kind == "boilerplate" or not text:
+            continue
+        elif block.is_menu or (block.runs and _unlinked(block) < 3):
+            found.links += (
+                0 if kind == "consent" else len(block.whole.select("a")) if block.whole else 1
+            )
+        elif kind == "consent" or CONSENT_WORDS.search(text):
+            found.consent.append(text)
+        else:
+            found.lines.append(text)
+            if (length := length + len(text)) > _MOST_OWN_TEXT:
+                return None
+    return found
+
+
+def _plainly_has_content(blocks: list[TextBlock]) -> bool:
+    """The quick answer for most pages: much text, or some long paragraphs not about cookies."""
+    total = prose = 0
+    for block in blocks:
+        total += (length := _unlinked(block))
+        if length > 150 and "ookie" not in (text := block_text(block)) and "artner" not in text:
+            prose += length
+        if total > _PLENTY or prose > _MOST_OWN_TEXT:
+            return True
+    return False
+
+
+def _unlinked(block: TextBlock) -> int:
+    length = 0
+    for text, style in block.runs:
+        if style.href is None and isinstance(text, str):
+            length += len(text.strip())
+    return length
+
+
+def _kind(element: Element) -> str:
+    if element.tag in ("body", "main", "article"):
+        return ""
+    if element.tag in _LANDMARKS and not element.closest("main, article, [role=main]"):
+        return "boilerplate"
+    names = names_of(element)
+    if _CONSENT_NAME.search(names) and not element.find("main"):
+        return "consent"
+    return "boilerplate" if _BOILERPLATE.search(f"{names} ") else ""

@@ -1,0 +1,120 @@
+"""Tells a page's own title from the name of its site."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from web_tools._common.text import one_line
+from web_tools.extraction.html.elements import names_of
+from web_tools.extraction.html.outline import block_text, walk
+
+_SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜_]\s*(?=\W*[^\x00-\x7f])")
+_BRANDING = re.compile(r"logo|brand|(?:site|menu|blog|book|project)[-_]?(?:title|name)", re.I)
+_HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
+_WORD = re.compile(r"\w{3,}")
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_CANDIDATES = 8
+_LONGEST_TITLE = 1000
+_LONGEST_HEADLINE = 200
+
+
+class _Heading(NamedTuple):
+    text: str
+    is_branding: bool
+    is_in_content: bool
+    is_declared: bool = False
+
+
+def choose_title(body: Element, titles: list[str], site: str) -> str | None:
+    """The visible headline if the head agrees, else the head's title less the site's name.
+
+    `titles` are those in the head, the most trusted first and the window's last.
+    """
+    site, window_title = site.casefold(), titles[-1]
+    headings = [each for each in map(_read, body.find_all("h1", limit=_CANDIDATES)) if each.text]
+    headings = headings or _in_place_of_h1(body, window_title)
+    site = site or _site_among(headings, window_title)
+    headings = [each for each in headings if each.text.casefold() != site]
+    headings.sort(key=lambda each: each.is_branding)
+    headlines = [each.text for each in headings]
+    named = [text for text in titles if text and text.casefold() != site]
+    stated = _without_site(named[0], site, headlines) if named else ""
+    for headline in headlines:
+        agrees = any(_fold(headline) in _fold(text) for text in named)
+        if agrees and len(headline) * 3 > len(stated):
+            return headline
+    own = list(dict.fromkeys(each.text for each in headings if not each.is_branding))
+    if len(own) == 1 and len(own[0]) <= _LONGEST_HEADLINE:
+        # Some sites give every page the same title, and others word it anew for search engines.
+        is_same_everywhere = len(own[0]) > len(stated) and not titles[0]
+        is_declared = headings[0].is_declared
+        if is_same_everywhere or is_declared or _is_reworded(own[0], stated):
+            return own[0]
+    return stated or next(iter(headlines), window_title) or None
+
+
+def _in_place_of_h1(body: Element, window_title: str) -> list[_Heading]:
+    """Older generators head a page with an `h2`, which the window's title then repeats."""
+    if (h2 := body.find("h2")) is None or not (heading := _read(h2)).text:
+        return []
+    is_titled = h2.has_class("title") and window_title.startswith(
+        heading.text.split()[-1].partition("<")[0]
+    )
+    if is_titled or _fold(window_title).startswith(_fold(heading.text) + " (") or not window_title:
+        return [heading._replace(is_declared=True)]
+    return [heading] if _fold(window_title) == _fold(heading.text) else []
+
+
+def _fold(text: str) -> str:
+    return text.casefold().translate(_QUOTES)
+
+
+def _read(h1: Element) -> _Heading:
+    text = " ".join(map(block_text, islice(walk(h1), _CANDIDATES)))
+    is_in_content = h1.closest("main, article, [role=main]") is not None
+    link = h1.find("a") or h1.closest("a")
+    href = link and link.attr("href")
+    leads_home = link and href and _HOME.fullmatch(href) and link.text.strip() == h1.text.strip()
+    is_named = _BRANDING.search(names_of(h1) + names_of(h1.parent)) and not is_in_content
+    return _Heading(
+        one_line(text[:_LONGEST_TITLE]) or "", bool(leads_home or is_named), is_in_content
+    )
+
+
+def _site_among(headings: list[_Heading], window_title: str) -> str:
+    """The heading that names the site, and is all of the window's title or one end of it."""
+    parts = [part.casefold() for part in _SEPARATOR.split(window_title)]
+    texts = [each.text.casefold() for each in headings]
+    ends = [each for each in headings if each.text.casefold() in (parts[0], parts[-1])]
+    if not ends or len(parts) == len(set(texts)) == 1:
+        return ""
+    likeliest = min(ends, key=lambda each: (not each.is_branding, each.is_in_content))
+    name = likeliest.text.casefold()
+    has_rival = any(text != name and text in window_title.casefold() for text in texts)
+    is_outside = not likeliest.is_in_content and any(each.is_in_content for each in headings)
+    is_last = len(parts) > 1 and name == texts[0] == parts[-1]
+    is_site = likeliest.is_branding or (has_rival and (is_outside or is_last))
+    return name if is_site else ""
+
+
+def _is_reworded(headline: str, title: str) -> bool:
+    if _fold(title) in _fold(headline):  # The rest is a kicker.
+        return False
+    ours, theirs = (set(_WORD.findall(text.casefold())) for text in (headline, title))
+    return len(ours) > 2 and 5 * len(ours & theirs) >= 2 * min(len(ours), len(theirs)) > 0
+
+
+def _without_site(title: str, site: str, headlines: list[str]) -> str:
+    separators = list(_SEPARATOR.finditer(title))
+    if not separators:
+        return title
+    first, last = separators[0], separators[-1]
+    lead = title[: first.start()]
+    if lead.casefold() == site:
+        return title[first.end() :]
+    if lead in headlines:
+        return lead
+    head, tail = title[: last.start()], title[last.end() :]
+    return head if tail.casefold() == site or len(tail) < 2 * len(head) else title

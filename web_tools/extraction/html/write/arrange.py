@@ -1,0 +1,108 @@
+"""Puts the chosen blocks in their final order: the headline first, and a name over each part."""
+
+from dataclasses import replace
+from itertools import accumulate
+
+from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.outline import (
+    HEADINGS,
+    LABEL,
+    Outline,
+    Place,
+    Style,
+    TextBlock,
+    block_text,
+)
+from web_tools.extraction.html.threads import Post, find_posts
+
+_HEADLINE_REACH = 6
+_LINES_SEARCHED = 60
+_LONGEST_PREAMBLE = 600
+_MOST_HEADLINE_BLOCKS = 8
+
+
+def arrange(
+    outline: Outline, kept: list[bool], classes: ClassIndex, title: str | None
+) -> tuple[list[TextBlock], list[bool]]:
+    """The blocks to write, and whether each is kept. With no `title`, no headline is moved."""
+    blocks, kept = outline.blocks, kept.copy()
+    _keep_labels(outline, kept)
+    posts = find_posts(outline, kept, classes)
+    headline = _headline(outline, kept, title) if title and True in kept else range(0)
+    added: dict[int, list[TextBlock]] = {}
+    if headline:
+        runs = [run for at in headline for run in ((" ", Style()), *blocks[at].runs)]
+        if all(style.href for text, style in runs if str(text).strip()):  # A link to this page.
+            runs = [(text, Style(style.marks)) for text, style in runs]
+        added[0] = [TextBlock(runs, Place(1), [])]
+        for at in range(headline.stop):
+            kept[at] = kept[at] and at not in headline and block_text(blocks[at]) != title
+    for post in posts:
+        for at in post.signatures:
+            kept[at] = False
+        added.setdefault(post.start, []).append(_post_heading(post, blocks[post.start]))
+    arranged: list[TextBlock] = []
+    flags: list[bool] = []
+    done = 0
+    for at, new in sorted(added.items()):
+        arranged += [*blocks[done:at], *new, replace(blocks[at], follows_break=False)]
+        flags += [*kept[done:at], *[True] * len(new), kept[at]]
+        done = at + 1
+    return arranged + blocks[done:], flags + kept[done:]
+
+
+def _keep_labels(outline: Outline, kept: list[bool]) -> None:
+    """A tab's label is kept if, and only if, some of its panel is."""
+    labels = {e.parent: start for start, _, e in outline.ranges if e.tag == LABEL}
+    if labels:
+        totals = [0, *accumulate(kept)]
+        for _, end, element in outline.ranges:
+            if (label := labels.get(element)) is not None:
+                kept[label] = totals[end] > totals[label + 1]
+
+
+def _headline(outline: Outline, kept: list[bool], title: str) -> range:
+    """The blocks that show the title; failing those, an `h1` at the start of the content."""
+    blocks, first = outline.blocks, kept.index(True)
+    last, length = first, 0
+    while last < len(blocks) and length <= _LONGEST_PREAMBLE:
+        length += kept[last] and len(block_text(blocks[last]))
+        last += 1
+    headings = [
+        (element.tag, range(start, end))
+        for start, end, element in outline.ranges
+        if end - start <= _MOST_HEADLINE_BLOCKS
+        and (level := blocks[start].place.heading)
+        and (start < last or level == 1)
+        and element.tag in HEADINGS
+        and all(block.whole is None for block in blocks[start:end])
+    ]
+    wanted = _letters(title)
+    for _, span in sorted(headings, key=lambda each: (each[0], not kept[each[1].start])):
+        if _letters("".join(block_text(blocks[at]) for at in span)) == wanted:
+            return span
+    h1s = [span for tag, span in headings if tag == "h1" and span.start < last]
+    h1s = [span for span in h1s if kept[span.start] or _is_just_above(blocks, span, first)]
+    if h1s:
+        return h1s[0] if len(h1s) == 1 else range(0)
+    for at in reversed(range(max(first - _LINES_SEARCHED, 0), min(first + 3, last))):
+        block = blocks[at]
+        is_plain = block.runs and not block.runs[0][1].href and not block.place.nest
+        if is_plain and _letters(block_text(block)) == wanted and sum(kept) > kept[at]:
+            return range(at, at + 1)
+    return range(0)
+
+
+def _is_just_above(blocks: list[TextBlock], span: range, first: int) -> bool:
+    """A site's name is an `h1` too, and a link."""
+    return 0 < first - span.start <= _HEADLINE_REACH and not blocks[span.start].runs[0][1].href
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text[:_LONGEST_PREAMBLE].casefold())) or text
+
+
+def _post_heading(post: Post, first: TextBlock) -> TextBlock:
+    around = tuple(each for each in first.place.nest if post.element not in each.ancestors)
+    text = f"@{post.author}" + " (accepted answer)" * post.is_accepted
+    return TextBlock([(text, Style())], Place(2, around), [])

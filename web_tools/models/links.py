@@ -1,0 +1,61 @@
+"""A page's links, and the small form in which a page holds them until they are asked for."""
+
+import re
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from web_tools._common.text import one_line
+from web_tools.net.links import LinkResolver
+
+# Browsers take any run of slashes or backslashes before the host, and skip tabs and newlines.
+_CREDENTIALS = re.compile(r"\A([\x00- ]*+(?:[\w+.\t\r\n-]++:)?[/\\\t\r\n]*+)[^/\\?#]*@")
+_LEADS_NOWHERE = ("javascript:", "data:", "about:", "blob:", "vbscript:")
+
+
+class Link(NamedTuple):
+    """An absolute address, and the text that links to it. The text may be empty."""
+
+    url: str
+    text: str
+
+
+def without_credentials(url: str) -> str:
+    """`url` less any user name and password before its host."""
+    found = _CREDENTIALS.match(url) if "@" in url else None
+    has_host = found and re.search(r"[/\\]\s*[/\\]|^\s*(?:https?|ftp):", found[1], re.IGNORECASE)
+    return found[1] + url[found.end() :] if found and has_host else url
+
+
+def pack_links(base: str, pairs: list[tuple[str, str]]) -> bytes:
+    """Links as a page wrote them, in about a fifth of the space."""
+    parts = [without_credentials(base)]
+    for href, text in pairs:
+        if "@" in href and (bare := without_credentials(href)) != href:
+            parts += bare, "" if "@" in text else text
+        else:
+            parts += href, text
+    joined = "\0".join(parts)
+    if joined.count("\0") >= len(parts):
+        joined = "\0".join(part.replace("\0", "") for part in parts)
+    return zlib.compress(joined.encode(errors="replace"), 1)
+
+
+def unpack_links(packed: bytes) -> tuple[Link, ...]:
+    """The links that `pack_links` was given."""
+    base, *parts = zlib.decompress(packed).decode().split("\0")
+    return resolve_links(base, zip(parts[::2], parts[1::2], strict=True))
+
+
+def resolve_links(base: str, pairs: Iterable[tuple[str, str]]) -> tuple[Link, ...]:
+    """Each address once, in order, with its first text. Places on the page itself are left out."""
+    resolver = LinkResolver(without_credentials(base))
+    texts: dict[str, str] = {}
+    for href, text in pairs:
+        is_anchor = href.startswith("#") and not href.startswith(("#/", "#!"))
+        url = None if is_anchor else resolver.resolve(href)
+        if url and not url.lower().startswith(_LEADS_NOWHERE):
+            bare = without_credentials(url)
+            label = "" if bare != url and "@" in text else one_line(text)
+            texts[bare] = texts.get(bare) or label or ""
+    return tuple(Link(url, text) for url, text in texts.items())
