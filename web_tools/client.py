@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self, Unpack
 
-from web_tools._common.checks import Count, Whole, checked, reject_unknown
+from web_tools._common.checks import Count, Whole, check_count, checked, reject_unknown
 from web_tools._common.signatures import with_keywords_of
 from web_tools._runtime import loop
 from web_tools.errors import ConfigError, InvalidRequestError
@@ -281,7 +281,8 @@ class WebClient:
         )
 
     async def _fetch(self, url: str, max_chars: int | None, fresh: bool) -> Page:
-        checked("max_chars", max_chars, Count | None, InvalidRequestError)
+        if max_chars is not None:
+            check_count("max_chars", max_chars)
         self._settings.require_fetching()
         page = await self._engine.pipeline.fetch(PageRequest(url, self._settings.extraction, fresh))
         return page.cut(max_chars or self._settings.max_chars)

@@ -139,12 +139,12 @@ def _memory(process):
 def _soak(soak, calls, count, unattended):
     process = psutil.Process()
     loop.run(_other_tasks())  # the loop's own thread and descriptors are no leak
-    threads, descriptors = set(threading.enumerate()), process.num_fds()
+    threads, descriptors = set(sys._current_frames()), process.num_fds()
     sizes = []
     for number in range(_ROUNDS):
         soak.run(range(count * number // _ROUNDS, count * (number + 1) // _ROUNDS))
         soak.expect_none("task", "tasks left", lambda: loop.run(_other_tasks()))
-        soak.expect_none("thread", "threads left", lambda: set(threading.enumerate()) - threads)
+        soak.expect_none("thread", "threads left", lambda: set(sys._current_frames()) - threads)
         soak.expect_none("socket", "connections held but unusable", unattended)
         if number % 2:  # so that a leak which closing would clear has two rounds to show
             calls.web.close()

@@ -16,10 +16,11 @@ import pypdf
 import pypdfium2
 from reportlab.pdfgen.canvas import Canvas
 
-from web_tools.extraction import extract
+from web_tools.extraction import ExtractOptions, read_body
 
 READERS = {
-    "extract": lambda file: extract(file).markdown,
+    # What `extract` has a worker do. Here, its CPU time can be measured.
+    "extract": lambda file: read_body(file, url="", content_type=None, options=ExtractOptions()),
     "PDFium, bare text": lambda file: [
         page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(file)
     ],

@@ -29,3 +29,25 @@ def column(lines, x=60, y=650):
 
 def pdf_of(*pages, **settings):
     return drawn(*map(column, pages), **settings)
+
+
+def nested_forms(depth, pages=1):
+    """A few kilobytes that draw 10**`depth` lines on each page. At 8, no machine has the memory."""
+    canvas = Canvas(file := io.BytesIO(), invariant=True)
+    for level in range(depth + 1):
+        canvas.beginForm(str(level))
+        if level == 0:
+            canvas.line(0, 0, 9, 9)
+        for _ in range(10 if level else 0):
+            canvas.doForm(str(level - 1))
+        canvas.endForm()
+    for _ in range(pages):
+        canvas.doForm(str(depth))
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()
+
+
+def slow_pdf():
+    """Takes minutes to read, and little memory."""
+    return nested_forms(4, pages=2000)

@@ -283,6 +283,7 @@ def test_the_size_limit_is_higher_for_a_pdf():
         {"extractor": "best"},
         {"links": "no"},
         {"max_chars": 0},
+        {"timeout": 0},
     ],
 )
 def test_a_bad_argument_is_named(arguments):
@@ -304,7 +305,8 @@ def test_any_bytes_give_a_page_or_a_web_error(seed):
         [None, "text/html", "text/csv", "text/xml", "text/markdown", "a;charset=utf-16"]
     )
     try:
-        page = extract(body, url=rng.choice([URL, "", "http://["]), content_type=header)
+        url = rng.choice([URL, "", "http://["])  # read here, since a worker reports no cause
+        page = read_body(bytes(body), url=url, content_type=header, options=ExtractOptions())
     except WebError as error:
         assert error.__cause__ is None  # A cause would be a reader's crash, caught at the door.
     else:

@@ -12,6 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 from tests.extraction.pdfs import column, drawn, pdf_of
 from web_tools.errors import TooLargeError, UnreadableError
 from web_tools.extraction import extract
+from web_tools.extraction.pdf import source
 from web_tools.reading import Document
 
 WEST = (
@@ -135,11 +136,10 @@ def test_the_page_limit():
         extract(pdf_of(*[[]] * 2001))
 
 
-@pytest.mark.parametrize("limit", ["MAX_CHARACTERS", "MAX_CPU_SECONDS"])
-def test_the_limits_on_text_and_time(limit, monkeypatch):
-    monkeypatch.setattr(f"web_tools.extraction.pdf.source.{limit}", -1)
+def test_the_limit_on_text(monkeypatch):
+    monkeypatch.setattr(source, "MAX_CHARACTERS", 4)
     with pytest.raises(TooLargeError, match="Split it"):
-        extract(pdf_of(["Text."]))
+        source.load(pdf_of(["Text."]))  # a worker would not see the lower limit
 
 
 def test_threads_do_not_mix_files_up():

@@ -3,7 +3,6 @@ import itertools
 import json
 import logging
 import queue
-import threading
 import time
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ import pytest
 from tests.rig.network import ScriptedNetwork
 from tests.rig.server import Response, hang, in_turn, redirect, reset
 from tests.rig.sites import Gauge, any_page, html, numbered, paths, soon
+from tests.rig.waiting import is_running
 from web_tools import ConfigError, InvalidRequestError, Page, WebClient
 from web_tools.providers import FetchProvider
 
@@ -111,7 +111,7 @@ def test_an_endless_iterable_is_read_only_so_far_ahead(web, serve):
     assert len(paths(server)) <= 8
     run.close()
     assert next(counter) < 520
-    assert soon(lambda: "web-tools-urls" not in [t.name for t in threading.enumerate()])
+    assert soon(lambda: not is_running("pump"))
 
 
 def test_a_blocking_iterable_stalls_nothing(web, serve):

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.extraction.pdfs import pdf_of
+from tests.extraction.pdfs import pdf_of, slow_pdf
 from tests.rig.server import Response, hang
 from tests.rig.waiting import wait_until
 from web_tools import InvalidRequestError, SearchResults, WebClient
@@ -27,7 +27,7 @@ def start_script(site, body):
         from tests.rig import tripwire
         tripwire.install(); tripwire.open_ports.add({site.server.port})
         import asyncio, atexit, os, signal, sys, threading, time, warnings
-        from tests.rig.waiting import wait_until
+        from tests.rig.waiting import is_running, wait_until
         from web_tools import WebClient, WebError
         warnings.simplefilter("ignore", DeprecationWarning)  # 3.12 warns of fork with threads
         os.register_at_fork(after_in_child=lambda: signal.alarm(20))  # so none outlives its test
@@ -122,10 +122,10 @@ def test_a_fork_with_calls_in_flight_and_locks_held_harms_neither_side(site):
     held = site.server.add("/held", lambda request: gate.wait(30) and Response(b"Held."))
     script = f"""
         def fork(in_child):
-            if not os.fork():
+            if not (child := os.fork()):
                 print(in_child(), flush=True)
                 sys.exit()  # a full exit, which collects whatever was inherited
-            os.wait()
+            os.waitpid(child, 0)
 
         def step():
             try:
@@ -135,7 +135,7 @@ def test_a_fork_with_calls_in_flight_and_locks_held_harms_neither_side(site):
 
         run = web.fetch_many([url, {held!r}])
         next(run)
-        for busy, module in (({html!r}, "numpy"), ({pdf!r}, "pypdfium2")):
+        for busy, module in (({html!r}, "numpy"), ({pdf!r}, "psutil")):
             (thread := threading.Thread(target=web.fetch, args=[busy])).start()
             wait_until(lambda: module in sys.modules, 20)  # its import has only begun
             fork(lambda: web.fetch(busy).title)
@@ -149,24 +149,20 @@ def test_a_fork_with_calls_in_flight_and_locks_held_harms_neither_side(site):
 
 
 @pytest.mark.parametrize(
-    ("body", "function"),
+    ("body", "under_way"),
     [
-        (lambda: "<p>The <b>tide</b> turns.</p>" * 100_000, "read_html"),
-        (lambda: pdf_of(*[["Tide."] * 20] * 250), "_read_sheet"),
+        (lambda: "<p>The <b>tide</b> turns.</p>" * 4500, "is_running('read_html')"),
+        (slow_pdf, "'psutil' in sys.modules"),  # which measures a worker that is busy
     ],
-    ids=["html", "pdf"],
+    ids=["thread", "worker"],
 )
-def test_the_program_can_exit_in_the_middle_of_an_extraction(site, body, function):
+def test_the_program_can_exit_in_the_middle_of_an_extraction(site, body, under_way):
     urls = [site.server.add("/large", body()), site.server.add("/slow", hang)]
     script = f"""
-        import traceback
         atexit.register(time.sleep, 0.1)  # runs after the libraries' own, while threads go on
-        run = web.fetch_many([url, *{urls!r}], processes=0)
-        next(run)
-        def under_way():
-            stacks = map(traceback.walk_stack, sys._current_frames().values())
-            return any(f.f_code.co_name == {function!r} for stack in stacks for f, _ in stack)
-        wait_until(under_way, 20)
+        run = web.fetch_many({urls!r}, processes=0)
+        threading.Thread(target=next, args=[run], daemon=True).start()
+        wait_until(lambda: {under_way}, 20)
     """
     process = start_script(site, script)
     assert (*process.communicate(timeout=30), process.returncode) == ("", "", 0)
@@ -202,7 +198,7 @@ def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site):
 
 def test_importing_the_package_loads_nothing_heavy(site):
     script = """
-        heavy = {"numpy", "turbohtml", "lxml", "pypdfium2", "pydantic", "loky", "langchain_core"}
+        heavy = {"numpy", "turbohtml", "lxml", "pypdfium2", "pydantic", "psutil", "langchain_core"}
         print(sorted(heavy & sys.modules.keys()))
     """
     assert start_script(site, script).communicate(timeout=30)[0] == "[]\n"

@@ -1,105 +1,250 @@
-"""Extraction in worker processes, wherever a batch may be started from."""
+"""Worker processes: what they shield the host from, and the hosts that they work in."""
 
 import asyncio
-import multiprocessing
-import os
-from functools import partial
-from pathlib import Path
+import pickle
+import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 
+from tests.extraction.pdfs import nested_forms, pdf_of, slow_pdf
+from tests.rig.network import ScriptedNetwork
+from tests.rig.server import Response
+from tests.rig.site import LOOPBACK
 from tests.rig.sites import any_page, output_of, soon, start_script
-from web_tools import UnreadableError
-from web_tools.extraction.extractors import Extractors
+from web_tools import DeadlineError, Page, UnreadableError, WebClient, extract
+from web_tools._runtime import processes
+from web_tools.extraction.replies import decode_reply
+from web_tools.providers import FetchProvider
 
-# Reads until a page has been extracted by a worker: the parent's extractor marks its own.
-UNTIL_A_WORKER_HELPS = """
-import itertools, multiprocessing, os, time
-from web_tools.extraction import extractors
-
-def here(body, *, url, parent=os.getpid(), **_):
-    if os.getpid() != parent:
-        return extract(body)
-    time.sleep(0.02)
-    return Page(url=url, markdown=url, title="here")
-
-def until_a_worker_helps(most=3000):
-    extractors.read_body = here
-    run = web.fetch_many([f"{URL}/{n}" for n in range(most)], processes=1)
-    while (outcome := next(run, None)) and outcome.page.title == "here":
-        pass
-    return run, outcome
-"""
+GOOD, SLOW = pdf_of(["High water."], title="Good"), slow_pdf()
+HUGE = {
+    "text/html": b"<html>" + b"<p>x" * 2_400_000,
+    "text/csv": b"a,b\n" * 2_400_000,
+    "text/xml": b"<r>" + b"<a/>" * 2_400_000 + b"</r>",
+}
 
 
-def test_a_script_needs_no_main_guard(serve, tmp_path):
+@pytest.fixture
+def files(serve):
+    server = serve(any_page)
+    server.routes |= {"/good": GOOD, "/slow": SLOW, "/bomb": nested_forms(8)}
+    return server
+
+
+@pytest.fixture
+def script(files, tmp_path):
+    (tmp_path / "good.pdf").write_bytes(GOOD)
+    prelude = "import os, psutil, sys, threading, time\nPDF = open('good.pdf', 'rb').read()\n"
+    return lambda code: start_script(tmp_path, files, prelude + code)
+
+
+def workers():
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            found += [child] if "web_tools._runtime.worker" in child.cmdline() else []
+    return found
+
+
+def busy_workers():
+    found = []
+    for worker in workers():
+        with suppress(psutil.Error):
+            found += [worker] if worker.status() == psutil.STATUS_RUNNING else []
+    return found
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a memory cap that is enforced")
+def test_a_pdf_that_eats_memory_is_a_typed_error_and_the_next_is_read(script):
     code = """
+import resource
+from web_tools._runtime import processes
+from web_tools.tools import WebTools
+print(extract(PDF).title, WebTools(web).fetch.call(URL + "/good").is_error)
+
+def cap_workers(most):
+    for worker in psutil.Process().children():
+        worker.rlimit(resource.RLIMIT_AS, (most, most))
+
+cap_workers(300_000_000)  # PDFium aborts
+print(*sorted(o.error.code if o.error else "ok" for o in
+    web.fetch_many([URL + "/bomb", URL + "/good"], processes=0, concurrency=1)))
+cap_workers(2_000_000_000)
+processes.MAX_MEMORY = 100_000_000
+try:
+    web.fetch(URL + "/bomb")
+except TooLargeError as error:
+    print("memory" in str(error), web.fetch(URL + "/good").title)
+print("pypdfium2" in sys.modules)
+"""
+    assert output_of(script(code)).split("\n") == [
+        "Good False",
+        "ok unreadable",
+        "True Good",
+        "False",
+    ]
+
+
+async def test_a_worker_is_killed_at_the_deadline_and_on_cancellation(files, web):
+    with pytest.raises(DeadlineError):
+        extract(SLOW, timeout=0.3)
+    with pytest.raises(DeadlineError):
+        await WebClient(allow_networks=LOOPBACK, fetch_timeout=0.3).afetch(files.url + "/slow")
+    assert soon(lambda: not busy_workers())
+    call = asyncio.create_task(web.afetch(files.url + "/slow"))
+    assert await asyncio.to_thread(soon, busy_workers)
+    call.cancel()
+    assert await asyncio.to_thread(soon, lambda: not busy_workers())
+    assert extract(GOOD).title == "Good"
+
+
+async def test_slow_pages_of_any_format_hold_up_no_other_call(files, web):
+    urls = [f"{files.url}/slow?{number}" for number in range(4)]
+    for kind, body in HUGE.items():
+        urls.append(files.add(f"/{kind}", Response(body, headers={"content-type": kind})))
+    slow = [asyncio.create_task(web.afetch(url)) for url in urls]
+    try:
+        assert await asyncio.to_thread(soon, lambda: len(busy_workers()) == len(urls))
+        other = WebClient(allow_networks=LOOPBACK)
+        pages = await asyncio.gather(*(other.afetch(files.url + p) for p in ("/1", "/good")))
+        assert [page.title for page in pages] == ["page 1", "Good"]
+        assert not any(call.done() for call in slow[:4])
+    finally:
+        for call in slow:
+            call.cancel()
+    assert await asyncio.to_thread(soon, lambda: not busy_workers())
+
+
+def test_small_pages_start_no_process_unless_slow_ones_hold_the_threads(script):
+    code = """
+from web_tools.extraction import html
+web.fetch(URL + "/1"), list(web.fetch_many([f"{URL}/{n}" for n in range(10)]))
+print(psutil.Process().children())
+stuck = threading.Semaphore(0)
+html.read_html = lambda *_, **__: stuck.release() or time.sleep(600)
+for number in range(2):
+    threading.Thread(target=web.fetch, args=[f"{URL}/{number}"], daemon=True).start()
+    stuck.acquire()
+print(web.fetch(URL + "/3").title)
+"""
+    assert output_of(script(code)) == "[]\npage 3"
+
+
+def test_a_large_run_moves_to_workers_in_a_script_with_no_main_guard(script):
+    code = """
+from web_tools.extraction import html
 print("top")
-multiprocessing.set_start_method("spawn")
-run, outcome = until_a_worker_helps()
-print(outcome.page.title.split()[0])
+html.read_html = lambda *_, url, **__: time.sleep(0.02) or Page(url=url, markdown=url)
+run = web.fetch_many([f"{URL}/{n}" for n in range(3000)], processes=1)
+print(next(o for o in run if o.page.title).page.title.split()[0])
+print(len(psutil.Process().children()))
 """
-    process = start_script(tmp_path, serve(any_page), UNTIL_A_WORKER_HELPS + code)
-    assert output_of(process).split() == ["top", "page"]
+    assert output_of(script(code)).split() == ["top", "page", "1"]
 
 
-def test_a_run_on_a_thread_outlives_the_main_one(serve, tmp_path):
+def test_a_page_from_a_worker_is_the_page_that_a_thread_reads(web, server):
+    head = '<html lang=de><meta property="article:published_time" content="2026-03-04T09:00+02:00">'
+    text = "<title>Süd</title><p>Die <a href=/a>Brücke</a> ist offen.</p>"
+    padding = f"<!--{' ' * 2_100_000}-->"
+    small, large = (web.fetch(server.add("/", head + text + end)) for end in ("", padding))
+    assert small.to_dict() | {"attempts": 0} == large.to_dict() | {"attempts": 0}
+    assert workers()
+
+
+def test_daemons_forks_and_late_threads_read_pdfs(script):
     code = """
-import threading
-run, _ = until_a_worker_helps(200)
-finish = lambda: print(threading.main_thread().join(), any(o.error for o in run))
-threading.Thread(target=finish).start()
-"""
-    process = start_script(tmp_path, serve(any_page), UNTIL_A_WORKER_HELPS + code)
-    assert output_of(process) == "None False"
+import multiprocessing, warnings
+warnings.simplefilter("ignore", DeprecationWarning)  # 3.12 warns of fork with threads
 
+def title(_=None):
+    return extract(PDF).title
 
-def test_a_spawned_daemon_which_may_have_no_children_uses_threads(serve, tmp_path):
-    code = """
-def work(_client):
-    return until_a_worker_helps(60)[0].summary.pages
+def after_main():
+    threading.main_thread().join()
+    print(title(), web.fetch(URL + "/good").title)
 
 if __name__ == "__main__":
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        print(pool.apply(work, (web,)))
+    print(title())
+    for method in ("fork", "spawn"):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            print(pool.apply(title))
+    threading.Thread(target=after_main).start()
 """
-    assert output_of(start_script(tmp_path, serve(any_page), UNTIL_A_WORKER_HELPS + code)) == "60"
+    assert output_of(script(code)).split() == ["Good"] * 5
 
 
-@pytest.mark.skipif(not Path("/proc").is_dir(), reason="reads the state of a process from /proc")
-def test_workers_do_not_outlive_a_killed_parent(serve, tmp_path):
+def test_workers_do_not_outlive_a_killed_parent_though_its_fork_lives(script):
     code = """
-run, _ = until_a_worker_helps()
-print(multiprocessing.active_children()[0].pid, flush=True)
-time.sleep(60)
+import warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+threading.Thread(target=web.fetch, args=[URL + "/slow"], daemon=True).start()
+while not any(sum(c.cpu_times()) > 0.4 for c in psutil.Process().children()):
+    time.sleep(0.01)
+extract(PDF)
+pids = [child.pid for child in psutil.Process().children()]
+print(os.fork() or time.sleep(20) or os._exit(0), *pids, flush=True)
+time.sleep(20)
 """
-    with start_script(tmp_path, serve(any_page), UNTIL_A_WORKER_HELPS + code) as process:
-        status = Path(f"/proc/{int(process.stdout.readline())}/status")
-        process.kill()
+    with script(code) as parent:
+        fork, *left = (psutil.Process(int(pid)) for pid in parent.stdout.readline().split())
+        parent.kill()
 
-    def is_gone():
-        try:
-            return "zombie" in status.read_text()
-        except OSError:
-            return True
+    def is_gone(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE
+        return True
 
-    assert soon(is_gone)
+    try:
+        assert len(left) == 2
+        assert soon(lambda: all(map(is_gone, left)))
+    finally:
+        fork.kill()
 
 
-async def test_a_crash_fails_only_the_page_that_caused_it():
-    extractors = Extractors(1)
+def test_a_worker_gets_no_secret_is_replaced_if_killed_and_stops_when_idle(monkeypatch):
+    monkeypatch.setenv("SERPER_API_KEY", "a-secret")
+    extract(GOOD)
+    for worker in (old := workers()):
+        worker.kill()
+    assert soon(lambda: not workers())
+    monkeypatch.setattr(processes, "_IDLE_SECONDS", 0.5)
+    assert extract(GOOD).title == "Good"
+    (new,) = workers()
+    assert new not in old
+    assert "a-secret" not in str(new.environ())
+    assert soon(lambda: not new.is_running())
 
-    async def run(work):
-        async with extractors.seat():
-            return await extractors.run(work)
 
-    async with asyncio.timeout(60):
-        while set(await asyncio.gather(*(run(os.getpid) for _ in range(8)))) == {os.getpid()}:
-            await asyncio.sleep(0.02)
-    jobs = [partial(os._exit, 1), os.getpid]
-    culprit, bystander = await asyncio.gather(*map(run, jobs), return_exceptions=True)
-    assert isinstance(culprit, UnreadableError)
-    assert isinstance(bystander, int)
-    assert await run(os.getpid) != os.getpid()
-    extractors.close()
-    assert await asyncio.to_thread(soon, lambda: not multiprocessing.active_children())
+@pytest.mark.parametrize(
+    "reply", [pickle.dumps(Page(url="", markdown="")), b"{}", b'{"found": 1}', b'{"code": "open"}']
+)
+def test_whatever_a_worker_sends_is_only_data(reply):
+    with pytest.raises(UnreadableError):
+        decode_reply(reply)
+
+
+def test_where_no_process_can_start_a_pdf_says_so_and_other_pages_are_read(files, script):
+    files.add("/large", "<title>Large</title><p>Text." + " " * 2_100_000)
+    code = """
+sys.frozen = True
+print(web.fetch(URL + "/large").title, sum(not o.error for o in web.fetch_many(
+    [f"{URL}/{n}" for n in range(60)], processes=1)))
+try:
+    extract(PDF)
+except ConfigError as error:
+    print("frozen" in str(error))
+"""
+    assert output_of(script(code)) == "Large 60\nTrue"
+
+
+def test_a_provider_may_extract_a_pdf_on_the_loop(server):
+    class Reader(FetchProvider):
+        name = "reader"
+
+        async def fetch(self, request, http):
+            return extract(GOOD, url=request.url)
+
+    web = WebClient(fetch=Reader(), network=ScriptedNetwork(server))
+    assert web.fetch("https://a.test/").title == "Good"

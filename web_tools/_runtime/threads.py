@@ -1,56 +1,70 @@
-"""Daemon threads for blocking work.
+"""The system's own threads, for blocking work. None delays exit.
 
 Not an executor: those delay exit until their work is done, and refuse work from threads that
-outlive the main one.
+outlive the main one. Not `threading.Thread`: one that runs while gevent patches ends in an error.
 """
 
+import os
+import sys
 import threading
+from _queue import Empty, SimpleQueue  # gevent patches those in `queue`
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
 
-T = TypeVar("T")
+from web_tools._runtime.greenlets import existing_hub, original, thread_id
 
-THREAD_NAME = "web-tools-worker"
-# Starting a thread blocks the loop until the system has run it, so one is kept for the next job.
+Job = Callable[[], object]
+
 _IDLE_SECONDS = 1
 
+_ours: set[int] = set()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_ours.clear)
 
-class Workers:
+
+def is_ours() -> bool:
+    """Whether `start` made the current thread."""
+    return thread_id() in _ours
+
+
+def start(job: Job) -> None:
+    """Run `job` on a new thread. Raises `RuntimeError` if the system has none to give."""
+
+    def run() -> None:
+        sys.settrace(threading.gettrace())  # for debuggers, coverage and profilers
+        sys.setprofile(threading.getprofile())
+        _ours.add(thread_id())
+        try:
+            job()
+        finally:
+            _ours.discard(thread_id())
+            if (hub := existing_hub()) is not None:  # made by a patched call
+                hub.destroy(destroy_loop=True)
+
+    original("_thread", "start_new_thread")(run, ())
+
+
+class ThreadPool:
     """As many threads as there are jobs, so that no job waits for another."""
 
     def __init__(self) -> None:
-        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
-        self._idle = threading.Semaphore(0)
-        self._unfinished: set[Future[Any]] = set()
+        self._idle: list[SimpleQueue[Job]] = []
 
-    def start(self, work: Callable[[], T], future: Future[T]) -> None:
-        """Run `work` into `future`, unless that is cancelled first."""
-        if not self._idle.acquire(blocking=False):
-            threading.Thread(target=self._serve, name=THREAD_NAME, daemon=True).start()
-        self._unfinished.add(future)
-        self._jobs.put((work, future))
+    def start(self, job: Job) -> None:
+        """Run `job`, which must not raise."""
+        try:
+            inbox = self._idle.pop()
+        except IndexError:
+            inbox = SimpleQueue()
+            start(lambda: self._serve(inbox))
+        inbox.put(job)
 
-    def wait(self, seconds: float) -> None:
-        """Wait for the jobs under way to end, but no longer than this."""
-        wait(self._unfinished.copy(), seconds)
-
-    def _serve(self) -> None:
+    def _serve(self, inbox: SimpleQueue[Job]) -> None:
         while True:
             try:
-                self._run(*self._jobs.get(timeout=_IDLE_SECONDS))
+                inbox.get(timeout=_IDLE_SECONDS)()
+                self._idle.append(inbox)
             except Empty:
-                if self._idle.acquire(blocking=False):  # else a job is on its way to us
-                    return
-
-    def _run(self, work: Callable[[], T], future: Future[T]) -> None:
-        try:
-            if future.set_running_or_notify_cancel():
-                future.set_result(work())
-        except StopIteration:  # asyncio's futures cannot carry it, and the caller would hang
-            future.set_exception(RuntimeError("The work raised StopIteration."))
-        except BaseException as error:
-            future.set_exception(error)
-        self._unfinished.discard(future)
-        self._idle.release()
+                try:
+                    return self._idle.remove(inbox)
+                except ValueError:  # a job is on its way
+                    continue

@@ -1,10 +1,13 @@
 """A body to a page: `extract` for users, and `read_body` for whichever process does the work."""
 
 from dataclasses import replace
+from functools import partial
 
-from web_tools._common.checks import check_count
+from web_tools._common.checks import Seconds, check_count, checked
+from web_tools._runtime.worker import Job
 from web_tools.errors import InvalidRequestError, TooLargeError, UnreadableError, WebError
 from web_tools.extraction.formats import HTML, TEXT, by_signature
+from web_tools.extraction.replies import decode_reply, encode_reply
 from web_tools.extraction.sniff import recognise, split_content_type
 from web_tools.models.options import ExtractOptions, Extractor, Refresh
 from web_tools.models.page import Page
@@ -21,6 +24,7 @@ def extract(
     links: bool = True,
     images: bool = False,
     max_chars: int | None = None,
+    timeout: float = 30,
 ) -> Page:
     """Turn HTML, a PDF, a feed, XML, JSON, CSV or text into a `Page`, with no network.
 
@@ -34,6 +38,7 @@ def extract(
         links: Keep link targets. Link text is always kept.
         images: Keep images.
         max_chars: Cut the Markdown here and mark the page `truncated`.
+        timeout: The seconds allowed for a PDF, which is read in a worker process.
 
     Raises:
         WebError: A bad argument, a body past 10 MB (50 MB for a PDF), a bot challenge, a consent
@@ -48,8 +53,25 @@ def extract(
         extractor=extractor, select=select, drop=drop, links=links, images=images
     )
     _check_size(content)
-    result = read_body(content, url=url, content_type=content_type, options=options)
+    seconds = checked("timeout", timeout, Seconds, InvalidRequestError)
+    read = partial(read_body, content, url=url, content_type=content_type, options=options)
+    if needs_worker(content):
+        from web_tools._runtime.processes import run_blocking  # workers have no use for its imports
+
+        result = decode_reply(run_blocking(job_for(read), seconds))
+    else:
+        result = read()
     return (result.page if isinstance(result, Refresh) else result).cut(max_chars)
+
+
+def needs_worker(content: str | bytes) -> bool:
+    """Whether `content` is in a format that the host must never read itself."""
+    return (by_signature(content) or TEXT).in_worker
+
+
+def job_for(read: partial[Page | Refresh]) -> Job:
+    """A call of `read_body`, for a worker."""
+    return Job(partial(encode_reply, read), (by_signature(read.args[0]) or HTML).module)
 
 
 def read_body(

@@ -1,57 +1,64 @@
-"""Where a run's pages are extracted: on threads, and on every core once that proves too slow.
+"""Where fetched pages are read: small ones on threads, and all others in worker processes.
 
-loky's workers do not import `__main__`, so notebooks and unguarded scripts need no care.
+A thread starts at once, but cannot be stopped and shares the GIL. A worker can be killed.
 """
 
 import asyncio
-import gc
 import logging
-import os
-import signal
-import sys
-import threading
 import time
-from collections.abc import AsyncIterator, Callable
-from concurrent.futures import BrokenExecutor
-from contextlib import asynccontextmanager
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import cache, partial
 
+from web_tools._runtime import processes
 from web_tools._runtime.loop import compute, in_thread
-from web_tools.errors import DeadlineError, UnreadableError
-from web_tools.extraction.body import extract, read_body
+from web_tools._runtime.processes import deadline
+from web_tools._runtime.system import usable_cores
+from web_tools.errors import ConfigError
+from web_tools.extraction.body import job_for, needs_worker, read_body
+from web_tools.extraction.replies import decode_reply
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
-T = TypeVar("T")
+Read = partial[Page | Refresh]
+Place = Callable[[Read, float], Awaitable[Page | Refresh]]
 
 log = logging.getLogger("web_tools")
 
+# More would finish no sooner, and the loop would queue behind each for the GIL.
 _THREADS = 2
-# Processes are worth starting once pages are queueing and there are many, or slow ones.
-_PAGES_BEFORE_PROCESSES = 50
-_SECONDS_BEFORE_PROCESSES = 2
+_LONGEST_WAIT_FOR_A_THREAD = 1
+# Past either, a page may take seconds or hundreds of megabytes to read.
+_LARGE_BYTES = 2_000_000
+_MANY_TAGS = 20_000
+# For a run's small pages, workers pay once pages are queueing and there are many, or slow ones.
+_PAGES_BEFORE_WORKERS = 50
+_SECONDS_BEFORE_WORKERS = 2
 # One loop cannot feed more.
-_MOST_PROCESSES = 16
-_SEATS_PER_PROCESS = 3
-# A page makes many short-lived objects and few cycles.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-_ONE_THREAD_EACH = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_MOST_WORKERS = 16
+_WARM_UP_SECONDS = 60
 
 
 class Extractors:
-    """Runs extraction for those who hold a `seat`. Threads carry on while the processes start."""
+    """Reads the pages of one run, or a client's single fetches. All share threads and workers.
 
-    def __init__(self, processes: int | None, pages_expected: int = 0) -> None:
+    Args:
+        processes: The most workers that a run uses at once; one a core where None. At 0, small
+            pages stay on threads.
+        pages_expected: How many a run has, or 0 if that is not known. None for single fetches.
+    """
+
+    def __init__(self, processes: int | None, pages_expected: int | None = None) -> None:
+        cores = min(usable_cores(), _MOST_WORKERS)
         self._pages_expected = pages_expected
-        self._processes = processes
-        self._seats = asyncio.Semaphore(_THREADS)
+        self._size = processes or cores
+        self._wants_workers = cores > 1 if processes is None else processes > 0
+        self._thread_slots = asyncio.Semaphore(_THREADS)
+        self._worker_slots = asyncio.Semaphore(self._size)
         self._pages = 0
         self._seconds = 0.0
-        self._starting: asyncio.Task[None] | None = None
-        self._pool: _Pool | None = None
-        self._on_pool = False
-        self._alone = asyncio.Lock()
+        self._warming: asyncio.Task[None] | None = None
+        self._is_warm = False
 
     async def read(
         self,
@@ -62,147 +69,78 @@ class Extractors:
         options: ExtractOptions,
         seconds: float,
     ) -> Page | Refresh:
-        """`read_body`, off the loop. Its `seconds` do not run while it waits for a worker."""
-        work = partial(read_body, content, url=url, content_type=content_type, options=options)
-        try:
-            async with self.seat(), asyncio.timeout(seconds):
-                return await self.run(work)
-        except TimeoutError:
-            raise DeadlineError("The page took too long to read. Allow more time.") from None
+        """`read_body`, off the loop. In a run, `seconds` leave out its own pages' queue."""
+        read = partial(read_body, content, url=url, content_type=content_type, options=options)
+        place = _place_for(content)
+        if self._pages_expected is not None:
+            return await self._read_in_run(place, read, seconds)
+        async with deadline(seconds):
+            return await place(read, seconds)
 
-    @property
-    def busy(self) -> bool:
-        """Whether a page would have to queue."""
-        return self._seats.locked()
+    def close(self) -> None:
+        """Workers are shared, and stop by themselves when idle."""
+        if self._warming:
+            self._warming.cancel()
 
-    @asynccontextmanager
-    async def seat(self) -> AsyncIterator[None]:
-        """Wait for a turn to `run`."""
+    async def _read_in_run(self, place: Place, read: Read, seconds: float) -> Page | Refresh:
+        if place is _on_thread and not self._is_warm:
+            self._consider_workers()
+            async with self._thread_slots:
+                if not self._is_warm:  # it may be by now
+                    started = time.monotonic()
+                    try:
+                        return await _on_thread(read, seconds)
+                    finally:
+                        self._seconds += time.monotonic() - started
+        async with self._worker_slots:
+            return await (_in_worker_if_possible if place is _on_thread else place)(read, seconds)
+
+    def _consider_workers(self) -> None:
+        """Threads carry on while the workers start."""
         self._pages += 1
-        are_many = max(self._pages, self._pages_expected) > _PAGES_BEFORE_PROCESSES
-        are_slow = self._seconds > _SECONDS_BEFORE_PROCESSES
-        if (are_many or are_slow) and self.busy and not self._starting:
-            self._starting = asyncio.create_task(self._start_pool())
-        async with self._seats:
-            yield
+        are_many = max(self._pages, self._pages_expected or 0) > _PAGES_BEFORE_WORKERS
+        would_pay = (are_many or self._seconds > _SECONDS_BEFORE_WORKERS) and self._wants_workers
+        if would_pay and self._thread_slots.locked() and not self._warming:
+            self._warming = asyncio.create_task(self._warm_up())
 
-    async def run(self, work: Callable[[], T]) -> T:
-        """The result of `work`, which must be picklable."""
-        if self._on_pool and (pool := self._pool):
-            try:
-                return await pool.run(work)
-            except BrokenExecutor:
-                if self._pool is pool:
-                    pool.close()
-                    self._pool = _Pool(pool.size)
-                return await self._run_alone(work)
-            except RuntimeError:  # the main thread has ended, and pools take no more work
-                self._on_pool = False
-        started = time.monotonic()
-        try:
-            return await compute(work)
-        finally:
-            self._seconds += time.monotonic() - started
-
-    def close(self) -> None:
-        if self._starting:
-            self._starting.cancel()
-        if self._pool:
-            self._pool.close()
-
-    async def _start_pool(self) -> None:
-        from multiprocessing import current_process
-
-        # A daemonic process may have no children, and a frozen program has no Python to start.
-        if self._processes == 0 or current_process().daemon or getattr(sys, "frozen", False):
-            return
-        try:
-            if not (size := self._processes or await in_thread(_useful_processes)):
-                return
-            self._pool = _Pool(size)
-            await self._pool.run(os.getpid)
-        except Exception as error:  # some sandboxes have no semaphores, or forbid processes
-            log.info("Extraction stays on threads, since no process could be started: %r", error)
-            return
-        self._on_pool = True
-        for _ in range(size * _SEATS_PER_PROCESS - _THREADS):
-            self._seats.release()
-
-    async def _run_alone(self, work: Callable[[], T]) -> T:
-        """A crash fails all the work in a pool. Only the culprit crashes again."""
-        async with self._alone:
-            pool = _Pool(1)
-            try:
-                return await pool.run(work)
-            except BrokenExecutor:
-                raise UnreadableError(
-                    "The page crashed the process that read it. Use another source."
-                ) from None
-            finally:
-                pool.close()
+    async def _warm_up(self) -> None:
+        html = "<html><p>This loads the extractor."
+        read = partial(read_body, html, url="", content_type=None, options=ExtractOptions())
+        jobs = (_in_worker(read, _WARM_UP_SECONDS) for _ in range(self._size))
+        ends = await asyncio.gather(*jobs, return_exceptions=True)
+        self._is_warm = any(isinstance(end, Page) for end in ends)
+        if not self._is_warm:
+            log.info("Pages are read on threads, since no worker could be started: %r", ends[0])
 
 
-class _Pool:
-    """Worker processes, started and stopped off the loop."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._executor: Any = None
-        self._lock = threading.Lock()
-        self._closed = False
-
-    async def run(self, work: Callable[[], T]) -> T:
-        if not self._executor:
-            await in_thread(self._start)
-        return await asyncio.wrap_future(self._executor.submit(work))  # type: ignore[no-any-return]
-
-    def close(self) -> None:
-        self._closed = True
-        # Not a daemon: cut off at exit, it would leave loky warning of leaked semaphores.
-        threading.Thread(target=self._stop, name="web-tools-pool-stop", daemon=False).start()
-
-    def _start(self) -> None:
-        from loky import ProcessPoolExecutor
-        from loky.backend import get_context
-
-        with self._lock:
-            if self._closed:
-                raise BrokenExecutor
-            if not self._executor:
-                executor = ProcessPoolExecutor(
-                    self.size,
-                    context=get_context("loky"),
-                    initializer=_prepare_worker,
-                    initargs=(os.getpid(),),
-                    env=_ONE_THREAD_EACH,
-                )
-                executor.submit(os.getpid)  # the first job starts the workers
-                self._executor = executor
-
-    def _stop(self) -> None:
-        with self._lock:
-            if self._executor:
-                self._executor.shutdown()  # killing the workers would strand its feeder thread
+def _place_for(content: bytes) -> Place:
+    if needs_worker(content):
+        return _in_worker
+    is_large = len(content) > _LARGE_BYTES or content.count(b"<") > _MANY_TAGS
+    return _in_worker_if_possible if is_large else _on_thread
 
 
-def _useful_processes() -> int:
-    from loky import cpu_count
-
-    cores: int = cpu_count()
-    return min(cores, _MOST_PROCESSES) if cores > 1 else 0
+async def _in_worker(read: Read, seconds: float) -> Page | Refresh:
+    return decode_reply(await processes.run(job_for(read), seconds))
 
 
-def _prepare_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    if os.name == "posix":
-        threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    extract("<html><p>Loads the extractor.</p></html>")
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+async def _in_worker_if_possible(read: Read, seconds: float) -> Page | Refresh:
+    with suppress(ConfigError):  # no process can be started here
+        return await _in_worker(read, seconds)
+    async with deadline(seconds):
+        return await compute(read)
 
 
-def _exit_with(parent: int) -> None:
-    """A parent that is killed cannot stop its workers."""
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
+async def _on_thread(read: Read, seconds: float) -> Page | Refresh:
+    """A small page can be slow too. If such pages hold the threads, this one goes to a worker."""
+    async with deadline(seconds):
+        with suppress(TimeoutError):
+            slots = _shared_thread_slots(asyncio.get_running_loop())
+            return await in_thread(read, slots, longest_wait=_LONGEST_WAIT_FOR_A_THREAD)
+        return await _in_worker_if_possible(read, seconds)
+
+
+@cache
+def _shared_thread_slots(_loop: asyncio.AbstractEventLoop) -> asyncio.Semaphore:
+    """By loop, so that a forked child has its own."""
+    return asyncio.Semaphore(_THREADS)

@@ -34,6 +34,10 @@ class Format:
     max_bytes: int = MAX_BYTES
     in_worker: bool = False
 
+    @property
+    def module(self) -> str:
+        return f"{__package__}.{self.reader.partition(':')[0]}"
+
     def read(self, content: str | bytes, *, url: str, options: ExtractOptions) -> Page | Refresh:
         reader = resolve_name(f"{__package__}.{self.reader}")
         found: Page | Refresh = reader(content, url=url, options=options)

@@ -1,9 +1,7 @@
 """Brings a user's URLs to the loop, from an iterable that may block or belong to another loop."""
 
 import asyncio
-import threading
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
-from concurrent.futures import Future
 from contextlib import closing, contextmanager
 
 from web_tools._runtime import loop
@@ -13,7 +11,7 @@ _END = object()
 
 
 async def from_iterable(urls: Iterable[object]) -> AsyncGenerator[object]:
-    """Steps through `urls` on one thread of its own, unless it is a list and cannot block."""
+    """Steps through `urls` on a thread or greenlet of its own, unless it is a plain list."""
     if type(urls) in (list, tuple):
         for url in urls:
             yield url
@@ -22,11 +20,11 @@ async def from_iterable(urls: Iterable[object]) -> AsyncGenerator[object]:
     def pump() -> None:
         with handover.filling():
             for url in urls:
-                if not handover.offer(url).result():
+                if not loop.run(handover.offer(url)):
                     break
 
     with closing(_Handover()) as handover:
-        threading.Thread(target=pump, name="web-tools-urls", daemon=True).start()
+        loop.start_for_user(pump)
         while (url := await handover.take()) is not _END:
             yield url
 
@@ -40,46 +38,46 @@ async def from_async_iterable(
     async def pump() -> None:
         with handover.filling():
             async for url in urls:
-                await asyncio.wrap_future(handover.offer(url))
+                await loop.arun(handover.offer(url))
 
-    pumping = asyncio.run_coroutine_threadsafe(pump(), home)
+    pumping = loop.Call(home, pump())
     try:
         while (url := await handover.take()) is not _END:
             yield url
     finally:
-        if not home.is_closed():
-            pumping.cancel()
+        pumping.cancel()
 
 
 class _Handover:
-    """Passes one item at a time from any thread to the loop."""
+    """Passes one item at a time to the loop."""
 
     def __init__(self) -> None:
-        self._offers: asyncio.Queue[tuple[object, Future[bool]]] = asyncio.Queue()
+        self._home = asyncio.get_running_loop()
+        self._offers: asyncio.Queue[tuple[object, asyncio.Event]] = asyncio.Queue()
         self._error: Exception | None = None
         self._closed = False
 
     @contextmanager
     def filling(self) -> Iterator[None]:
-        """Passes on the end of the block, and its error."""
+        """Passes on the end of the block, and its error, from any thread."""
         try:
             yield
         except Exception as error:
             self._error = error
         except BaseException as error:  # raised on the loop, SystemExit would stop it for good
             self._error = InvalidRequestError(f"The iterable of URLs ended with {error!r}.")
-        self.offer(_END)
+        self._home.call_soon_threadsafe(self._offers.put_nowait, (_END, asyncio.Event()))
 
-    def offer(self, item: object) -> Future[bool]:
-        """A future that says whether `item` was taken."""
-        taken: Future[bool] = Future()
-        taken.set_running_or_notify_cancel()
-        loop.current().call_soon_threadsafe(self._arrive, item, taken)
-        return taken
+    async def offer(self, item: object) -> bool:
+        """Wait until `item` is taken. False if no more are wanted."""
+        if not self._closed:
+            self._offers.put_nowait((item, taken := asyncio.Event()))
+            await taken.wait()
+        return not self._closed
 
     async def take(self) -> object:
         item, taken = await self._offers.get()
-        taken.set_result(True)
+        taken.set()
         if item is _END and self._error:
             raise self._error
         return item
@@ -87,10 +85,4 @@ class _Handover:
     def close(self) -> None:
         self._closed = True
         while not self._offers.empty():
-            self._offers.get_nowait()[1].set_result(False)
-
-    def _arrive(self, item: object, taken: Future[bool]) -> None:
-        if self._closed:
-            taken.set_result(False)
-        else:
-            self._offers.put_nowait((item, taken))
+            self._offers.get_nowait()[1].set()

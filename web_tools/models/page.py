@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
 from typing import Any, Literal
 
 from web_tools._common.plain import as_dict
@@ -67,10 +66,12 @@ class Page(Displayed):
         """Whether the status is 2xx, or none was reported."""
         return self.status is None or 200 <= self.status < 300
 
-    @cached_property
+    @property
     def document(self) -> Document:
         """The Markdown, parsed: its `outline`, `window`s by offset, and scored `passages`."""
-        return Document(self.markdown)
+        # Not `cached_property`: under gevent, its lock is unsafe between threads.
+        kept: dict[str, Document] = vars(self)
+        return kept.get("_document") or kept.setdefault("_document", Document(self.markdown))
 
     @property
     def links(self) -> tuple[Link, ...]:

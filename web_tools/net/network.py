@@ -4,6 +4,7 @@ import socket
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from web_tools._runtime.greenlets import original
 from web_tools._runtime.loop import in_thread
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ class Network:
 
     async def resolve(self, host: str) -> Sequence[str]:
         """The IP addresses of `host`. Raises `OSError` if it has none."""
-        answers = await in_thread(lambda: socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
+        look_up = original("socket", "getaddrinfo")  # gevent's would start threads of its own
+        answers = await in_thread(lambda: look_up(host, None, type=socket.SOCK_STREAM))
         return list(dict.fromkeys(str(answer[4][0]) for answer in answers))
 
     async def dial(self, address: str, port: int) -> "httpcore.AsyncNetworkStream":

@@ -82,13 +82,13 @@ def _has_surplus(connection: Any) -> bool:
 
 def tls_context(ca_bundle: str | Path | None) -> ssl.SSLContext:
     """The usual trusted roots, and `ca_bundle`. Shared, because loading them is slow."""
-    return _load_roots(ca_bundle, os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR"))
+    # httpx reads these variables. Once gevent has replaced the class, asyncio refuses the old one.
+    variables = os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR")
+    return _load_roots(ca_bundle, ssl.SSLContext, *variables)
 
 
 @cache
-def _load_roots(
-    ca_bundle: str | Path | None, *_variables_that_httpx_reads: str | None
-) -> ssl.SSLContext:
+def _load_roots(ca_bundle: str | Path | None, *_cache_key: object) -> ssl.SSLContext:
     try:
         context = httpx.create_ssl_context()
         if ca_bundle:

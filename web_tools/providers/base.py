@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from web_tools._common.checks import UNCHECKED, Count, Seconds, Settings
-from web_tools._runtime.loop import in_thread
+from web_tools._runtime.loop import call_user
 from web_tools.errors import (
     ConfigError,
     DeadlineError,
@@ -165,7 +165,7 @@ class Service(Provider):
     async def credential(self) -> tuple[str | None, str | None]:
         source = self.key_source
         if callable(self.api_key):
-            key = await in_thread(partial(_call_for_key, self.api_key))  # it may block on a vault
+            key = await call_user(partial(_call_for_key, self.api_key))  # it may block on a vault
         else:
             key = self.api_key or (source and os.getenv(source.removeprefix("$")))
         if key := (key or "").strip():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import threading
+from _thread import RLock  # gevent does not patch it; its own locks keep to one thread
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -60,7 +60,7 @@ class Document:
 
     def __init__(self, markdown: str) -> None:
         self.markdown = markdown
-        self._locks: dict[int, threading.RLock] = {}  # by process: a fork may inherit one held
+        self._locks: dict[int, RLock] = {}  # by process: a fork may inherit one held
         self._parts: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[type[Document], tuple[str]]:
@@ -136,7 +136,7 @@ class Document:
 
     def _once(self, name: str, build: Callable[[], T]) -> T:
         if name not in self._parts:
-            with self._locks.setdefault(os.getpid(), threading.RLock()):
+            with self._locks.setdefault(os.getpid(), RLock()):
                 if name not in self._parts:
                     self._parts[name] = build()
         part: T = self._parts[name]

@@ -111,7 +111,8 @@ async def attach_passages(
         page = await _read(fetch, result)
         if isinstance(page, WebError):
             return replace(result, read_error=str(page))
-        passages = await compute(partial(page.focus, results.query, max_chars, reranker))
+        focus = partial(page.focus, results.query, max_chars, reranker)
+        passages = await compute(focus, calls_user=reranker is not None)
         return replace(result, passages=passages)
 
     read = await asyncio.gather(*map(attach, results[:count]))
@@ -133,7 +134,8 @@ async def best_passages(
         for result, page in sources
     ]
     passages = []
-    for index, passage in await compute(partial(rank, results.query, documents, limit, reranker)):
+    ranking = partial(rank, results.query, documents, limit, reranker)
+    for index, passage in await compute(ranking, calls_user=reranker is not None):
         result, page = sources[index]
         found = SourcedPassage(
             text=passage.text, score=passage.score, url=result.url, title=result.title

@@ -129,7 +129,8 @@ class WebTools:
             write = partial(text.focused, arguments.query, self._settings.reranker)
         else:
             write = partial(text.from_offset, offset)
-        view = write() if text.fits else await compute(write)
+        calls_user = self._settings.reranker is not None
+        view = write() if text.fits else await compute(write, calls_user=calls_user)
         size = len(page.markdown)
         facts = page.to_dict()
         data = {name: facts[name] for name in _PAGE_FACTS} | {

@@ -1,35 +1,23 @@
 """The only caller of PDFium: a file's metadata, and the lines of each page.
 
-It uses the raw API, since the wrapper objects would call PDFium from finalizers, outside the lock.
+It runs in a worker process alone, since PDFium may crash and is not thread-safe.
 """
 
-import atexit
 import math
 import re
-import threading
-import time
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from ctypes import POINTER, c_double, c_int, c_ushort, cast, create_string_buffer
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from web_tools._runtime.forks import around_forks
 from web_tools.errors import TooLargeError, UnreadableError
 from web_tools.extraction.pdf.lines import LINE_END_HYPHEN, RIGHT_TO_LEFT, Line
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
-# A small file can draw one huge picture on every page, and a thread cannot be cancelled.
-MAX_CPU_SECONDS = 30
-
-# PDFium is not thread-safe, even across files. A fork waits, so no child sees it mid-call.
-_LOCK = threading.Lock()
-around_forks(lambda: _LOCK)
-_unloaded = threading.Event()
 
 _LINE = re.compile(rf"\S(?:[^\r\n{LINE_END_HYPHEN}]*[^\s{LINE_END_HYPHEN}])?{LINE_END_HYPHEN}?")
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|ec)(sl|i)?tt", re.I)
@@ -51,48 +39,25 @@ class Source(NamedTuple):
     subject: str
 
 
-@contextmanager
-def _turn() -> Iterator[None]:
-    with _LOCK:
-        if _unloaded.is_set():
-            raise UnreadableError("The PDF cannot be read now: the program is exiting.")
-        yield
-
-
-@atexit.register
-def _before_unloading() -> None:
-    """pypdfium2 frees the library at exit, just after this, while daemon threads still run."""
-    _unloaded.set()
-    with _LOCK:
-        pass
-
-
 def load(content: bytes) -> Source:
-    """Read a whole file. Threads take turns by the page, so a long file holds up no short one."""
-    with _turn():
-        document = pdfium.FPDF_LoadMemDocument64(content, len(content), None)
-        if not document:
-            raise _unreadable(pdfium.FPDF_GetLastError())
+    """Read a whole file."""
+    document = pdfium.FPDF_LoadMemDocument64(content, len(content), None)
+    if not document:
+        raise _unreadable(pdfium.FPDF_GetLastError())
     try:
-        with _turn():
-            count = pdfium.FPDF_GetPageCount(document)
-            about = [_metadata(document, key) for key in (b"Title", b"Author", b"Subject")]
+        count = pdfium.FPDF_GetPageCount(document)
         if count > MAX_PAGES:
             raise TooLargeError(
                 f"The PDF has {count:,} pages; the limit is {MAX_PAGES:,}. Split it."
             )
         sheets, room = [], MAX_CHARACTERS
-        deadline = time.thread_time() + MAX_CPU_SECONDS
         for number in range(count):
-            if time.thread_time() > deadline:
-                raise TooLargeError(f"The PDF takes over {MAX_CPU_SECONDS} s to read. Split it.")
-            with _turn():
-                sheets.append(_read_sheet(document, number, room))
+            sheets.append(_read_sheet(document, number, room))
             room -= sum(len(line.text) for line in sheets[-1].lines)
+        about = (_metadata(document, key) for key in (b"Title", b"Author", b"Subject"))
         return Source(sheets, *about)
     finally:
-        with suppress(UnreadableError), _turn():
-            pdfium.FPDF_CloseDocument(document)
+        pdfium.FPDF_CloseDocument(document)
 
 
 def _unreadable(code: int) -> UnreadableError:

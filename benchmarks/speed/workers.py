@@ -1,0 +1,62 @@
+"""What worker processes cost, and what they shield: `python -m benchmarks.speed.workers`."""
+
+import asyncio
+import time
+
+from benchmarks.timing import side_by_side
+from tests.extraction.pdfs import pdf_of, slow_pdf
+from tests.rig.server import Response, Server
+from tests.rig.sites import any_page
+from web_tools import WebClient, extract
+from web_tools.extraction import ExtractOptions, read_body
+
+LOOPBACK = ["127.0.0.0/8"]
+LINES = ["The tide turns at six, and the boats come in with it."] * 40
+SLOW = {
+    "8 PDFs that take minutes": (8, "application/pdf", slow_pdf()),
+    "4 of 10 MB of HTML": (4, "text/html", b"<html>" + b"<p>x" * 2_400_000),
+    "4 of 10 MB of CSV": (4, "text/csv", b"a,b\n" * 2_400_000),
+    "4 of 10 MB of XML": (4, "text/xml", b"<r>" + b"<a/>" * 2_400_000 + b"</r>"),
+    "4 of 2 MB of Markdown, on threads": (4, "text/markdown", b"# a\n[a](b)\n" * 180_000),
+}
+
+
+async def overhead():
+    started = time.perf_counter()
+    extract(pdf_of(LINES))
+    print(f"The first PDF, which starts a worker: {(time.perf_counter() - started) * 1000:.0f} ms")
+    for pages in (1, 10):
+        file, options = pdf_of(*[LINES] * pages), ExtractOptions()
+        ways = {
+            "here": lambda f=file, o=options: read_body(f, url="", content_type=None, options=o),
+            "worker": lambda f=file: extract(f),
+        }
+        here, worker = (await side_by_side(ways, 300)).values()
+        print(f"{pages:2} pages: {here:.2f} ms in this process, {worker:.2f} ms in a warm worker")
+
+
+async def beside_slow_pages():
+    server = Server(any_page)
+    small = {"HTML": server.url + "/1", "PDF": server.add("/pdf", pdf_of(LINES))}
+    busy, web = (WebClient(allow_networks=LOOPBACK) for _ in range(2))
+    await web.afetch(small["HTML"])
+    for name, (count, kind, body) in SLOW.items():
+        url = server.add("/slow", Response(body, headers={"content-type": kind}))
+        slow = [asyncio.create_task(busy.afetch(f"{url}?{number}")) for number in range(count)]
+        longest = dict.fromkeys(small, 0.0)
+        for _ in range(10):
+            for label, page in small.items():
+                await asyncio.sleep(0.1)
+                started = time.perf_counter()
+                await web.afetch(page)
+                longest[label] = max(longest[label], time.perf_counter() - started)
+        for call in slow:
+            call.cancel()
+        await asyncio.gather(*slow, return_exceptions=True)
+        times = ", ".join(f"{label} {seconds:.2f} s" for label, seconds in longest.items())
+        print(f"Beside {name}, the slowest of 10 small fetches: {times}")
+
+
+if __name__ == "__main__":
+    asyncio.run(overhead())
+    asyncio.run(beside_slow_pages())

@@ -1,0 +1,94 @@
+"""A worker process's own side: it runs one job at a time, and ends when its parent does."""
+
+import faulthandler
+import gc
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO, NamedTuple
+
+MAX_MEMORY = 1_500_000_000
+
+_LENGTH_BYTES = 4
+# A page makes many short-lived objects and few cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_GRACE_SECONDS = 2
+
+
+class Job(NamedTuple):
+    """`run` must pickle. `module` is imported first, so that the job is not taken for slow."""
+
+    run: Callable[[], bytes]
+    module: str
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    """Write one message to an unbuffered pipe."""
+    left = memoryview(len(message).to_bytes(_LENGTH_BYTES) + message)
+    while left:
+        left = left[pipe.write(left) :]
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    """Read one message. Raises `EOFError` if the other side has gone."""
+    return _read(pipe, int.from_bytes(_read(pipe, _LENGTH_BYTES)))
+
+
+def _read(pipe: IO[bytes], count: int) -> bytes:
+    pieces = []
+    while count:
+        if not (piece := pipe.read(min(count, 1 << 16))):
+            raise EOFError
+        pieces.append(piece)
+        count -= len(piece)
+    return b"".join(pieces)
+
+
+def main() -> None:
+    """Answer each pickled job with the bytes that it returns."""
+    requests, replies = os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0)
+    for stream in (0, 1):  # what a library prints must not reach the pipe
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    _limit_resources()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
+    while True:
+        job, seconds = pickle.loads(jobs.get())
+        import_module(job.module)
+        send(replies, b"")  # from here on, a crash is the fault of this job
+        # Should the parent be stalled or gone. This timer fires even while C code holds the GIL.
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True)
+        send(replies, job.run())
+        faulthandler.cancel_dump_traceback_later()
+        del job
+
+
+def _listen(requests: IO[bytes], jobs: SimpleQueue[bytes]) -> None:
+    """The pipe ends with the parent, however that dies, and even in the middle of a job."""
+    try:
+        while True:
+            jobs.put(receive(requests))
+    finally:
+        os._exit(0)
+
+
+def _limit_resources() -> None:
+    """The parent measures our memory. These stop what grows between two of its checks."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    for kind, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, 2 * MAX_MEMORY)):
+        soft, hard = resource.getrlimit(kind)
+        if soft == resource.RLIM_INFINITY or soft > most:
+            with suppress(OSError, ValueError):  # macOS refuses some
+                resource.setrlimit(kind, (most, hard))
+    with suppress(OSError):  # a Linux machine that is out of memory kills us, not the host
+        Path("/proc/self/oom_score_adj").write_text("1000")
