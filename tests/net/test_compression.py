@@ -1,5 +1,6 @@
 """Every usual compression is read whole, under the byte limit, and never in part."""
 
+import asyncio
 import gzip
 import random
 import sys
@@ -7,6 +8,7 @@ import tracemalloc
 import zlib
 
 import brotli
+import httpx
 import pytest
 
 from tests.rig.server import Response
@@ -18,6 +20,7 @@ from web_tools import (
     UnsupportedTypeError,
     WebClient,
 )
+from web_tools.net.body import read_capped
 from web_tools.providers import Local
 
 if sys.version_info >= (3, 14):
@@ -126,3 +129,38 @@ def test_what_cannot_be_decoded_is_named(server, web, coding):
 def test_padding_and_words_that_name_no_compression_are_passed_over(server, web):
     for server.default in (encoded(TEXT, "UTF-8"), encoded(gzip.compress(TEXT) + bytes(3), "gzip")):
         assert web.fetch(server.url).markdown == TEXT.decode()
+
+
+def test_raw_deflate_that_starts_as_zlib_does_is_read(server, web):
+    stored = b"\x08\x06\x00\xf9\xffHello." + b"\x01\x00\x00\xff\xff"
+    assert web.fetch(server.add("/", encoded(stored, "deflate"))).markdown == "Hello."
+
+
+def test_a_reply_with_no_body_is_not_cut(server, web):
+    head = b"HTTP/1.1 404 Not Found\r\ncontent-encoding: gzip\r\n\r\n"
+    assert web.fetch(server.add("/", lambda r: r.connection.sendall(head))).status == 404
+    assert server.requests[0].headers["accept-encoding"] == "gzip"
+
+
+def test_a_pdf_has_its_own_limit_though_its_first_bytes_come_alone(server):
+    body = b"%PDF-1.4\n" + b"x" * 9000
+    server.default = in_chunks(body, "identity", 3)
+    with pytest.raises(UnreadableError):  # it got as far as the PDF reader
+        client(max_bytes=5000).fetch(server.url)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [gzip.compress(b"x") * 2000, gzip.compress(bytes(4_000_000))],
+    ids=["many small pieces", "a few large ones"],
+)
+async def test_decoding_lets_other_work_run(body):
+    response = httpx.Response(
+        200, headers={"content-encoding": "gzip"}, stream=httpx.ByteStream(body)
+    )
+    reading, turns = asyncio.create_task(read_capped(response, lambda _head: 10**7)), 0
+    while not reading.done():
+        turns += 1
+        await asyncio.sleep(0)
+    assert reading.result() == gzip.decompress(body)
+    assert 3 < turns < 100

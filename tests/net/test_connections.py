@@ -1,17 +1,20 @@
 """Connections are reused while they are sound, and closed when they are not."""
 
 import asyncio
+import logging
 import ssl
+import sys
+import time
 from contextlib import suppress
 
 import pytest
 import trustme
 
 from tests.rig.network import PUBLIC, ScriptedNetwork
-from tests.rig.server import Response, reset
+from tests.rig.server import Response, in_turn, reset
 from tests.rig.site import LOOPBACK, markdown
 from tests.rig.waiting import wait_until
-from web_tools import NetworkError, WebClient
+from web_tools import ConfigError, NetworkError, TLSError, WebClient
 from web_tools._runtime import loop
 from web_tools.net import connections
 from web_tools.providers import Local
@@ -67,6 +70,8 @@ def test_tls_runs_inside_a_tunnel_to_a_tls_proxy(serve, tmp_path, host):
     web = WebClient(fetch=local, network=ScriptedNetwork(proxy))
     assert web.fetch(f"https://{host}/").markdown == "Sealed twice."
     assert proxy.requests[0].target == f"{host}:443"
+    proxy.default = markdown("Sealed once.")
+    assert web.fetch(f"http://{host}/").markdown == "Sealed once."
 
 
 def test_a_large_body_that_only_the_connections_end_delimits_comes_whole(origin):
@@ -106,3 +111,50 @@ def test_idle_connections_are_few_and_expire(server, monkeypatch):
     monkeypatch.setattr(connections, "_IDLE_SECONDS", 0.01)
     web.fetch("http://5.test/")
     wait_until(lambda: len(server.connections) == 2)
+
+
+def test_a_connection_that_is_in_use_again_does_not_expire(server, web, monkeypatch, caplog):
+    monkeypatch.setattr(connections, "_IDLE_SECONDS", 0.1)
+    server.default = in_turn(markdown("Quick."), lambda _: time.sleep(0.2) or markdown("Slow."))
+    assert [web.fetch(server.url).markdown for _ in range(2)] == ["Quick.", "Slow."]
+    assert not [record for record in caplog.records if record.name == "asyncio"]
+
+
+def test_a_server_that_is_down_is_named_with_the_cause(server, web):
+    server.close()
+    with pytest.raises(NetworkError, match=f":{server.port}: connection refused"):
+        web.fetch(server.url)
+
+
+def test_the_roots_follow_ssl_cert_file_when_it_changes(origin, tmp_path, monkeypatch):
+    server, _ = origin
+    web = WebClient(allow_networks=LOOPBACK)
+    with suppress(TLSError):
+        web.fetch(server.url)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert web.fetch(server.url).markdown == "Hello."
+
+
+def test_a_bundle_with_no_certificate_is_named(server, tmp_path):
+    (bundle := tmp_path / "empty.pem").write_text("No certificate.")
+    with pytest.raises(ConfigError, match=r"empty\.pem"):
+        WebClient(fetch=Local(ca_bundle=bundle), network=ScriptedNetwork(server)).fetch(
+            "https://a.test/"
+        )
+
+
+@pytest.mark.parametrize(("scheme", "cure"), [("ftp", "http, https"), ("socks5", "pip install")])
+def test_an_unusable_proxy_variable_is_named(server, monkeypatch, scheme, cure):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", f"{scheme}://127.0.0.1:{server.port}")
+    with pytest.raises(ConfigError, match=cure):
+        WebClient(network=ScriptedNetwork(server)).fetch("http://a.test/")
+
+
+def test_httpcore_logs_for_the_host_program_and_not_for_us(server, caplog):
+    caplog.set_level(logging.DEBUG)
+    WebClient(fetch=Local(proxy=server.url), network=ScriptedNetwork(server)).fetch(
+        "http://a.test/"
+    )
+    logging.getLogger("httpcore.http11").debug("The host's own.")
+    assert [r.message for r in caplog.records if "httpcore" in r.name] == ["The host's own."]

@@ -10,6 +10,7 @@ from tests.rig.site import markdown
 from tests.rig.waiting import wait_until
 from web_tools import DeadlineError, NetworkError, WebClient
 from web_tools.net import dialing
+from web_tools.providers import SearXNG
 
 V4 = [f"93.184.216.{number}" for number in range(1, 9)]
 V6 = ["2606:4700::1", "2606:4700::2"]
@@ -89,3 +90,10 @@ def test_a_cancelled_call_closes_them_all(server):
         WebClient(network=network, fetch_timeout=0.2).fetch("http://a.test/")
     assert network.streams
     wait_until(lambda: not server.connections and not network.waiting)
+
+
+def test_a_search_server_that_never_connects_is_left_for_the_next(server):
+    network = SlowNetwork(server, V4[:1], silent=V4)
+    server.default = {"results": [{"url": "http://b.test/"}]}
+    searxng = SearXNG(base_urls=["http://a.test", "http://b.test"], connect_timeout=0.05)
+    assert WebClient(search=searxng, network=network).search("tides")[0].url == "http://b.test/"

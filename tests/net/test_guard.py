@@ -3,6 +3,7 @@
 import socket
 import ssl
 from contextlib import suppress
+from ipaddress import ip_network
 
 import pytest
 import trustme
@@ -16,6 +17,7 @@ from web_tools import (
     ConfigError,
     DomainRefusedError,
     InvalidURLError,
+    NetworkError,
     TLSError,
     TooManyRedirectsError,
     WebClient,
@@ -37,6 +39,7 @@ ODD_SPELLINGS = [
     *("012.1", "012.0.0.1.", "127.0.0.09.", "0x.0x.0", "１２７.０.０.１", "%31%32%37.0.0.1"),
     *("ⓛocalhost", "127.0.0.1\\@a.test", "127.0.0.1.."),
 ]
+LOCAL_ENDINGS = ["local", "localdomain", "internal", "intranet", "lan", "home", "corp", "home.arpa"]
 
 
 @pytest.fixture
@@ -115,6 +118,20 @@ def test_a_name_that_is_partly_in_an_opened_network_is_not_told_to_a_service(net
         web.fetch("http://a.test/")
     assert service.requests == []
     assert web.fetch("http://b.test/").markdown == "From the service"
+
+
+def test_an_unknown_name_fails_for_good_but_a_service_may_be_asked_for_it(web, network, serve):
+    with pytest.raises(NetworkError, match="could not be resolved") as caught:
+        web.fetch("http://unknown-here.test/")
+    assert not caught.value.transient
+    jina = Jina(base_url=serve({"data": {"content": "From the service"}}).url)
+    assert WebClient(fetch=jina, network=network).fetch("http://unknown-here.test/").ok
+
+
+def test_the_refusal_of_cloud_metadata_offers_no_setting():
+    everything = (ip_network("0.0.0.0/0"),)
+    with pytest.raises(AddressRefusedError, match="never fetched"):
+        Guard(everything).check("http://169.254.0.1/")  # which looks up and dials nothing
 
 
 def test_one_private_answer_refuses_the_name(web, network):
@@ -239,6 +256,13 @@ class TestProxy:
         assert proxy.requests[0].target == "http://unknown-here.test/x"
         assert proxy.requests[0].headers["proxy-authorization"] == "Basic bWU6aHVudGVyMg=="
 
+    def test_one_with_no_scheme_is_http_and_keeps_its_password(self, web, serve, monkeypatch):
+        proxy = serve(Response("<p>No way on for me:hunter2-hunter2.</p>", 502))
+        monkeypatch.setenv("http_proxy", f"me:hunter2-hunter2@127.0.0.1:{proxy.port}")
+        assert web.fetch("http://a.test/").markdown.startswith("No way on for me:")
+        assert "hunter2" not in web.fetch("http://a.test/").markdown
+        assert "hunter2" not in repr(Local(proxy="http://me:hunter2@a.test").route())
+
     def test_no_proxy_goes_direct_and_pinned(self, web, network, serve, monkeypatch):
         proxy = serve()
         monkeypatch.setenv("all_proxy", proxy.url)
@@ -283,7 +307,7 @@ class TestProxy:
         with pytest.raises(AddressRefusedError):
             web.fetch("http://a.test/")
 
-    @pytest.mark.parametrize("host", ["printer", "db.internal", "nas.local"])
+    @pytest.mark.parametrize("host", ["printer", *(f"nas.{end}" for end in LOCAL_ENDINGS)])
     def test_a_local_name_is_not_handed_to_it(self, web, serve, monkeypatch, host):
         proxy = serve()
         monkeypatch.setenv("http_proxy", proxy.url)
