@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 import pytest
 from click.testing import CliRunner
 
+from tests.extraction.pdfs import pdf_of
 from tests.rig.network import ScriptedNetwork
 from tests.rig.server import Response, redirect
 from tests.rig.site import LOOPBACK, markdown
@@ -197,6 +198,21 @@ def test_a_site_that_shows_its_visitor_their_secret_does_not_show_the_model(serv
     local = Local(cookies={"http://a.test": {"session": SECRET, "theme": "dark"}})
     page = WebClient(fetch=local, network=ScriptedNetwork(server)).fetch(PAGE)
     assert page.markdown.startswith("In the dark: session=***")
+    assert not leaks(page)
+
+
+@pytest.mark.parametrize("form", ["PDF", "UTF-16", "split by markup"])
+def test_a_secret_that_shows_only_in_the_text_is_masked_too(server, form):
+    token = f"{MARKER}_0123"
+    html = f"<title>{token}</title><p>Licensed to {token} alone.</p>"
+    server.default = {
+        "PDF": Response(pdf_of([f"Licensed to {token} alone."], title=token)),
+        "UTF-16": Response(html.encode("utf-16"), headers={"content-type": "text/html"}),
+        "split by markup": html.replace("_0123 ", "<wbr>_0123 "),
+    }[form]
+    local = Local(cookies={"http://a.test": {"session": token}})
+    page = WebClient(fetch=local, network=ScriptedNetwork(server)).fetch(PAGE)
+    assert "Licensed to *** alone." in page.markdown
     assert not leaks(page)
 
 

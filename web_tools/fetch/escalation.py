@@ -95,7 +95,7 @@ class FetchChain:
             return None
         try:
             async with asyncio.timeout(seconds):
-                public = await self.connections.guard.check_from_afar(url)
+                public = await self.connections.guard.check_unpinned(url)
         except RefusedError as error:
             return error
         except TimeoutError:

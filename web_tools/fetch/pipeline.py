@@ -23,6 +23,7 @@ from web_tools.models.request import PageRequest
 from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import join
+from web_tools.net.secrets import hide_in_fields
 from web_tools.net.urls import URL, host_of
 from web_tools.providers import Fetcher
 from web_tools.routing.cache import Cache, SingleFlight, page_size
@@ -139,5 +140,7 @@ async def _extract(
         if reply.ok:
             return found
         found = found.page
+    if reply.secrets:  # in a PDF, or split by markup, they did not show in the bytes
+        found = await compute(partial(hide_in_fields, found, reply.secrets))
     outlinks = tuple(filterfalse(_HAS_PASSWORD.match, found.outlinks))
     return replace(found, status=reply.status, outlinks=outlinks)

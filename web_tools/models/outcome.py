@@ -15,7 +15,8 @@ from web_tools.errors import (
 )
 from web_tools.models.displayed import Displayed
 from web_tools.models.page import GONE_STATUSES, Page
-from web_tools.net.urls import MAX_URL_LENGTH, parse_url
+from web_tools.net.links import MAX_MODEL_URL_LENGTH
+from web_tools.net.urls import parse_url
 
 # Up to the last @, since a password that breaks the URL may itself hold a slash or an @.
 _CREDENTIALS = re.compile(r"\A(\s*[a-z][a-z0-9+.-]*://)?.*@", re.IGNORECASE | re.DOTALL)
@@ -168,7 +169,7 @@ def safe_to_show(given: object) -> str:
     try:
         parse_url(given)
     except InvalidURLError:
-        return one_line(_CREDENTIALS.sub(r"\1***@", given), MAX_URL_LENGTH) or ""
+        return one_line(_CREDENTIALS.sub(r"\1***@", given), MAX_MODEL_URL_LENGTH) or ""
     return given
 
 

@@ -129,7 +129,7 @@ class Connections:
     async def _check_for_proxy(self, url: URL) -> None:
         # The proxy has its own lookup, so ours pins nothing and need not precede each request.
         if (host := host_of(url)) not in self._checked:
-            self._checked[host] = await self.guard.check_from_afar(url)
+            self._checked[host] = await self.guard.check_unpinned(url)
 
     def _keep(self, connection: "PinnedTransport", origin: _Origin) -> None:
         expiry = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._retire, connection)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import httpx
 
@@ -28,11 +28,13 @@ class Download(Reply):
         url: Where it came from.
         location: Where it redirects to. Its body is then left unread.
         refresh: Where its `Refresh` header points.
+        secrets: What it may echo, to be masked in the page that is made of it.
     """
 
     url: str
     location: str | None = None
     refresh: str | None = None
+    secrets: tuple[str, ...] = field(default=(), repr=False)
 
 
 async def download(

@@ -58,7 +58,7 @@ class Guard:
         self._admit(host, answers)
         return answers
 
-    async def check_from_afar(self, url: URL) -> bool:
+    async def check_unpinned(self, url: URL) -> bool:
         """Check a URL that a proxy or a service will resolve for itself; True if it is public.
 
         A name unknown here passes, since a machine behind a proxy often has no outside DNS,

@@ -4,10 +4,14 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
+from typing import Any, TypeVar, cast
 from urllib.parse import unquote
 
 from web_tools.net.urls import URL
+
+T = TypeVar("T")
 
 # Hiding anything shorter would garble messages and protect nothing.
 _SHORTEST_SECRET = 4
@@ -61,6 +65,19 @@ def hide_in_body(body: bytes, secrets: Collection[str]) -> bytes:
     if not secrets:
         return body
     return hide(body.decode(errors="surrogateescape"), secrets).encode(errors="surrogateescape")
+
+
+def hide_in_fields(value: T, secrets: Collection[str]) -> T:
+    """`hide`, for every string in a dataclass or a tuple."""
+    hidden: Any = value
+    if isinstance(value, str):
+        hidden = hide(value, secrets)
+    elif isinstance(value, tuple):
+        hidden = tuple(hide_in_fields(item, secrets) for item in value)
+    elif is_dataclass(value) and not isinstance(value, type):
+        parts = {field.name: getattr(value, field.name) for field in fields(value)}
+        hidden = replace(value, **{n: hide_in_fields(part, secrets) for n, part in parts.items()})
+    return cast(T, hidden)
 
 
 @lru_cache

@@ -8,8 +8,7 @@ import httpx
 
 from web_tools.errors import InvalidURLError
 from web_tools.net.addresses import literal_address
-from web_tools.net.links import MAX_URL_LENGTH as MAX_URL_LENGTH
-from web_tools.net.links import ORIGIN, SCHEME, WEB_SCHEMES, join, without_controls
+from web_tools.net.links import MAX_URL_LENGTH, ORIGIN, SCHEME, WEB_SCHEMES, join, without_controls
 
 URL = httpx.URL
 

@@ -25,8 +25,8 @@ from web_tools.models.request import PageRequest, Query
 from web_tools.models.results import SearchResults
 from web_tools.net.domains import DomainPolicy, parse_domains
 from web_tools.net.http import Http, present
+from web_tools.net.links import MAX_URL_LENGTH
 from web_tools.net.reply import Reply
-from web_tools.net.urls import MAX_URL_LENGTH
 from web_tools.providers.base import FetchProvider, SearchProvider
 from web_tools.providers.wire import bearer, objects, read_rows, reply_error, within_limit
 

@@ -23,7 +23,7 @@ from web_tools.net.body import ACCEPT_ENCODING
 from web_tools.net.connections import Route
 from web_tools.net.download import BROWSER_AGENT, Download, download
 from web_tools.net.http import Http, check_headers
-from web_tools.net.secrets import credentials_among, hide, unmistakable
+from web_tools.net.secrets import credentials_among, hide, hide_in_body, unmistakable
 from web_tools.net.urls import URL, origin_of, parse_url
 from web_tools.providers.base import MAX_REDIRECTS, Fetcher, limit_redirects
 
@@ -143,11 +143,9 @@ class Local(Fetcher):
 
 
 def _masked(reply: Download, secrets: tuple[str, ...]) -> Download:
-    body = reply.body
-    if not is_pdf(body):
-        body = hide(body.decode("latin-1"), secrets).encode("latin-1")
+    body = reply.body if is_pdf(reply.body) else hide_in_body(reply.body, secrets)
     headers = {name: hide(value, secrets) for name, value in reply.headers.items()}
-    return replace(reply, url=hide(reply.url, secrets), headers=headers, body=body)
+    return replace(reply, url=hide(reply.url, secrets), headers=headers, body=body, secrets=secrets)
 
 
 def _origin(setting: str, text: str) -> str:
