@@ -17,7 +17,7 @@ _META_OR_INERT = re.compile(
 
 
 def decode(content: str | bytes, charset: str | None, *, html: bool = False) -> str:
-    """Text with `\\n` line ends.
+    """Text, with `\\n` line ends unless it is `html`.
 
     A byte order mark decides; else the header's `charset`, a `<meta>` anywhere in `html`, an XML
     declaration, and last detection. A label that browsers do not know is passed over.
@@ -28,7 +28,9 @@ def decode(content: str | bytes, charset: str | None, *, html: bool = False) -> 
         )
         # The detector would obey a `<meta>` that the text only mentions.
         content = content.decode(declared or detect(_META.sub(b"", content)).codec or "utf-8")
-    return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    content = content.removeprefix("\ufeff")
+    # HTML's parser mends line ends itself, far more quickly.
+    return content if html else content.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _codec(label: str | None) -> str | None:

@@ -103,6 +103,7 @@ class Outline:
 
 
 _TOP = Place()
+_new = tuple.__new__  # A named tuple's own constructor takes three times as long.
 
 
 def outline(root: Element, *, images: bool = False, limit: int | None = None) -> Outline:
@@ -179,18 +180,23 @@ def walk(
                         add_range((count - 1, count, node))
                         yield TextBlock([], place, [], whole=node)
                     continue
+            if not len(node):
+                closed, opened = node, None
+                if runs:
+                    inline.append(node)
+                continue
             stack.append((node, children, count, is_block, style, place))
             children = iter(node)
             if opened is None:
                 opened = node
             if tag == "a":
-                style = Style(style.marks, node.attr("href"))
+                style = _new(Style, (style.marks, node.attr("href")))
             elif tag in _MARKS:
-                style = Style(style.marks | _MARKS[tag], style.href)
+                style = _new(Style, (style.marks | _MARKS[tag], style.href))
             elif tag in HEADINGS:
                 place = Place(HEADINGS[tag], place.nest)
             elif tag in _NESTING and len(place.nest) < _DEEPEST_NEST:
-                place = Place(place.heading, (*place.nest, node))
+                place = _new(Place, (place.heading, (*place.nest, node), False))
             elif tag in _TERMS and _is_defined(node):
                 place = Place(place.heading, place.nest, is_term=True)
             break

@@ -108,7 +108,7 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
         draft.markdown = to_markdown(blocks, repeat(True), source.addresses, options)
     else:
         headline = None if options.extractor == "full" else draft.title
-        arranged = arrange(whole, kept, source.classes, headline)
+        arranged = arrange(whole, kept, headline)
         draft.markdown = to_markdown(*arranged, source.addresses, options)
 
     draft.add_facts(unshown_facts(source.items, draft.title or "", draft.markdown, source.body))

@@ -36,7 +36,7 @@ class Screened(NamedTuple):
 def screen(source: Source, whole: Outline) -> Screened:
     """Raise `BlockedError` or `NeedsJavaScriptError` for what is not the page."""
     metadata, title = source.metadata, source.title
-    page = thin_substance(whole)
+    page = thin_substance(whole, source.classes)
     is_short = not has_more_text(source.body, obstacles.LONGEST_OBSTACLE)
     if page is None or not (is_short or page.consent or len(page.text) <= obstacles.LONGEST_NOTICE):
         return Screened()

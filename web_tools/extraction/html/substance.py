@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from turbohtml import Element
 
+from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.elements import names_of
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
@@ -19,7 +20,9 @@ CONSENT_WORDS = re.compile(
     r"|privacy (?:settings|choices|preferences)|legitimate interest|(?:accept|reject) all",
     re.IGNORECASE,
 )
-_PLENTY = 8000
+_STEMS = ("footer", "nav", "menu", "breadcrumb", "consent", "cookie", "gdpr", "cmp", "privacy")
+_PLENTY, _ENOUGH_PROSE = 8000, 2000
+_PHRASE = 40
 _MOST_OWN_TEXT = 1500
 
 
@@ -44,21 +47,22 @@ class Substance:
         return " ".join(self.lines)
 
 
-def thin_substance(outline: Outline) -> Substance | None:
+def thin_substance(outline: Outline, classes: ClassIndex) -> Substance | None:
     """What the page says, if that is so little that it may not be the page at all."""
     if _plainly_has_content(outline.blocks):
         return None
     kinds = [""] * len(outline.blocks)
+    named = set(classes.having(_STEMS))
     for start, end, element in reversed(outline.ranges):
-        if not kinds[start] and (kind := _kind(element)):
+        is_marked = element in named or element.tag in _LANDMARKS or element.attr("id")
+        if is_marked and not kinds[start] and (kind := _kind(element)):
             kinds[start:end] = [kind] * (end - start)
     found, length = Substance(), 0
     for block, kind in zip(outline.blocks, kinds, strict=True):
-        text = block_text(block)
-        if block.place.heading and (kind != "boilerplate" or block.place.heading == 1):
-            found.headings.append(text)
-        elif kind == "boilerplate" or not text:
+        if (kind == "boilerplate" and block.place.heading != 1) or not (text := block_text(block)):
             continue
+        if block.place.heading:
+            found.headings.append(text)
         elif block.is_menu or (block.runs and _unlinked(block) < 3):
             found.links += (
                 0 if kind == "consent" else len(block.whole.select("a")) if block.whole else 1
@@ -73,13 +77,16 @@ def thin_substance(outline: Outline) -> Substance | None:
 
 
 def _plainly_has_content(blocks: list[TextBlock]) -> bool:
-    """The quick answer for most pages: much text, or some long paragraphs not about cookies."""
+    """The quick answer for most pages: much text, or enough that is not about cookies."""
     total = prose = 0
     for block in blocks:
-        total += (length := _unlinked(block))
-        if length > 150 and "ookie" not in (text := block_text(block)) and "artner" not in text:
-            prose += length
-        if total > _PLENTY or prose > _MOST_OWN_TEXT:
+        for text, style in block.runs:
+            if style.href is None and isinstance(text, str) and len(text) > _PHRASE:
+                total += (length := len(text.strip()))
+                prose += length * (
+                    "ookie" not in text and "artner" not in text and length > _PHRASE
+                )
+        if total > _PLENTY or prose > _ENOUGH_PROSE:
             return True
     return False
 

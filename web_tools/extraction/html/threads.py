@@ -1,33 +1,32 @@
 """Finds the posts of a thread among the chosen blocks: who wrote each, and which is the answer."""
 
 import re
+from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from turbohtml import Element, Node
 
 from web_tools._common.text import one_line
-from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.elements import short_text
 from web_tools.extraction.html.outline import Outline, block_text
 
-_POST_STEMS = (
-    "post",
-    "comment",
-    "reply",
-    "answer",
-    "question",
-    "message",
-    "entry",
-    "topic-",
-    "comtr",
-)
 _POST_NAME = re.compile(
-    r""" [ ](?!type-|has-|no-|js-post|format-|single-|author-|category-|tag-)[\w-]*?
-    (?:post|comment|reply|answer|question|message)
-    (?:bit|[_-]{0,2}(?:container|wrap(?:per)?|item|card|article|view|list-item))?[ ]
-    | [ ](?:ipsentry|topic-body|comtr|comments__list-item)[ ]""",
+    r"""(?:post|comment|reply|answer|question|message)
+    (?:bit|[_-]{0,2}(?:container|wrap(?:per)?|item|card|article|view|list-item))?\Z
+    | \A(?:ipsentry|topic-body|comtr|comments__list-item)\Z""",
     re.VERBOSE,
+)
+_NOT_A_POST = (
+    "type-",
+    "has-",
+    "no-",
+    "js-post",
+    "format-",
+    "single-",
+    "author-",
+    "category-",
+    "tag-",
 )
 _TEASER_NAME = re.compile(r"type-post|teaser|related|blog|excerpt|quote")
 _POST_TYPES = ("Comment", "Answer", "Question", "Posting")
@@ -52,6 +51,7 @@ _ACCEPTED_BADGE = re.compile(
 _BY = re.compile(r"^(?:(?:posted |answered |asked )?by:? |u/|@)|(?: (?:says|said|wrote))?:$", re.I)
 _NOT_A_NAME = re.compile(r"^\d+$|\d[/:]\d")
 _LONGEST_NAME = 40
+_LONGEST_CLASS = 300
 _AUTHORS_SEARCHED = 8
 _DEEPEST_AUTHOR = 14
 _DEEPEST_REPLY = 30
@@ -68,14 +68,13 @@ class Post(NamedTuple):
     signatures: list[int]
 
 
-def find_posts(outline: Outline, kept: list[bool], classes: ClassIndex) -> list[Post]:
+def find_posts(outline: Outline, kept: list[bool]) -> list[Post]:
     """The posts that have an author and some kept text; none unless there are several."""
-    named = set(classes.having(_POST_STEMS, _POST_NAME))
     totals = [0, *accumulate(kept)]
     spans: dict[Node, range] = {
         element: range(start, end)
         for start, end, element in outline.ranges
-        if end - start > 1 and totals[end] > totals[start] and _is_post(element, named)
+        if end - start > 1 and totals[end] > totals[start] and _is_post(element)
     }
     if len(spans) < 2:
         return []
@@ -98,10 +97,16 @@ def find_posts(outline: Outline, kept: list[bool], classes: ClassIndex) -> list[
     return posts if len(posts) > 1 else []
 
 
-def _is_post(element: Element, named: set[Element]) -> bool:
-    if element in named:
-        return not _TEASER_NAME.search(element.attr("class") or "")
+@lru_cache(maxsize=4096)
+def _names_a_post(name: str) -> bool:
+    return bool(_POST_NAME.search(name)) and not name.startswith(_NOT_A_POST)
+
+
+def _is_post(element: Element) -> bool:
     attr = element.attr
+    names = (attr("class") or "")[:_LONGEST_CLASS].lower()
+    if any(map(_names_a_post, names.split())):
+        return not _TEASER_NAME.search(names)
     return bool(attr("data-author") or attr("author")) or (attr("itemtype") or "").endswith(
         _POST_TYPES
     )

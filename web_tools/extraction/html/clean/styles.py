@@ -28,7 +28,7 @@ _ZERO = rf"(?:0|0?\.0+)[a-z%]*{_END}"
 LETTERING = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
 # Each effect: what it looks like, and what else must and must not be declared with it.
 _EFFECTS = [
-    (effect, re.compile(f"(?:^|;)(?:{has})"), re.compile(needs), re.compile(unless or "(?!)"))
+    (effect, re.compile(f";(?:{has})"), re.compile(needs), re.compile(unless or "(?!)"))
     for effect, has, needs, unless in [
         (Effect.COLLAPSED, "display:none|(?:content-)?visibility:(?:hidden|collapse)", "", ""),
         (
@@ -61,7 +61,7 @@ _EFFECTS = [
         (
             Effect.UNREADABLE,
             rf"font(?:-size)?:(?:{_ZERO}|0/0|(?:0?\.\d+|[12])p[xt]|0?\.0\d*r?em)"
-            r"|(?:-webkit-text-fill-)?color:(?:transparent|(?:rgb|hsl)a?\((?:[^,)]+,){3}0(?:\.0+)?\)"
+            r"|color:(?:transparent|(?:rgb|hsl)a\((?:[^,)]{1,9},){3}0\)"
             rf"|#(?:\w{{6}}00|\w{{3}}0){_END})",
             "",
             "background-clip|gradient|text-s(?:troke|hadow)",
@@ -71,24 +71,27 @@ _EFFECTS = [
         (Effect.LETTERED, f"list-style(?:-type)?:[^;]{{0,40}}{LETTERING.pattern}", "", ""),
     ]
 ]
+# Sheets run to megabytes, so only the rules that have one of these values are read. To start with
+# one fixed character is what makes the search quick.
 _MAY_HAVE_EFFECT = re.compile(
-    r"y:none|hidden|collapse|:-\d\d\d|999|clip|ty[:(]0?\.?0|e\(0\)|font(?:-size)?:[.012](?!\d)"
-    r"|color:|line-through|super|er-[alr]"
+    r""":(?: none(?<=y:none) | hidden(?<=y:hidden) | collapse(?<=y:collapse) | -\d{3} | 9999
+    | 0(?:(?<=ty:0)|(?<=ze:0)|(?<=nt:0)|(?<=eight:0)|(?<=dth:0))(?!\.[1-9]) | \.(?:0|(?<=ze:\.))
+    | [12]p(?:(?<=ze:.p)|(?<=eight:1p)) | rect\( | inset\( | circle\(0 | scale\(0\) | opacity\(0
+    | translate[XYxy]?\(-9 | transparent(?<!d-color:transparent)(?<=r:transparent)
+    | (?:rgb|hsl)a\((?<=[;{ ]color:....\()[^)]{5,20},[ ]?0\)
+    | \#(?<=[;{ ]color:\#)(?:\w{6}00|\w{3}0)\b
+    | line-through | underline[ ]?line- | super | (?:low|upp)er-[alr] )""",
+    re.VERBOSE,
 )
-_COLOUR = re.compile(r"(?:^|;)color:([^;!]+)")
-_BACKGROUND = re.compile(r"(?:^|;)background(?:-color)?:([^;!]+)")
+_COLOUR = re.compile(r";color:([^;!]+)")
+_BACKGROUND = re.compile(r";background(?:-color)?:([^;!]+)")
 _SAME_COLOURS = {
     **dict.fromkeys(("white", "#ffffff", "rgb(255,255,255)"), "#fff"),
     **dict.fromkeys(("black", "#000000", "rgb(0,0,0)"), "#000"),
 }
 _LONGEST_STYLE = 2000
 
-# Sheets run to megabytes, so only the rules around these are read.
-_SHEET_STEMS = (
-    *("y:none", ":hidden", "y:collapse", "ft:-", "p:-", "-999", "clip", "y:0", "e(0)", "ze:0"),
-    *("ze:1px", "r:transparent", "0, 0)", "0,0,0,0)", "-through", ":super", "er-alpha", "er-roman"),
-)
-_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
+_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _FOR_EVERY_SCREEN = re.compile(r"@(?:media(?: only)? (?:screen|all)|layer[\w ,.-]*)\s*$")
 _PLAIN_SELECTOR = re.compile(r"(?:[.#]?[A-Za-z_][\w-]*+(?:\[[\w=\"'-]++\])?[\s>]*+)++", re.ASCII)
 _NAME = re.compile(r"[.#][\w-]+")
@@ -118,14 +121,15 @@ def styled_inline(body: Element) -> Styled:
 
 
 def _effect(declarations: str) -> Effect | None:
-    style = "".join(declarations.lower().split())
+    style = ";" + "".join(declarations.lower().split())
     if "/*" in style:
         style = _COMMENT.sub("", style)
-    if not _MAY_HAVE_EFFECT.search(style):
+    if _MAY_HAVE_EFFECT.search(style):
+        for effect, has, needs, unless in _EFFECTS:
+            if has.search(style) and needs.search(style) and not unless.search(style):
+                return effect
+    if "background" not in style:
         return None
-    for effect, has, needs, unless in _EFFECTS:
-        if has.search(style) and needs.search(style[:_LONGEST_STYLE]) and not unless.search(style):
-            return effect
     colours = [found[1] for each in (_COLOUR, _BACKGROUND) if (found := each.search(style))]
     if len(colours) == 2 and len({_SAME_COLOURS.get(each, each) for each in colours}) == 1:
         return Effect.UNREADABLE if colours[0][:3] in ("#ff", "#00", "rgb", "whi", "bla") else None
@@ -149,8 +153,6 @@ class Sheets:
         searches = 0
         for selector, effect, declarations in islice(self._rules(body, classes), _MOST_RULES):
             names = _NAME.findall(selector)
-            if names and effect is not Effect.LETTERED and self._is_undone(names[-1], declarations):
-                continue
             elements: list[Element] = []
             if names == [selector] and selector[0] == ".":
                 name = selector[1:]
@@ -159,37 +161,50 @@ class Sheets:
                 searches += 1
                 with suppress(ValueError):
                     elements = body.select(selector)
+            elements = [each for each in elements if any(each.stripped_strings)]
+            if (
+                elements
+                and names
+                and effect is not Effect.LETTERED
+                and self._is_undone(names[-1], declarations)
+            ):
+                continue
             found += [(element, effect, declarations) for element in elements]
         return found
 
     def _rules(self, body: Element, classes: ClassIndex) -> Iterator[tuple[str, Effect, str]]:
         """The selectors that have an effect, and whose names are all on the page."""
-        present: set[str] = set()
-        for selectors, declarations in self._candidates():
-            present = present or {f".{name}" for name in classes.names()} | {"."}
-            if "#" in selectors and "#" not in present:
-                present |= {f"#{e.attr('id')}".lower() for e in body.select("[id]")} | {"#"}
-            for selector in map(str.strip, selectors.split(",")):
-                if (
-                    ":" not in selector
-                    and present.issuperset(_NAME.findall(selector.lower()))
-                    and _PLAIN_SELECTOR.fullmatch(selector)
-                    and (effect := _effect(declarations))
-                ):
-                    yield selector, effect, declarations
+        ids: set[str | None] = set()
 
-    def _candidates(self) -> Iterator[tuple[str, str]]:
-        """The selectors and declarations of rules that hold a stem, bar those for some screens."""
+        def is_present(name: str) -> bool:
+            if name[0] == ".":
+                return name[1:].lower() in classes.names
+            if not ids:
+                ids.update([None], (element.attr("id") for element in body.select("[id]")))
+            return name[1:] in ids
+
+        for selectors, brace in self._candidates():
+            for selector in selectors.split(","):
+                if ":" in selector or not all(
+                    map(is_present, sorted(_NAME.findall(selector))[::-1])
+                ):
+                    continue
+                declarations = self._declarations(brace)
+                if _PLAIN_SELECTOR.fullmatch(selector.strip()) and (
+                    effect := _effect(declarations)
+                ):
+                    yield selector.strip(), effect, declarations
+
+    def _candidates(self) -> Iterator[tuple[str, int]]:
+        """The selectors and braces of rules that may have an effect, bar those for some screens."""
         css = self._css
-        opens: set[int] = set()
-        for stem in _SHEET_STEMS:
-            end = 0
-            while (at := css.find(stem, end)) >= 0:
-                opens.add(css.rfind("{", end, at))
-                end = css.find("}", at) + 1 or len(css)
+        opens, end = [], 0
+        while hint := _MAY_HAVE_EFFECT.search(css, end):
+            opens.append(css.rfind("{", end, hint.start()))
+            end = css.find("}", hint.end()) + 1 or len(css)
         depth = last = 0
         condition = ""
-        for at in sorted(opens - {-1}):
+        for at in (at for at in opens if at >= 0):
             depth = max(depth + css.count("{", last, at) - css.count("}", last, at), 0)
             if depth and (rule := css.rfind("@", last, at)) >= 0:
                 condition = css[rule : min(at, rule + _LONGEST_SELECTORS)].partition("{")[0]
@@ -197,7 +212,7 @@ class Sheets:
             last = at
             applies = not depth or (depth == 1 and _FOR_EVERY_SCREEN.match(condition))
             if applies and at - start < _LONGEST_SELECTORS and "(" not in css[start:at]:
-                yield css[start:at].rpartition(";")[2], self._declarations(at)
+                yield css[start:at].rpartition(";")[2], at
 
     def _declarations(self, brace: int) -> str:
         end = self._css.find("}", brace, brace + _LONGEST_STYLE)

@@ -1,6 +1,8 @@
 """Removes from a page what its readers can neither see nor open."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from itertools import islice
 
 from turbohtml import Element, Node
@@ -32,12 +34,10 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"|(?:sm|md|lg|xl):not-sr-only"
 )
 _COLLAPSIBLE = re.compile(
-    r"""(?:(?<![A-Za-z])tab|Tab)(?:s|bed|pane|panel|content)?(?![a-z])
-    | (?i:accordion|collaps|faq|(?<![a-z])answer|spoiler|expand(?!-(?:sm|md|lg|xl))|toggle
-        |(?:read|show)[-_]?more|footnote)""",
-    re.VERBOSE,
+    r"tab(?<![a-z]tab)(?:s|bed|pane|panel|content)?(?![a-z])|accordion|collaps|faq|answer|spoiler"
+    r"|expand(?!-(?:sm|md|lg|xl))|toggle|read[-_]?more|show[-_]?more|footnote"
 )
-_FOR_SUBSCRIBERS = re.compile(r"paywall|premium|subscriber|locked|gated", re.IGNORECASE)
+_FOR_SUBSCRIBERS = re.compile(r"paywall|premium|subscriber|locked|gated")
 _ANIMATED = re.compile(
     r"anim|fade|reveal|motion|slid|scroll|transition|wow|aos|framer|w-id|hero", re.I
 )
@@ -118,25 +118,28 @@ def _hides(element: Element, effect: Effect) -> bool:
 
 def drop_hidden(body: Element, hidden: Hidden) -> None:
     """Drop hidden text and controls. What a click would open is kept."""
-    if hidden:
-        opened = {control.attr("aria-controls") for control in body.select("[aria-controls]")}
-        wrappers = _around_the_content(body)
-        for element, effect in hidden.items():
-            may_open = effect in (Effect.COLLAPSED, Effect.TRANSPARENT)
-            if element not in wrappers and not (may_open and _opens(element, opened)):
-                element.extract()
+    wrappers = _around_the_content(body) if hidden else set()
+
+    @cache
+    def opened() -> set[str | None]:
+        return {control.attr("aria-controls") for control in body.select("[aria-controls]")}
+
+    for element, effect in hidden.items():
+        may_open = effect in (Effect.COLLAPSED, Effect.TRANSPARENT) and len(element)
+        if element not in wrappers and not (may_open and _opens(element, opened)):
+            element.extract()
     for button in list(body.iter_elements("button")):
         if _is_control(button):
             button.extract()
     _resolve_noscript(body)
 
 
-def _opens(element: Element, opened: set[str | None]) -> bool:
+def _opens(element: Element, opened: Callable[[], set[str | None]]) -> bool:
     names = names_of(element)
-    if _FOR_SUBSCRIBERS.search(names):
+    if _FOR_SUBSCRIBERS.search(names.lower()):
         return False
     name = element.attr("id") or ""
-    if name and (name in opened or _STREAMED_ID.fullmatch(name)):
+    if name and (name in opened() or _STREAMED_ID.fullmatch(name)):
         return True
     role = element.attr("role")
     if role in ("tabpanel", "doc-footnote") or element.attr("data-state") == "closed":
@@ -145,19 +148,22 @@ def _opens(element: Element, opened: set[str | None]) -> bool:
         return True
     parent = element.parent
     around = parent.attr("class") if isinstance(parent, Element) and element.tag != "span" else ""
-    return bool(_COLLAPSIBLE.search(f"{names} {around}")) or _follows_its_switch(element)
+    words = f"{names} {around}".replace("Tab", "-tab").lower()
+    return bool(_COLLAPSIBLE.search(words)) or _follows_its_switch(element)
 
 
 def _follows_its_switch(element: Element) -> bool:
     switch = element_before(element)
     if switch is None or element.tag in ("span", "p"):
         return False
-    if switch.tag in ("button", "dt") or switch.matches("[aria-expanded], :has(> [aria-expanded])"):
+    controls = (switch, *islice(switch.iter_elements(), 2))
+    if switch.tag in ("button", "dt") or any(each.attr("aria-expanded") for each in controls):
         return True
     # A paragraph of the text may end in a question, and opens nothing.
-    if has_more_text(switch, NEXT_TO_NOTHING) or (switch.tag == "p" and not switch.attrs):
+    if switch.tag == "p" and not switch.attrs:
         return False
-    return switch.text.rstrip().endswith(_QUESTION_MARKS)
+    texts = list(islice(switch.stripped_strings, _DESCENDANTS_SEARCHED))
+    return 0 < len(texts) < _DESCENDANTS_SEARCHED and texts[-1].endswith(_QUESTION_MARKS)
 
 
 def _around_the_content(body: Element) -> set[Node]:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import accumulate
 
-from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.outline import (
     HEADINGS,
     LABEL,
@@ -22,12 +21,12 @@ _MOST_HEADLINE_BLOCKS = 8
 
 
 def arrange(
-    outline: Outline, kept: list[bool], classes: ClassIndex, title: str | None
+    outline: Outline, kept: list[bool], title: str | None
 ) -> tuple[list[TextBlock], list[bool]]:
     """The blocks to write, and whether each is kept. With no `title`, no headline is moved."""
     blocks, kept = outline.blocks, kept.copy()
     _keep_labels(outline, kept)
-    posts = find_posts(outline, kept, classes)
+    posts = find_posts(outline, kept)
     headline = _headline(outline, kept, title) if title and True in kept else range(0)
     added: dict[int, list[TextBlock]] = {}
     if headline:
@@ -53,7 +52,12 @@ def arrange(
 
 def _keep_labels(outline: Outline, kept: list[bool]) -> None:
     """A tab's label is kept if, and only if, some of its panel is."""
-    labels = {e.parent: start for start, _, e in outline.ranges if e.tag == LABEL}
+    blocks = outline.blocks
+    labels = {
+        e.parent: start
+        for start, _, e in outline.ranges
+        if blocks[start].place.is_term and e.tag == LABEL
+    }
     if labels:
         totals = [0, *accumulate(kept)]
         for _, end, element in outline.ranges:
