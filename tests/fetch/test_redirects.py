@@ -54,10 +54,14 @@ def test_a_page_says_how_it_was_reached(web, server, statuses, kind):
         Local(headers={"http://a.test": {"Cookie": "theme=dark; session=old"}}),
     ],
 )
-def test_a_renewed_cookie_replaces_the_users_own(server, local):
-    server.add("/", in_turn(redirect("/", **{"set-cookie": "session=new"}), markdown("In.")))
+@pytest.mark.parametrize(
+    ("line", "sent"),
+    [("session=new", "theme=dark; session=new"), ("session=; Max-Age=0", "theme=dark")],
+)
+def test_a_site_may_renew_or_end_the_users_own_cookie(server, local, line, sent):
+    server.add("/", in_turn(redirect("/", **{"set-cookie": line}), markdown("In.")))
     WebClient(fetch=local, network=ScriptedNetwork(server)).fetch("http://a.test/")
-    assert server.requests[1].headers["cookie"] == "theme=dark; session=new"
+    assert server.requests[1].headers["cookie"] == sent
 
 
 @pytest.mark.parametrize(

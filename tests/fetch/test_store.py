@@ -5,11 +5,12 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.rig.network import ScriptedNetwork
 from tests.rig.server import Response, hang, redirect
-from tests.rig.site import LOOPBACK
+from tests.rig.site import LOOPBACK, markdown
 from tests.rig.sites import html, numbered, output_of, paths, soon, start_script, tagged
 from web_tools import StoreError, WebClient
 from web_tools.providers import Local
@@ -51,7 +52,8 @@ def test_a_second_run_revalidates_and_extracts_nothing(web, server, store, monke
     server.requests.clear()
     monkeypatch.setattr("web_tools.extraction.extractors.read_body", None)
     assert pages() == (first, 4)
-    conditional = [r.path for r in server.requests if "if-" in str(r.headers)]
+    names = ("if-none-match", "if-modified-since")
+    conditional = [r.path for r in server.requests if any(map(r.headers.get, names))]
     assert sorted(conditional) == ["/dated", "/tagged", "/tagged"]
 
 
@@ -235,17 +237,54 @@ def test_a_store_of_version_0_1_opens_whole(serve, store):
     assert sql(store, "PRAGMA user_version") == [(1,)]
 
 
-def test_the_pages_behind_a_hub_that_is_gone_are_still_asked_for(web, server, store):
+def test_the_same_bytes_are_another_page_at_another_url_or_type(web, server, store):
+    for path in ("/a/", "/b/"):
+        server.add(path, markdown("[next](next)"))
+        [outcome] = web.fetch_many(server.add("/", redirect(path)), store=store)
+        assert outcome.page.markdown == f"[next]({server.url}{path}next)"
+    server.add("/b/", Response(b"[next](next)", headers={"content-type": "text/plain"}))
+    assert next(web.fetch_many(server.url + "/", store=store)).page.markdown == "[next](next)"
+
+
+def test_one_runs_end_does_not_end_anothers_resuming(web, serve, tmp_path):
+    server, store = serve(tagged), tmp_path / "new/folder/pages.db"
+    next(web.fetch_many([server.url, serve(hang).url], store=store))
+    list(web.fetch_many(serve(tagged).url, store=store))
+    assert next(web.fetch_many(server.url, store=store)).page
+    assert len(server.requests) == 1
+
+
+def test_a_run_lets_go_of_the_file_and_does_not_block_readers(web, serve, store):
+    list(web.fetch_many(serve(tagged).url, store=store))
+    assert str(store) not in [file.path for file in psutil.Process().open_files()]
+    assert sql(store, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_an_end_that_is_slow_to_show_is_no_interruption(web, server, store):
+    def urls():
+        yield server.url + "/a"
+        time.sleep(0.3)
+
+    server.add("/", html("home", "/a", "/old"))
+    server.add("/old", lambda _: time.sleep(0.3) or redirect("/a", 301))
+    for title in ("first", "second"):
+        server.add("/a", html(title))
+        assert next(web.fetch_many(urls(), store=store)).page.title == title
+        assert list(itertools.islice(web.crawl(server.url, store=store), 2))[1].page.title == title
+
+
+def test_a_stored_page_that_nothing_leads_to_is_asked_for_until_it_is_gone(web, server, store):
+    def titles():
+        return [o.page and o.page.title for o in web.crawl(server.url, store=store)]
+
     server.add("/", html("home", "/hub"))
     server.add("/hub", html("hub", "/leaf"))
     server.add("/leaf", html("leaf"))
-    list(web.crawl(server.url, store=store))
+    assert titles() == ["home", "hub", "leaf"]
     server.add("/hub", Response(status=404))
-    assert [o.page and o.page.title for o in web.crawl(server.url, store=store)] == [
-        "home",
-        None,
-        "leaf",
-    ]
+    assert titles() == ["home", None, "leaf"]
+    server.add("/leaf", Response(status=404))
+    assert [titles(), titles()] == [["home", None, None], ["home", None]]
 
 
 def test_a_crawl_follows_the_links_of_stored_pages(web, server, store):

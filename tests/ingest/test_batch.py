@@ -97,7 +97,7 @@ def test_a_slow_host_does_not_hold_up_the_others(web, serve):
 
 @pytest.mark.parametrize("given", [list, iter])
 def test_many_hung_hosts_do_not_take_every_slot(web, serve, given):
-    hung = [url for _ in range(11) for url in numbered(serve(hang), 10)]
+    hung = [url for _ in range(11) for url in numbered(serve(hang), 60)]
     healthy = numbered(serve(any_page), 20)
     run = web.fetch_many(given(hung + healthy))
     assert {o.url for o in itertools.islice(run, 20)} == set(healthy)

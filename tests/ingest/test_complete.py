@@ -1,6 +1,8 @@
 """The manual's index recipe deletes only what is gone, and indexes only pages."""
 
 import gzip
+import uuid
+from datetime import datetime
 
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding
@@ -9,8 +11,9 @@ from langchain_core.vectorstores import InMemoryVectorStore
 
 from langchain_web_tools import WebLoader
 from tests.rig.server import Response, hang, redirect, reset
+from tests.rig.site import LOOPBACK
 from tests.rig.sites import html, paths
-from web_tools import AllFailedError
+from web_tools import AllFailedError, WebClient
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using SHA-1")
 
@@ -18,8 +21,17 @@ SIGN_IN = "<title>Sign in</title><h1>Sign in</h1><form>Use your company account.
 MAINTENANCE = "<title>Acme</title><p>We are down for scheduled maintenance. Sorry!</p>"
 # No list of words knows this one.
 FINNISH = "<title>Acme</title><p>Palvelu on tilapäisesti pois käytöstä huoltotöiden vuoksi.</p>"
+ALIAS = '<link rel="canonical" href="/docs/a"><meta http-equiv="refresh" content="0;url=/docs/a">'
 SHELL = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
 CHALLENGE = '<title>Just a moment...</title><form id="challenge-form"></form>'
+SMALL_PRINT = (
+    f"<p>{'Acme and its logo are marks of Acme, and your use is subject to terms. ' * 20}</p>"
+)
+
+
+def stamped(request):
+    """A long notice that differs each time."""
+    return f"{FINNISH}<p>{request.path} {uuid.uuid4()} {datetime.now():%X.%f}</p>{SMALL_PRINT}"
 
 
 def sitemap(server, *listed):
@@ -82,7 +94,7 @@ def indexed(request, web, server):
     return Indexed(web, server, as_list=request.param == "list")
 
 
-@pytest.mark.parametrize("notice", [SIGN_IN, MAINTENANCE, FINNISH], ids=["en", "phrase", "fi"])
+@pytest.mark.parametrize("notice", [SIGN_IN, FINNISH], ids=["known", "unknown"])
 @pytest.mark.parametrize("where", ["in place", "/gate", "/docs/gate", "another host"])
 def test_a_notice_for_every_page_changes_nothing(indexed, serve, notice, where):
     if where == "in place":
@@ -94,15 +106,26 @@ def test_a_notice_for_every_page_changes_nothing(indexed, serve, notice, where):
     assert indexed.assert_unharmed().pages == 0
 
 
-@pytest.mark.parametrize("notice", [SIGN_IN, MAINTENANCE], ids=["sign-in", "maintenance"])
+def test_nor_does_a_long_one_that_quotes_the_url_and_the_time(web, server):
+    indexed = Indexed(web, server, as_list=True)
+    indexed.answer_everything_with(stamped)
+    assert indexed.assert_unharmed().pages == 0
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [SIGN_IN, MAINTENANCE, f"<h1>Maintenance</h1><p>We will be back soon.</p>{SMALL_PRINT}"],
+    ids=["sign-in", "maintenance", "long"],
+)
 def test_nor_does_a_notice_on_a_site_that_still_knows_its_urls(indexed, notice):
     indexed.server.routes |= dict.fromkeys(indexed.pages, notice)
     [code] = {bad.error.code for bad in indexed.assert_unharmed().failures}
     assert code == "placeholder"
 
 
-def test_an_unknown_notice_on_such_a_site_deletes_nothing(indexed):
-    indexed.server.routes |= dict.fromkeys(indexed.pages, FINNISH)
+@pytest.mark.parametrize("notice", [FINNISH, stamped], ids=["short", "long"])
+def test_an_unknown_notice_on_such_a_site_deletes_nothing(indexed, notice):
+    indexed.server.routes |= dict.fromkeys(indexed.pages, notice)
     assert not indexed.run().complete
     assert indexed.contents.keys() == indexed.before.keys()
     assert sum("huoltotöiden" in text for text in indexed.contents.values()) <= 2
@@ -119,6 +142,9 @@ HUB_FAULTS = {
     "503": Response(status=503),
     "maintenance": MAINTENANCE,
     "not found, as a 200": "<h1>Page not found</h1>",
+    "password form": "<h1>Welcome back</h1><p>Enter your email and password.</p>",
+    "PHP": "<b>Fatal error</b>: Out of memory in <b>/var/www/hub.php</b> on line <b>12</b>",
+    "301 to a sign-in": redirect("/login", 301),
     "302 to the start": redirect("/docs/"),
     "302 out of the folder": redirect("/status"),
     "302 to a 404": redirect("/docs/nothing"),
@@ -164,7 +190,7 @@ def test_nor_does_a_fault_of_the_robots_txt_that_names_it(crawled, robots):
 
 
 @pytest.mark.parametrize(
-    "answer", [Response(status=404), Response(status=410), redirect("/docs/a", 301)]
+    "answer", [Response(status=404), Response(status=410), redirect("/docs/a", 301), ALIAS]
 )
 def test_a_pages_own_404_410_or_permanent_move_removes_it(indexed, answer):
     gone = indexed.server.add("/docs/b", answer)
@@ -172,13 +198,74 @@ def test_a_pages_own_404_410_or_permanent_move_removes_it(indexed, answer):
     assert indexed.contents.keys() == indexed.before.keys() - {gone}
 
 
-@pytest.mark.parametrize("unknown", [Response(status=403), FINNISH, redirect("/docs/")])
+@pytest.mark.parametrize(
+    "unknown", [Response(b"<Code>AccessDenied</Code>", 403), FINNISH, SHELL, redirect("/docs/")]
+)
 def test_a_site_with_no_sitemap_is_complete_however_it_says_so(crawled, unknown):
     del crawled.server.routes["/sitemap.xml"]
     crawled.server.add("/docs/hub", html("hub", *"cdef"))
     crawled.server.default = unknown
     assert crawled.run().complete
     assert len(crawled.contents) == 8
+
+
+@pytest.mark.parametrize("unknown", [Response(status=403), MAINTENANCE])
+def test_an_outage_of_all_but_the_cached_pages_does_not_pass_for_that(crawled, unknown):
+    del crawled.server.routes["/sitemap.xml"]
+    crawled.server.default = unknown
+    crawled.assert_unharmed()
+
+
+def test_a_start_named_as_a_sitemap_must_be_one(web, server):
+    [outcome] = web.crawl(server.add("/sitemap-1.xml", html("other", "/a")))
+    assert outcome.error.code == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "unknown",
+    [
+        redirect("/docs/hub", 301),
+        redirect("/docs/a"),
+        hang,
+        Response(b"", 503, {"retry-after": "3600"}),
+    ],
+    ids=["301", "302", "hang", "503"],
+)
+def test_no_answer_to_a_made_up_url_costs_a_real_page(server, unknown):
+    indexed = Indexed(WebClient(allow_networks=LOOPBACK, fetch_timeout=1), server, as_list=True)
+    server.default = unknown
+    assert indexed.run().pages == 8
+
+
+def test_nor_does_a_site_that_ignores_the_name_after_an_id(web, serve):
+    def by_id(request):
+        number = request.path.split("/")[2]
+        return html(f"topic {number}") if number.isdecimal() else Response(status=404)
+
+    server = serve(by_id)
+    assert all(o.page for o in web.fetch_many([f"{server.url}/kb/{n}/name" for n in range(4)]))
+
+
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [
+        ("/docs/extra.html", redirect("/docs/extra", 307)),
+        ("/docs/extra/", redirect("/docs/extra/intro", 307)),
+        ("/docs/download", redirect("/files/all.zip")),
+        ("/docs/search.html", SHELL),
+    ],
+)
+def test_what_documentation_hosts_always_do_is_no_doubt(crawled, path, answer):
+    server = crawled.server
+    server.add("/docs/extra", html("extra"))
+    server.add("/docs/extra/intro", html("intro", body=SMALL_PRINT))
+    server.add("/docs/a", html("a", server.add(path, answer)))
+    assert crawled.run().complete
+
+
+def test_a_start_that_only_refreshes_leads_to_its_site(web, crawled):
+    start = crawled.server.add("/manual/", '<meta http-equiv="refresh" content="0;url=/docs/">')
+    assert len([o for o in web.crawl(start) if o.page]) == 8
 
 
 def test_a_sites_own_page_for_unknown_urls_is_no_document(indexed):
@@ -234,7 +321,9 @@ def test_a_catch_all_site_with_relative_links_ends_early(web, serve, site, most_
     assert run.summary.limit is None and len(paths(server)) < 15
 
 
-def test_versions_of_a_manual_may_repeat_their_pages(web, server):
+@pytest.mark.parametrize("unknown", [Response(status=404), FINNISH], ids=["404", "200"])
+def test_versions_of_a_manual_may_repeat_their_pages(web, server, unknown):
+    server.default = unknown
     folders = ["/", "/v1/", "/v2/", "/v3/"]
     for folder in folders:
         server.add(folder, html("manual", "intro", "news", *folders))
@@ -250,6 +339,7 @@ def test_versions_of_a_manual_may_repeat_their_pages(web, server):
         ("/login", SIGN_IN),
         ("/docs/maintenance", html("Maintenance")),
         ("/status/404", html("404 Not Found")),
+        ("/cli", html("Log in to the CLI")),
         ("/guide", html("Sign in", body=f"<p>{'Each account has its own form. ' * 40}</p>")),
         ("/api", html("open", body="<p>Raises an error if the file is not found.</p>")),
         ("/thread", "<h1>Tides</h1><p>Noon.</p><p>You must be logged in to reply.</p>"),

@@ -8,6 +8,8 @@ from web_tools.fetch.hosts import Hosts
 from web_tools.models.page import Redirect
 from web_tools.net.urls import URL
 
+Admit = Callable[[URL, Redirect | None], Awaitable[None]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class FetchContext:
@@ -17,6 +19,7 @@ class FetchContext:
         in_run: Whether this is a batch or a crawl. Time spent waiting for a busy host, a rate
             limit or an extractor then counts against no deadline.
         revalidates: Whether pages need their validators, for a store.
+        heeds_busy_sites: Whether a 429 or 503 pauses its host and is retried.
         headers: Sent with each request to a site.
         admit: Raises to refuse the URL that a redirect leads to.
     """
@@ -25,5 +28,6 @@ class FetchContext:
     hosts: Hosts = field(default_factory=lambda: Hosts(1))
     in_run: bool = False
     revalidates: bool = False
+    heeds_busy_sites: bool = True
     headers: Mapping[str, str] = field(default_factory=dict)
-    admit: Callable[[URL, Redirect | None], Awaitable[None]] | None = None
+    admit: Admit | None = None

@@ -3,11 +3,9 @@
 Single fetches, tools, batches, crawls, robots.txt and sitemaps all come through here.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
 
 from web_tools._runtime.loop import compute
 from web_tools.errors import BlockedError, NeedsJavaScriptError, PageError
@@ -18,6 +16,7 @@ from web_tools.fetch.escalation import FetchChain
 from web_tools.fetch.normalise import normalise
 from web_tools.fetch.revalidation import Entry, Validators, revalidate
 from web_tools.fetch.visit import Visit
+from web_tools.models.links import without_credentials
 from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.models.request import PageRequest
 from web_tools.net.connections import Connections
@@ -33,7 +32,7 @@ from web_tools.routing.turn import Member, Turn
 _CACHED_CHARS = 10_000_000
 # With no more text than this, a page is only there to be left.
 _STUB_CHARS = 200
-_HAS_PASSWORD = re.compile(r"\w+://[^/?#]*@")
+_PROBE_SECONDS = 5
 
 
 class Pipeline:
@@ -75,12 +74,14 @@ class Pipeline:
     def signs_in_to(self, url: URL) -> bool:
         return self._chain.signs_in_to(url)
 
-    async def probe(self, request: PageRequest, context: FetchContext) -> Page | None:
-        """The site's own answer, past the cache and every service; None with no way to ask."""
+    async def probe(self, request: PageRequest, context: FetchContext) -> Page:
+        """The site's first answer, soon or not at all, past the cache and every service."""
         if not self._direct.members:
-            return None
-        read = partial(self._read, request, context, None)
-        return (await self._direct.escalate(URL(request.url), read, in_run=True)).page
+            raise PageError("No fetcher asks the site itself.")
+        members = [replace(m, timeout=min(m.timeout, _PROBE_SECONDS)) for m in self._direct.members]
+        read = partial(self._read, request, replace(context, heeds_busy_sites=False), None)
+        chain = replace(self._direct, members=members)
+        return (await chain.escalate(URL(request.url), read, in_run=True)).page
 
     async def download(self, url: URL, context: FetchContext, max_bytes: int) -> Download:
         """The reply at the end of the redirects from `url`, as it came."""
@@ -111,7 +112,9 @@ class Pipeline:
             if isinstance(found, Page):
                 page = replace(found, provider=fetcher.name, redirected=visit.redirected)
                 return Entry(page, fetcher.signs_in_to(visit.url), *validators)
-            await visit.follow(found.url, "temporary")
+            # A stub that names its target as canonical is how static sites say 301.
+            is_alias = found.page.canonical_url == found.url
+            await visit.follow(found.url, "permanent" if is_alias else "refresh")
 
 
 async def _extract(
@@ -142,5 +145,5 @@ async def _extract(
         found = found.page
     if reply.secrets:  # in a PDF, or split by markup, they did not show in the bytes
         found = await compute(partial(hide_in_fields, found, reply.secrets))
-    outlinks = tuple(filterfalse(_HAS_PASSWORD.match, found.outlinks))
+    outlinks = tuple(url for url in found.outlinks if without_credentials(url) == url)
     return replace(found, status=reply.status, outlinks=outlinks)

@@ -104,6 +104,16 @@ class Store:
         update = "UPDATE pages SET run = ? WHERE url = ? AND settings = ?"
         await self._execute((update, self._run, url, self._settings), self._still_running())
 
+    async def remove(self, url: str) -> None:
+        """Drop a page that is gone."""
+        await self._execute(("DELETE FROM pages WHERE url = ?", url))
+
+    async def urls_of(self, host: str) -> list[str]:
+        """The stored URLs that hold `host`, under these options in any version."""
+        query = "SELECT url FROM pages WHERE instr(url, ?) AND instr(settings, ?) ORDER BY url"
+        rows = await self._transact(lambda db: db.execute(query, (host, self._options)).fetchall())
+        return [url for (url,) in rows]
+
     def last_delivered(self, url: str) -> str | None:
         """The digest of what a caller was last given for `url`. Known once, after `get`."""
         return self._delivered.pop(url, None)

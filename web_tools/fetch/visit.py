@@ -2,6 +2,7 @@
 
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from typing import get_args
 
 from web_tools.errors import InvalidURLError
 from web_tools.fetch.context import FetchContext
@@ -61,8 +62,7 @@ class Visit:
             raise InvalidURLError(f"The page redirects to a URL that is refused. {error}") from None
         self._redirects += 1
         self._turn.member.provider.check_redirect(self.url, self._redirects)
-        if self.redirected != "temporary":
-            self.redirected = kind
+        self.redirected = max(self.redirected or kind, kind, key=get_args(Redirect).index)
         if self._context.admit:
             await self._context.admit(self.url, self.redirected)
 
@@ -77,6 +77,8 @@ class Visit:
             if fetcher.runs_here:
                 host.require_open()
             answer = await fetcher.fetch(request, http)
+            if not self._context.heeds_busy_sites:
+                return answer
             if isinstance(answer, Download) and answer.status in BUSY_STATUSES:
                 refusals.append(answer)
                 wait = host.refused(answer.retry_after, len(refusals))

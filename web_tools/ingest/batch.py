@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Coroutine
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 from web_tools.errors import WebError
@@ -15,6 +15,7 @@ from web_tools.net.urls import URL, site_of
 # How far to read past URLs whose hosts are busy. A list's URLs are in memory already.
 _LOOK_AHEAD = 500
 _LOOK_AHEAD_IN_LIST = 100_000
+_SECONDS_OF_A_STALL = 1
 # While more URLs may come, this share of the slots is kept for hosts that have none.
 _RESERVED_SHARE = 1 / 8
 
@@ -46,6 +47,7 @@ class _Scheduler:
         self.tasks: set[asyncio.Task[None]] = set()
         self._pages = pages
         self._settings = settings
+        self._look_ahead = look_ahead
         self._room_to_wait = asyncio.Semaphore(look_ahead)
         self._done: asyncio.Queue[tuple[str, Outcome | Exception] | None] = asyncio.Queue()
         self._waiting: dict[str, deque[tuple[str, URL]]] = defaultdict(deque)
@@ -65,7 +67,7 @@ class _Scheduler:
         try:
             async with aclosing(urls):
                 async for url in urls:
-                    await self._room_to_wait.acquire()
+                    await self._wait_for_room()
                     self._add(url)
                     await asyncio.sleep(0)
         except Exception as error:
@@ -93,6 +95,19 @@ class _Scheduler:
             raise self._read_error
         return None
 
+    async def _wait_for_room(self) -> None:
+        """If the URLs that wait are all for hosts that hang, read further, to find others."""
+        while self._room_to_wait.locked() and self._look_ahead < _LOOK_AHEAD_IN_LIST:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SECONDS_OF_A_STALL):
+                    await self._room_to_wait.acquire()
+                    return
+            if self._done.empty():  # else it is the caller who is slow
+                for _ in range(3 * self._look_ahead):
+                    self._room_to_wait.release()
+                self._look_ahead *= 4
+        await self._room_to_wait.acquire()
+
     def _add(self, given: Any) -> None:
         self._untaken += 1
         try:
@@ -100,7 +115,7 @@ class _Scheduler:
         except WebError as error:
             self._done.put_nowait(("", failure(given, error)))
             return
-        self._pages.placeholders.expect(url)
+        self._pages.expect(url)
         site = site_of(url)
         self._waiting[site].append((given, url))
         self._by_slots[self._slots.get(site, 0)].setdefault(site)

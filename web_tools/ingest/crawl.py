@@ -21,15 +21,16 @@ from web_tools.errors import (
 )
 from web_tools.ingest.batch import cancel_all
 from web_tools.ingest.frontier import CLOSED, Frontier, parse_link
+from web_tools.ingest.notices import notice_at
 from web_tools.ingest.options import Crawl
-from web_tools.ingest.pages import Candidate, Pages, without_query
+from web_tools.ingest.pages import Candidate, Pages, without_tokens
 from web_tools.ingest.robots import OVERRIDE, ROBOT_NAME, Robots, product_token
-from web_tools.ingest.scope import Scope
+from web_tools.ingest.scope import Scope, names_no_text
 from web_tools.ingest.sitemaps import Listing, Sitemaps
 from web_tools.models.outcome import Outcome, failure
-from web_tools.models.page import GONE_STATUSES, Page, Redirect
+from web_tools.models.page import Page, Redirect
 from web_tools.models.request import HTML_FIRST
-from web_tools.net.urls import URL, page_key, url_key
+from web_tools.net.urls import URL, page_key, site_of, url_key
 
 _MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
 _PAGES_AHEAD = 128
@@ -57,7 +58,8 @@ class Crawler:
             headers["user-agent"] = f"{user_agent} {ROBOT_NAME}".strip()
         files = replace(pages.context, headers=headers)
         self._robots = Robots(pages.pipeline, files, token or ROBOT_NAME)
-        self._sitemaps = Sitemaps(pages.pipeline, files, self._summary)
+        self._sitemaps = Sitemaps(pages, files)
+        pages.admit_probe = self._admit_probe
         # A site's own Markdown has no menus, and a crawl needs their links.
         pages.context = replace(files, headers={**headers, "accept": HTML_FIRST}, admit=self._admit)
         self._frontier = Frontier(
@@ -72,6 +74,7 @@ class Crawler:
             min(settings.concurrency, settings.per_host + _BODIES_WAITING)
         )
         self._under_way: deque[tuple[asyncio.Task[Candidate | WebError], URL, int]] = deque()
+        self._has_added_stored = False
         self._read: set[str] = set()
         self._texts: set[int] = set()
 
@@ -80,11 +83,14 @@ class Crawler:
         try:
             async for outcome in self._begin():
                 yield outcome
-            while self._launch():
+            while self._launch() or await self._add_stored():
                 task, url, depth = self._under_way[0]
-                outcome = await self._pages.outcome(str(url), await task)
+                found = await task
+                outcome = await self._pages.outcome(str(url), found)
                 self._under_way.popleft()
-                await self._follow_links(outcome, depth)
+                # A placeholder's links are the site's own menu, unless copies of it make a trap.
+                if isinstance(found, Candidate) and (outcome.page or not found.sighting.is_copy):
+                    await self._follow_links(found.entry.page, depth)
                 if self._is_reported(outcome):
                     yield outcome
             if self._frontier:
@@ -118,33 +124,48 @@ class Crawler:
     async def _begin_at_page(self) -> AsyncGenerator[Outcome]:
         start, frontier, settings = str(self._start), self._frontier, self._settings
         frontier.mark_found(self._start)
-        self._pages.placeholders.expect(self._start)
+        self._pages.expect(self._start)
         self._pages_left -= 1
         context = replace(self._pages.context, admit=partial(self._admit, is_start=True))
         found = await self._pages.fetch(start, self._start, context)
         if isinstance(found, WebError):
             yield await self._pages.outcome(start, found)
             return
-        landed = URL(found.entry.page.url)
-        await self._follow_links(Outcome(start, found.entry.page), 0, is_start=True)
-        outcome = await self._pages.outcome(start, found, is_start=True)
-        if outcome.page and self._is_reported(outcome):
-            yield outcome
+        if not ((notice := found.sighting.notice) and notice.is_certain):
+            await self._follow_links(found.entry.page, 0, is_start=True)
+        # The home page of a catch-all site is a page only if the site has others.
+        is_undecided = await self._pages.placeholders.is_catch_all(found.sighting)
+        if not is_undecided:
+            outcome = await self._pages.outcome(start, found, is_start=True)
+            if self._is_reported(outcome):
+                yield outcome
         failures = []
         # A sitemap does not say how many links away its pages are.
         if settings.sitemaps and settings.max_depth is None:
+            landed = URL(found.entry.page.url)
             listing = await self._sitemaps.discover(landed, frontier.scope.folder, self._robots)
             failures = await self._add_listed(listing)
         if not frontier and settings.max_depth != 0:
             self._summary.doubts.setdefault(start, "It leads to no other page within the crawl.")
-        if outcome.error:
-            # Any URL gets this text. It is the home page if the site has other pages at all.
+        if is_undecided:
             self._launch()
             await asyncio.gather(*(task for task, _, _ in self._under_way))
             if self._is_reported(outcome := await self._pages.outcome(start, found, is_start=True)):
                 yield outcome
         for outcome in failures:
             yield outcome
+
+    async def _add_stored(self) -> bool:
+        """Add the stored pages that nothing led to: only its own answer shows that one is gone."""
+        store, frontier = self._pages.store, self._frontier
+        if not store or frontier.max_depth is not None or self._has_added_stored:
+            return False
+        self._has_added_stored = True
+        stored = map(parse_link, await store.urls_of(frontier.scope.site))
+        await frontier.add(
+            (str(url) for url in stored if url and not frontier.scope.objection(url)), 0
+        )
+        return self._launch()
 
     async def _add_listed(self, listing: Listing) -> list[Outcome]:
         """Add the pages of some sitemaps. Returns the sitemaps that failed."""
@@ -166,7 +187,7 @@ class Crawler:
                 break
             url, depth = waiting
             self._pages_left -= 1
-            self._pages.placeholders.expect(url)
+            self._pages.expect(url)
             self._under_way.append((asyncio.create_task(self._fetch(url)), url, depth))
         return bool(self._under_way)
 
@@ -176,18 +197,27 @@ class Crawler:
 
     async def _admit(self, url: URL, via: Redirect | None, *, is_start: bool = False) -> None:
         """Raise for a URL that the crawl may not fetch. Only a lasting reason is no failure."""
-        scope = self._frontier.scope
-        objection = None if is_start else scope.objection(url)
-        if via == "permanent" and is_start and not scope.contains(url):
-            self._frontier.scope = Scope.around(url, self._settings.include, self._settings.exclude)
-        elif via and is_start and not scope.contains(url):
-            objection = scope.objection(url)
-        if not objection and self._settings.robots and not await self._robots.allows(url):
+        scope, settings = self._frontier.scope, self._settings
+        may_pass = via == "temporary" or bool(via and notice_at(url))
+        objection = None if is_start and (not via or scope.contains(url)) else scope.objection(url)
+        if objection and is_start and not may_pass:
+            self._frontier.scope = Scope.around(url, settings.include, settings.exclude)
+            objection = None
+        if not objection and settings.robots and not await self._robots.allows(url):
             if is_start:
                 raise RobotsRefusedError(f"robots.txt closes this page to crawlers. {OVERRIDE}")
             objection = CLOSED
+        if objection and (may_pass or via == "refresh") and not names_no_text(url):
+            raise RedirectError(
+                f"The page redirects to {without_tokens(url)}, which the crawl skips "
+                f"({objection}). If that is a sign-in, renew your session. Else start from there."
+            )
         if objection:
-            raise _leaves_the_crawl(url, objection) if via == "temporary" else _Skipped(objection)
+            raise _Skipped(objection)
+
+    async def _admit_probe(self, url: URL, _via: Redirect | None) -> None:
+        if site_of(url) != self._frontier.scope.site or await self._is_closed(url):
+            raise _Skipped("no part of the crawl")
 
     async def _is_closed(self, url: URL) -> bool:
         try:
@@ -195,17 +225,11 @@ class Crawler:
         except WebError:
             return False  # its fetch will report why robots.txt could not be read
 
-    async def _follow_links(self, outcome: Outcome, depth: int, *, is_start: bool = False) -> None:
-        page, store = outcome.page, self._pages.store
-        # A page's 404 says nothing about the pages that it used to link to.
-        if store and outcome.error and outcome.error.status in GONE_STATUSES:
-            known, _ = await store.get(outcome.url)
-            page = known.page if known else None
-        if page:
-            url = URL(page.url)
-            self._frontier.mark_found(url)
-            if is_start or not self._frontier.scope.objection(url):
-                await self._frontier.add(page.outlinks, depth + 1)
+    async def _follow_links(self, page: Page, depth: int, *, is_start: bool = False) -> None:
+        url = URL(page.url)
+        self._frontier.mark_found(url)
+        if is_start or not self._frontier.scope.objection(url):
+            await self._frontier.add(page.outlinks, depth + 1)
 
     def _is_reported(self, outcome: Outcome) -> bool:
         """Whether `outcome` is one to give. If not, it is counted as skipped."""
@@ -217,6 +241,7 @@ class Crawler:
         if reason:
             self._summary.skipped[reason] += 1
             self._pages_left += 1
+            self._pages.pending -= 1
         return not reason
 
     def _is_duplicate(self, page: Page, url: URL) -> bool:
@@ -227,10 +252,3 @@ class Crawler:
         self._read.add(url_key(url))
         self._texts |= texts
         return repeated
-
-
-def _leaves_the_crawl(target: URL, objection: str) -> RedirectError:
-    return RedirectError(
-        f"The page redirects for now to {without_query(target)}, which the crawl skips "
-        f"({objection}). If that is a sign-in, renew your session. Else start from there."
-    )

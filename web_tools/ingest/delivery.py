@@ -6,24 +6,26 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from web_tools.fetch.revalidation import digest
-from web_tools.fetch.store import Store
 from web_tools.ingest.batch import cancel_all
-from web_tools.models.outcome import Outcome, Summary
+from web_tools.ingest.pages import Pages
+from web_tools.models.outcome import Outcome
 from web_tools.models.page import Page
 
 # How long an outcome waits to learn whether it is the last. It never waits behind a ready one.
 _SECONDS_TO_LOOK_AHEAD = 0.01
+# A crawl's last URLs may all turn out to be duplicates, after the caller has stopped asking.
+_POSSIBLE_DUPLICATES = 2
 
 
 async def deliver(
-    outcomes: AsyncGenerator[Outcome], summary: Summary, store: Store | None, max_chars: int | None
+    outcomes: AsyncGenerator[Outcome], pages: Pages, max_chars: int | None
 ) -> AsyncGenerator[Outcome]:
     """`outcomes`, read one ahead: `next()` and `zip()` take the last and never ask again.
 
     A page counts as delivered once the caller asks for the next, since a caller that fails
     on a page has not dealt with it.
     """
-    ended = False
+    ended, store = False, pages.store
 
     async def following() -> Outcome | None:
         nonlocal ended
@@ -48,7 +50,11 @@ async def deliver(
                 is_last = ended and not await upcoming
                 if store and now != before and is_last:
                     await store.set_delivered(outcome.url, now)
-                summary.finished = is_last
+                pages.pending -= 1
+                may_be_last = pages.pending <= _POSSIBLE_DUPLICATES * pages.is_crawl
+                if store and may_be_last and not is_last:
+                    await store.finish()  # the next page to be stored undoes this
+                pages.summary.finished = is_last
                 yield replace(outcome, page=page, unchanged=now is not None and now == before)
                 if store and now and now != before and not is_last:
                     await store.set_delivered(outcome.url, now)
@@ -57,5 +63,7 @@ async def deliver(
 
 
 def _digest_of(page: Page) -> str:
-    facts = (page.url, page.title, page.author, page.published, page.language, page.description)
-    return digest(*map(str, facts), page.truncated, body=page.markdown.encode(errors="replace"))
+    """Of what the page says, and not of its menus or how it was fetched."""
+    facts = Outcome(page.url, page).to_dict()
+    body = facts.pop("markdown").encode(errors="replace")
+    return digest(facts, page.description, body=body)

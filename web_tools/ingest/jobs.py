@@ -93,7 +93,7 @@ async def _run(
         context = FetchContext(
             extractors=extractors, hosts=hosts, in_run=True, revalidates=bool(store)
         )
-        outcomes = source(Pages(pipeline(), context, store, options, summary), home)
-        async with aclosing(deliver(outcomes, summary, store, client.max_chars)) as delivered:
+        pages = Pages(pipeline(), context, store, options, summary)
+        async with aclosing(deliver(source(pages, home), pages, client.max_chars)) as delivered:
             async for outcome in delivered:
                 yield outcome

@@ -1,16 +1,23 @@
 """One URL of a run to one outcome: the pipeline's page, if it is fit to index and to store."""
 
+import re
 from dataclasses import dataclass, replace
 
 from web_tools.errors import PlaceholderError, RedirectError, StoreError, WebError
-from web_tools.fetch.context import FetchContext
+from web_tools.fetch.context import Admit, FetchContext
 from web_tools.fetch.pipeline import Pipeline
 from web_tools.fetch.revalidation import Entry
 from web_tools.fetch.store import Store
-from web_tools.ingest.placeholders import Placeholders, Sighting, moved_temporarily
+from web_tools.ingest.placeholders import (
+    Answer,
+    Placeholders,
+    Sighting,
+    leads_into_folder,
+    moved_temporarily,
+)
 from web_tools.models.options import ExtractOptions
-from web_tools.models.outcome import Outcome, Summary, failure
-from web_tools.models.page import GONE_STATUSES, Page
+from web_tools.models.outcome import Outcome, Summary, failure, is_gone
+from web_tools.models.page import GONE_STATUSES
 from web_tools.models.request import PageRequest
 from web_tools.net.urls import URL
 
@@ -25,7 +32,12 @@ class Candidate:
 
 
 class Pages:
-    """Fetches a run's URLs. Only a fault of the store is raised."""
+    """Fetches a run's URLs. Only a fault of the store is raised.
+
+    Attributes:
+        pending: How many URLs are expected and have been neither delivered nor skipped.
+        admit_probe: Takes the place of the context's `admit` for a made-up URL.
+    """
 
     def __init__(
         self,
@@ -40,7 +52,15 @@ class Pages:
         self.store = store
         self.summary = summary
         self.placeholders = Placeholders(self._probe, always_probe=options.outlinks)
+        self.is_crawl = options.outlinks
+        self.pending = 0
+        self.admit_probe: Admit | None = None
         self._options = options
+
+    def expect(self, url: URL) -> None:
+        """Count a URL that the run will fetch."""
+        self.pending += 1
+        self.placeholders.expect(url)
 
     async def fetch(
         self, given: str, url: URL, context: FetchContext | None = None
@@ -49,10 +69,9 @@ class Pages:
         try:
             entry, is_resumed = await self._entry(given, url, context or self.context)
             page = entry.page
-            moved = moved_temporarily(url, page)
-            if moved and page.status in GONE_STATUSES:
+            if page.status in GONE_STATUSES and moved_temporarily(url, page):
                 raise RedirectError(
-                    f"The page redirects for now to {without_query(page.url)}, "
+                    f"The page redirects for now to {without_tokens(page.url)}, "
                     f"which answered HTTP {page.status}."
                 )
             sighting = self.placeholders.observe(url, page.require_content())
@@ -60,8 +79,10 @@ class Pages:
             raise
         except WebError as error:
             return error
-        if moved:
-            self.summary.doubts[given] = f"It redirects for now to {without_query(page.url)}"
+        if sighting.notice:
+            self.summary.doubts[given] = f"It reads like a {sighting.notice.kind} page."
+        elif moved_temporarily(url, page) and not leads_into_folder(url, page):
+            self.summary.doubts[given] = f"It redirects for now to {without_tokens(page.url)}"
         return Candidate(entry, is_resumed, sighting)
 
     async def outcome(
@@ -69,6 +90,8 @@ class Pages:
     ) -> Outcome:
         """What `fetch` found, once it has been compared with the site's other answers."""
         if isinstance(found, WebError):
+            if self.store and is_gone(found):
+                await self.store.remove(given)
             return failure(given, found)
         try:
             await self.placeholders.confirm(found.sighting, is_start=is_start)
@@ -93,16 +116,17 @@ class Pages:
         request = PageRequest(given, self._options)
         return await self.pipeline.fetch_entry(request, context, known), False
 
-    async def _probe(self, url: URL) -> Page | None:
+    async def _probe(self, url: URL) -> Answer:
+        context = replace(self.context, admit=self.admit_probe)
         try:
-            if self.context.admit:
-                await self.context.admit(url, None)
-            page = await self.pipeline.probe(PageRequest(str(url), self._options), self.context)
-            return page and page.require_content()
-        except WebError:
-            return None
+            if self.admit_probe:
+                await self.admit_probe(url, None)
+            page = await self.pipeline.probe(PageRequest(str(url), self._options), context)
+            return page.require_content()
+        except WebError as error:
+            return error.with_traceback(None)
 
 
-def without_query(url: object) -> str:
-    """For messages: the query of a sign-in's address holds tokens."""
-    return str(url).partition("?")[0]
+def without_tokens(url: object) -> str:
+    """For messages: the address of a sign-in carries tokens after its path."""
+    return re.split("[?#;]", str(url))[0]

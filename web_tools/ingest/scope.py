@@ -48,7 +48,12 @@ class Scope:
             return f"outside {self.folder}"
         if _matches(url, self.exclude) or (self.include and not _matches(url, self.include)):
             return "left out by a pattern"
-        return "not text" if _NO_TEXT.search(url.path) else None
+        return "not text" if names_no_text(url) else None
+
+
+def names_no_text(url: URL) -> bool:
+    """Whether `url` is named as a picture, an archive or the like."""
+    return bool(_NO_TEXT.search(url.path))
 
 
 def _compile(patterns: Iterable[str]) -> tuple[re.Pattern[str], ...]:

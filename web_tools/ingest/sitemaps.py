@@ -1,5 +1,6 @@
 """Finds a site's sitemaps and follows them. One that cannot be read whole may hide pages."""
 
+import re
 from collections import deque
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
@@ -8,11 +9,10 @@ from functools import partial
 from web_tools._runtime.loop import compute
 from web_tools.errors import UnreadableError, WebError
 from web_tools.fetch.context import FetchContext
-from web_tools.fetch.pipeline import Pipeline
-from web_tools.ingest.placeholders import made_up_name
+from web_tools.ingest.pages import Pages
 from web_tools.ingest.robots import Robots
 from web_tools.ingest.sitemap_file import MAX_BYTES, Sitemap, read_sitemap
-from web_tools.models.outcome import Outcome, Summary, failure
+from web_tools.models.outcome import Outcome, failure
 from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.net.download import Download
 from web_tools.net.urls import URL, origin_of, parse_url
@@ -20,8 +20,8 @@ from web_tools.net.urls import URL, origin_of, parse_url
 # A large site has thousands of sitemaps, mostly about other parts of it.
 _MOST_DISCOVERED = 50
 _MOST_GIVEN = 5000
-# A site's page for unknown URLs may quote the URL.
-_SAME_SIZE_WITHIN = 0.05
+_SURELY_A_SITEMAP = re.compile(r"sitemap[^/]*\.(xml|gz|txt)\Z", re.IGNORECASE)
+_NOT_A_SITEMAP = "Something else came in place of the sitemap. Try again."
 
 Listing = AsyncGenerator[list[str] | Outcome]
 """The pages of each sitemap in turn, and a failure for each that is not whole."""
@@ -30,9 +30,10 @@ Listing = AsyncGenerator[list[str] | Outcome]
 class Sitemaps:
     """The sitemaps of one crawl, each read once."""
 
-    def __init__(self, pipeline: Pipeline, context: FetchContext, summary: Summary) -> None:
-        self._download = partial(pipeline.download, context=context, max_bytes=MAX_BYTES)
-        self._summary = summary
+    def __init__(self, pages: Pages, context: FetchContext) -> None:
+        self._download = partial(pages.pipeline.download, context=context, max_bytes=MAX_BYTES)
+        self._summary = pages.summary
+        self._placeholders = pages.placeholders
         self._waiting: deque[tuple[str, URL]] = deque()
         self._guesses: set[str] = set()
         self._seen: set[str] = set()
@@ -40,6 +41,8 @@ class Sitemaps:
     async def starting_at(self, url: URL) -> Listing | None:
         """What the sitemap at `url` lists; None if something else is there."""
         sitemap = await self._read(await self._download(url))
+        if not sitemap and _SURELY_A_SITEMAP.search(url.path):
+            raise UnreadableError(_NOT_A_SITEMAP)
         # A feed has text of its own, and is a page unless it is named as a sitemap.
         if not sitemap or (sitemap.kind == "feed" and "sitemap" not in url.path.lower()):
             return None
@@ -57,12 +60,12 @@ class Sitemaps:
         return self._list(_MOST_DISCOVERED)
 
     async def _declared(self, origin: URL, robots: Robots) -> list[str]:
-        rules = reply = None
+        address, rules, reply = origin.join("/robots.txt"), None, None
         with suppress(WebError):
             rules, reply = await robots.read(origin)
         is_text = reply and reply.ok and not reply.body.lstrip().startswith(b"<")
-        if not (is_text or (reply and await self._is_absent(origin, reply))):
-            self._summary.doubts[f"{origin}/robots.txt"] = (
+        if not (is_text or (reply and await self._is_absent(address, reply))):
+            self._summary.doubts[str(address)] = (
                 "It could not be read, and may name sitemaps. To do without, set sitemaps=False."
             )
         return list(rules.sitemaps) if rules else []
@@ -104,28 +107,19 @@ class Sitemaps:
         if sitemap or (is_guess and await self._is_absent(url, reply)):
             return sitemap
         _require_ok(reply)
-        raise UnreadableError(
-            "Something else came in place of the sitemap, so pages may be missing. "
-            "Try again, or set sitemaps=False."
-        )
+        raise UnreadableError(f"{_NOT_A_SITEMAP} To do without, set sitemaps=False.")
 
     async def _read(self, reply: Download) -> Sitemap | None:
         _require_ok(reply)
         return await compute(partial(read_sitemap, reply.body))
 
     async def _is_absent(self, url: URL, reply: Download) -> bool:
-        """Whether `reply` is how this site says "no such file". Some say it with a 403 or a 200."""
-        if reply.status in GONE_STATUSES:
-            return True
-        if reply.status >= 500 or reply.status == 429:
-            return False
-        try:
-            other = await self._download(url.join(made_up_name()))
-        except WebError:
-            return False
-        size, other_size = len(reply.body), len(other.body)
-        is_alike = not reply.ok or abs(size - other_size) <= 100 + size * _SAME_SIZE_WITHIN
-        return other.status == reply.status and is_alike
+        """Whether `reply` is how this site says "no such file"."""
+        if reply.ok:
+            return bool(reply.body) and await self._placeholders.is_missing(url)
+        # A storage bucket that may not be listed says 403 for what it does not have.
+        from_bucket = reply.status == 403 and b"<Code>AccessDenied</Code>" in reply.body
+        return from_bucket or reply.status in GONE_STATUSES
 
 
 def _require_ok(reply: Download) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from web_tools._common.text import one_line
 from web_tools.errors import (
     InvalidURLError,
+    NeedsJavaScriptError,
     PageError,
     UnsupportedTypeError,
     WebError,
@@ -33,6 +34,7 @@ _PAGE_FIELDS = (
 )
 _FAILURES_SHOWN = 10
 _DOUBTS_SHOWN = 3
+_SEARCH_FORM = re.compile(r"/search(\.html?|/)?\Z")
 _LINE_CHARS = 300
 _FILE_NAME = re.compile(r"\.(?!s?html?|php|aspx?|jsp|pdf|md|txt)[a-z]\w{0,7}\Z", re.IGNORECASE)
 
@@ -155,6 +157,13 @@ def _is_no_page(url: str, error: WebError) -> bool:
         return True
     if isinstance(error, UnsupportedTypeError) and _FILE_NAME.search(path):
         return True  # a download, as its name says
+    if isinstance(error, NeedsJavaScriptError) and _SEARCH_FORM.search(path):
+        return True  # most generated manuals link to one
+    return is_gone(error)
+
+
+def is_gone(error: WebError) -> bool:
+    """Whether the page itself answered 404 or 410."""
     return isinstance(error, PageError) and error.status in GONE_STATUSES
 
 

@@ -14,7 +14,7 @@ from web_tools.models.links import Link, resolve_links, unpack_links
 from web_tools.models.trail import Attempt
 from web_tools.reading import Chunk, Document, Reranker, labelled_links
 
-Redirect = Literal["permanent", "temporary"]
+Redirect = Literal["permanent", "refresh", "temporary"]  # from the most lasting
 GONE_STATUSES = (404, 410)
 
 
@@ -25,8 +25,8 @@ class Page(Displayed):
     Attributes:
         url: The final URL, after redirects.
         markdown: The page's content; whole unless `truncated`.
-        redirected: `permanent` if only 301s and 308s led to `url`, `temporary` if any other
-            redirect or refresh did.
+        redirected: The least lasting step on the way to `url`: `permanent` (301, 308, or a
+            refresh to the canonical URL), `refresh` or `temporary`.
         status: The HTTP status. None from `extract`, or where a remote fetcher reports none.
         content_type: The media type that the body was read as, such as `text/html`.
         canonical_url: The address that the page names as its own.

@@ -21,24 +21,28 @@ class CookieJar:
     def __init__(self) -> None:
         # By default, a cookie that names no domain would go to subdomains too.
         self._jar = cookiejar.CookieJar(_Policy(strict_ns_domain=_Policy.DomainStrictNonDomain))
+        self._set_by_site: set[tuple[str, str]] = set()
 
     def keep(self, response: httpx.Response) -> None:
         """Take the cookies that `response` sets, and remove those that it ends."""
         if lines := response.headers.get_list("set-cookie")[:_MOST_COOKIES]:
+            names = (line.partition("=")[0].strip() for line in lines)
+            self._set_by_site.update((response.request.url.host, name) for name in names)
             headers = [(b"set-cookie", _for_one_fetch(line).encode()) for line in lines]
             reply = httpx.Response(200, headers=headers, request=response.request)
             httpx.Cookies(self._jar).extract_cookies(reply)
 
     def add_to(self, request: httpx.Request) -> None:
-        """Add the cookies that are due. One that the site has renewed replaces the user's own."""
-        if not len(self._jar):
+        """Add the cookies that are due. The site may renew or end one of the user's own."""
+        if not self._set_by_site:
             return
         request.headers.encoding = "utf-8"  # sites do set cookies that are not ASCII
         given = _pairs(request.headers.pop("cookie", ""))
         httpx.Cookies(self._jar).set_cookie_header(request)
         due = _pairs(request.headers.get("cookie", ""))
-        renewed = {pair.partition("=")[0] for pair in due}
-        if pairs := [pair for pair in given if pair.partition("=")[0] not in renewed] + due:
+        replaced = {name for host, name in self._set_by_site if host == request.url.host}
+        replaced.update(pair.partition("=")[0] for pair in due)
+        if pairs := [pair for pair in given if pair.partition("=")[0] not in replaced] + due:
             request.headers["cookie"] = "; ".join(pairs)
 
 

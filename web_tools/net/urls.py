@@ -15,7 +15,7 @@ URL = httpx.URL
 
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:]+")
 _TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
-_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)\Z")
+_INDEX_FILE = re.compile(r"(/(index|default)\.(html?|php|aspx?)|\.html?)\Z")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
 
 
@@ -98,7 +98,7 @@ def url_key(url: URL) -> str:
 
 
 def page_key(url: URL) -> str:
-    """`url_key`, less a final slash or `index.html`. Such URLs are nearly always one page."""
+    """`url_key`, less a final slash, `index.html` or `.html`. Nearly always one page."""
     return _key(url, _INDEX_FILE.sub("", url.path).rstrip("/"))
 
 
