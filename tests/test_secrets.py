@@ -205,6 +205,7 @@ def test_a_site_that_shows_its_visitor_their_secret_does_not_show_the_model(serv
 def test_a_secret_that_shows_only_in_the_text_is_masked_too(server, form):
     token = f"{MARKER}_0123"
     html = f"<title>{token}</title><p>Licensed to {token} alone.</p>"
+    html += f"<nav><a href='/out?id={token}'>Sign {token} out</a></nav>"
     server.default = {
         "PDF": Response(pdf_of([f"Licensed to {token} alone."], title=token)),
         "UTF-16": Response(html.encode("utf-16"), headers={"content-type": "text/html"}),
@@ -213,7 +214,8 @@ def test_a_secret_that_shows_only_in_the_text_is_masked_too(server, form):
     local = Local(cookies={"http://a.test": {"session": token}})
     page = WebClient(fetch=local, network=ScriptedNetwork(server)).fetch(PAGE)
     assert "Licensed to *** alone." in page.markdown
-    assert not leaks(page)
+    assert not leaks(page, page.links)
+    assert form == "PDF" or page.links == (("http://a.test/out?id=***", "Sign *** out"),)
 
 
 @pytest.mark.parametrize("kind", [k for k in SEARCHERS if not re.search("prefix|tunnel", k)])

@@ -6,6 +6,8 @@ import ssl
 import sys
 import time
 from contextlib import suppress
+from ipaddress import ip_address
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -158,3 +160,24 @@ def test_httpcore_logs_for_the_host_program_and_not_for_us(server, caplog):
     )
     logging.getLogger("httpcore.http11").debug("The host's own.")
     assert [r.message for r in caplog.records if "httpcore" in r.name] == ["The host's own."]
+
+
+@pytest.mark.parametrize("host", ["a.test", "2606:4700::1"])
+def test_a_socks_proxy_gets_the_host_and_its_password_is_not_logged(serve, caplog, host):
+    caplog.set_level(logging.DEBUG)
+    proxy, heard = serve(markdown("By SOCKS.")), []
+
+    def greet(connection, **_):  # in place of TLS: what comes before the HTTP
+        for reply in (b"\5\2", b"\1\0", b"\5\0\0\1" + bytes(6)):
+            heard.append(connection.recv(1024))
+            connection.sendall(reply)
+        return connection
+
+    proxy.tls = SimpleNamespace(wrap_socket=greet)
+    local = Local(proxy=f"socks5://me:hunter2@127.0.0.1:{proxy.port}")
+    web = WebClient(fetch=local, network=ScriptedNetwork(proxy))
+    url, sent = (f"[{host}]", ip_address(host).packed) if ":" in host else (host, host.encode())
+    assert web.fetch(f"http://{url}/").markdown == "By SOCKS."
+    assert b"hunter2" in heard[1]
+    assert heard[2].endswith(sent + b"\0\x50")
+    assert "hunter2" not in caplog.text

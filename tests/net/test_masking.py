@@ -48,3 +48,8 @@ def test_a_body_that_is_not_utf8_keeps_its_bytes():
 )
 def test_credentials_are_told_by_name_or_by_scheme(name, value, credential):
     assert credential in unmistakable(credentials_among({name: value}))
+
+
+def test_a_token_is_found_across_a_line_break_but_words_are_left():
+    text = "tide\ntable42, a tide table"
+    assert hide(text, ["tidetable42", "atidetable"]) == "***, a tide table"

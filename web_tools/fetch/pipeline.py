@@ -16,13 +16,13 @@ from web_tools.fetch.escalation import FetchChain
 from web_tools.fetch.normalise import normalise
 from web_tools.fetch.revalidation import Entry, Validators, revalidate
 from web_tools.fetch.visit import Visit
-from web_tools.models.links import without_credentials
+from web_tools.models.links import pack_links, without_credentials
 from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.models.request import PageRequest
 from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import join
-from web_tools.net.secrets import hide_in_fields
+from web_tools.net.secrets import hide, hide_in_fields
 from web_tools.net.urls import URL, host_of
 from web_tools.providers import Fetcher
 from web_tools.routing.cache import Cache, SingleFlight, page_size
@@ -143,7 +143,14 @@ async def _extract(
         if reply.ok:
             return found
         found = found.page
-    if reply.secrets:  # in a PDF, or split by markup, they did not show in the bytes
-        found = await compute(partial(hide_in_fields, found, reply.secrets))
+    if reply.secrets:
+        found = await compute(partial(_masked, found, reply.secrets))
     outlinks = tuple(url for url in found.outlinks if without_credentials(url) == url)
     return replace(found, status=reply.status, outlinks=outlinks)
+
+
+def _masked(page: Page, secrets: tuple[str, ...]) -> Page:
+    """`page` without secrets that its bytes did not show: in a PDF, or split by markup."""
+    links = [(hide(url, secrets), hide(text, secrets)) for url, text in page.links]
+    page = hide_in_fields(page, secrets)
+    return replace(page, packed_links=page.packed_links and pack_links(page.url, links))

@@ -82,7 +82,9 @@ def hide_in_fields(value: T, secrets: Collection[str]) -> T:
 
 @lru_cache
 def _spellings(secret: str) -> re.Pattern[str]:
-    return re.compile("".join(map(_escapes, secret)), re.IGNORECASE)
+    # A line's end or a tag may split a token. Without a digit, that could be ordinary words.
+    gap = r"\s?" if re.search(r"\d", secret) else ""
+    return re.compile(gap.join(map(_escapes, secret)), re.IGNORECASE)
 
 
 def _escapes(character: str) -> str:
