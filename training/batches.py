@@ -1,7 +1,7 @@
 """Joins examples into one batch of tensors, with some of their tokens hidden."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -79,12 +79,13 @@ class Batcher:
             bags[kind] = torch.from_numpy(rows), torch.from_numpy(sizes)
         last_bags = [np.full_like(page.label_of, page.label_of.max() + 1) for page in pages]
         bag_counts = [last[0] + 1 for last in last_bags]
+        order = _blocks_first([page.tree for page in pages])
         return Batch(
-            tree=_forest([page.tree for page in pages]),
-            numbers=torch.from_numpy(np.concatenate([page.numbers for page in pages])),
+            tree=_forest([page.tree for page in pages], order),
+            numbers=torch.from_numpy(np.concatenate([page.numbers for page in pages]))[order],
             bags=bags,
-            label_of=_shifted([page.label_of for page in pages], bag_counts),
-            kind_of=_shifted(last_bags, bag_counts),
+            label_of=_shifted([page.label_of for page in pages], bag_counts)[order],
+            kind_of=_shifted(last_bags, bag_counts)[order],
         )
 
     def _shown(self, kind: str, tokens: Tokens) -> np.ndarray:
@@ -102,13 +103,23 @@ class Batcher:
         return rows[shown[rows]]
 
 
-def _forest(trees: list[Tree]) -> Tree:
+def _blocks_first(trees: list[Tree]) -> torch.Tensor:
+    """An order for the nodes of several trees in which, as in one, the blocks lead."""
+    is_range = np.concatenate([np.arange(len(tree.start)) >= len(tree.sizes) for tree in trees])
+    return torch.from_numpy(np.argsort(is_range, kind="stable"))
+
+
+def _forest(trees: list[Tree], order: torch.Tensor) -> Tree:
+    def joined(name: str, counts: list[int]) -> torch.Tensor:
+        return _shifted([getattr(tree, name) for tree in trees], counts)
+
     nodes, blocks = [len(tree.start) for tree in trees], [len(tree.sizes) for tree in trees]
-    steps = dict.fromkeys(("parent", "previous", "next", "root", "leaves"), nodes)
-    steps["sizes"] = [0] * len(trees)
-    names = (field.name for field in fields(Tree))
+    moved = order.argsort()
     return Tree(
-        **{n: _shifted([getattr(t, n) for t in trees], steps.get(n, blocks)) for n in names}
+        **{name: joined(name, blocks)[order] for name in ("start", "end")},
+        **{n: moved[joined(n, nodes)[order]] for n in ("parent", "previous", "next", "root")},
+        **{name: joined(name, blocks) for name in ("alike", "alike_start", "alike_end")},
+        sizes=joined("sizes", [0] * len(trees)),
     )
 
 

@@ -7,28 +7,29 @@ import torch
 from torch.nn import functional
 
 from training.batches import Batch, Batcher, vocabularies
-from training.examples import ARTICLE_KINDS, Example
-from web_tools.extraction.html.choose.network import ROUNDS, Network
+from training.examples import Example
+from web_tools.extraction.html.choose.classifier import KINDS
+from web_tools.extraction.html.choose.network import ROUNDS, GraphNetwork
 
 WIDTH = 64
 MESSAGE_WIDTH = 24
 TOKEN_WIDTH = 24
 WHEREABOUTS_WIDTH = 12
-KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 
-EPOCHS = 20
+EPOCHS = 24
 PAGES_PER_STEP = 8
 LEARNING_RATE = 4e-3
 WEIGHT_DECAY = 0.25
 DROPOUT = 0.1
 ALTERED_SHARE = 0.55
-# Pages other than articles are few and their content is easily lost, so both count for more.
+PLENTIFUL_KINDS = ("article", "documentation")
+# Other pages are few, and all but articles lose content easily, so both count for more.
 OTHER_KINDS_DRAWN, OTHER_KINDS_CONTENT = 2, 1.5
-FURNITURE_SHARE = 0.2
+BOILERPLATE_SHARE = 0.2
 EARLY_ROUNDS_WEIGHT, F1_WEIGHT, KIND_WEIGHT = 0.3, 1.0, 0.2
 
 
-class TrainedNetwork(Network):
+class TrainedNetwork(GraphNetwork):
     """The network's primitives in PyTorch."""
 
     xp = torch
@@ -58,7 +59,7 @@ def fit(pages: list[list[Example]], seed: int) -> dict[str, np.ndarray]:
     steps = EPOCHS * len(pages) // PAGES_PER_STEP
     optimizer = torch.optim.AdamW(weights.values(), weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, steps, pct_start=0.15)
-    draws = [1 if page.kind in ARTICLE_KINDS else OTHER_KINDS_DRAWN for page in originals]
+    draws = [1 if page.kind in PLENTIFUL_KINDS else OTHER_KINDS_DRAWN for page in originals]
     pool = np.repeat(range(len(pages)), draws)
     order = np.concatenate([rng.permutation(pool) for _ in range(EPOCHS)])
     for chosen in order[: steps * PAGES_PER_STEP].reshape(steps, -1):
@@ -99,10 +100,9 @@ def _forward(network: TrainedNetwork, batch: Batch) -> list[torch.Tensor]:
         starts = sizes.cumsum(0) - sizes
         sums = functional.embedding_bag(rows, network.weights[kind], starts, mode="sum")
         vectors[kind] = sums / sizes[:, None].sqrt()
-    openings = torch.zeros(len(batch.numbers), TOKEN_WIDTH)
     tokens = [
         network.take(vectors["labels"], batch.label_of),
-        openings.index_copy(0, batch.tree.leaves, vectors["words"]),
+        functional.pad(vectors["words"], (0, 0, 0, len(batch.numbers) - len(vectors["words"]))),
         network.take(vectors["labels"], batch.kind_of),
     ]
     return network.verdicts(batch.tree, batch.numbers, torch.cat(tokens, 1))
@@ -119,24 +119,24 @@ def _loss(verdicts: list[torch.Tensor], examples: list[Example]) -> torch.Tensor
     ).sum(1)
 
     chance = log_odds[-1].sigmoid()
-    words = _joined(example.lengths * example.trust for example in examples)
-    parts = torch.stack([2 * chance * target, chance + target]) * words
+    worth = _joined(example.worth * example.trust for example in examples)
+    parts = torch.stack([2 * chance * target, chance + target]) * worth
     hits, total = torch.zeros(2, len(examples)).index_add(1, page, parts)
     trust = torch.tensor([float(np.median(example.trust)) for example in examples])
     missed = ((1 - hits / (total + 1)) * trust).sum()
 
-    kinds = [0 if each.kind in ARTICLE_KINDS else KINDS.index(each.kind) for each in examples]
+    kinds = [KINDS.index(example.kind) for example in examples]
     wrong_kind = functional.cross_entropy(verdicts[-1][:, 1:], torch.tensor(kinds)[page])
     summed = entropy[-1] + EARLY_ROUNDS_WEIGHT * entropy[:-1].sum() + F1_WEIGHT * missed
     return summed / len(examples) + KIND_WEIGHT * wrong_kind
 
 
 def _block_weights(example: Example) -> np.ndarray:
-    """Pages count about alike, and within one the long blocks count more."""
-    weight = (example.lengths + 3) ** 0.75
+    """Pages count about alike, and within one a block counts by its worth."""
+    weight = (example.worth + 3) ** 0.75
     content = weight @ example.target
-    weight = weight / (content + FURNITURE_SHARE * (weight.sum() - content))
-    if example.kind not in ARTICLE_KINDS:
+    weight = weight / (content + BOILERPLATE_SHARE * (weight.sum() - content))
+    if example.kind != "article":
         weight = weight * (1 + (OTHER_KINDS_CONTENT - 1) * example.target)
     return weight * example.trust
 

@@ -1,70 +1,133 @@
-"""Turns a page's reference text, or its snippets, into a label for each block."""
+"""Labels each block of a page: how far it is content, what it is worth, and how sure that is."""
 
-from collections import defaultdict
-from itertools import accumulate
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
+from turbohtml import Element, parse
 
+from benchmarks.manuals import MANUALS
 from benchmarks.quality.extraction_measures import words
+from training.alignment import align, find_snippets
+from web_tools.extraction.html.choose.features import Features
+from web_tools.extraction.html.outline import Outline, block_text, outline
 
-SEED_WORDS = 3
-MOST_SEED_USES = 20
+AGREEMENT_TRUST = 0.5
+SNIPPET_WORDS = 40
+# What a block is worth to a reader, at the least, in words of prose.
+FACT_WORTH, STANDFIRST_WORTH, REFERENCE_WORTH = 30, 60, 8
+STANDFIRST_REACH = 15
 
 
-def align(texts: list[str], reference: str) -> np.ndarray:
-    """The share of each block's words that the reference took from it.
+@dataclass(frozen=True)
+class Labelled:
+    """Some blocks and their labels.
 
-    Each word of the reference is credited once, so that a heading's copy in a table of contents
-    gets nothing. The longest shared passages are matched first; short lines go last, each to the
-    equal block that lies nearest to the text around it.
+    Attributes:
+        target: The share of each block that is content.
+        worth: What it costs to get each block wrong, in words.
+        trust: How far each block's target can be trusted; 0 where it is not known.
     """
-    blocks = [words(text) for text in texts]
-    lines = [words(line) for line in reference.splitlines()]
-    page = [word for block in blocks for word in block]
-    wanted = [word for line in lines for word in line]
-    source = np.full(len(wanted), -1)
-    taken = np.zeros(len(page), dtype=bool)
-    for length, at, start in sorted(_shared_passages(page, wanted), key=lambda m: (-m[0], m[1])):
-        free = (source[start : start + length] < 0) & ~taken[at : at + length]
-        if free.sum() >= SEED_WORDS:
-            source[start : start + length][free] = np.arange(at, at + length)[free]
-            taken[at : at + length] |= free
 
-    bounds = [0, *accumulate(map(len, blocks))]
-    starts_of = defaultdict(list)
-    for block, at in zip(blocks, bounds, strict=False):
-        starts_of[tuple(block)].append(at)
-    for line, start in zip(lines, accumulate(map(len, lines), initial=0), strict=False):
-        if not line or (source[start : start + len(line)] >= 0).any():
-            continue
-        if free := [at for at in starts_of[tuple(line)] if not taken[at]]:
-            placed = np.flatnonzero(source >= 0)
-            near = source[placed[np.abs(placed - start).argmin()]] if len(placed) else 0
-            at = min(free, key=lambda at: abs(at - near))
-            source[start : start + len(line)] = np.arange(at, at + len(line))
-            taken[at : at + len(line)] = True
-    totals = np.concatenate([[0], taken.cumsum()])
-    return np.diff(totals[bounds]) / np.maximum(np.diff(bounds), 1)
+    outline: Outline
+    target: np.ndarray
+    worth: np.ndarray
+    trust: np.ndarray
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The three labels as one array."""
+        return np.array([self.target, self.worth, self.trust])
+
+    def only(self, kept: np.ndarray) -> "Labelled":
+        """The `kept` blocks alone."""
+        return Labelled(self.outline.only(kept.tolist()), *self.rows[:, kept])
 
 
-def _shared_passages(page: list[str], wanted: list[str]) -> list[tuple[int, int, int]]:
-    """The length, place in `page` and place in `wanted` of each longest common stretch."""
-    seeds = defaultdict(list)
-    for at in range(len(page) - SEED_WORDS + 1):
-        seeds[tuple(page[at : at + SEED_WORDS])].append(at)
-    passages = []
-    for start in range(len(wanted) - SEED_WORDS + 1):
-        for at in seeds.get(tuple(wanted[start : start + SEED_WORDS]), [])[:MOST_SEED_USES]:
-            if at and start and page[at - 1] == wanted[start - 1]:
-                continue
-            length, longest = SEED_WORDS, min(len(page) - at, len(wanted) - start)
-            while length < longest and page[at + length] == wanted[start + length]:
-                length += 1
-            passages.append((length, at, start))
-    return passages
+def label(page: dict, body: Element, whole: Outline, features: Features) -> Labelled | None:
+    """The labels of `whole`, the outline of `body`; none, where the page's truth misses it."""
+    texts = [block_text(block) for block in whole.blocks]
+    lengths = np.array([len(words(text)) for text in texts], dtype=np.float32)
+    trust = np.ones(len(texts))
+    if "manual" in page:
+        manual = MANUALS[page["manual"]]
+        target = _inside(body, whole, manual.content) & ~_inside(body, whole, manual.not_content)
+        lengths = np.maximum(lengths, REFERENCE_WORTH * target)
+    elif "with" in page:
+        target, trust = _from_snippets(page, texts, lengths)
+    else:
+        target = align(texts, page["text"] or "")
+        if target @ lengths <= len(words(page["text"] or "")) / 2:
+            return None
+    labelled = Labelled(whole, target.astype(float), lengths, trust)
+    return _for_readers(labelled, features, page) if target.any() else None
 
 
-def find_snippets(texts: list[str], snippets: list[str]) -> list[list[int]]:
-    """For each snippet, the blocks that hold it."""
-    flat = (" ".join(snippet.split()) for snippet in snippets)
-    return [[index for index, text in enumerate(texts) if snippet in text] for snippet in flat]
+def _for_readers(labelled: Labelled, features: Features, page: dict) -> Labelled:
+    """Raise the worth of facts, and forgive those that a truth made for word counts leaves out."""
+    target, worth, trust = labelled.rows
+    measures, headline = features.measures, features.headline
+    places = np.arange(len(target))
+    content = places[target > 0.5]
+    if "manual" not in page and len(content):
+        amid = (places > content[0]) & (places < content[-1])
+        trust[amid & measures.is_set_out & (target < 0.5) & (measures.linked < 0.5)] = 0
+    if "manual" not in page and headline is not None:
+        target[headline] = 1
+        near = (places > headline) & (places <= headline + STANDFIRST_REACH)
+        if page["kind"] == "product":
+            target[places[near & measures.is_price][:1]] = 1
+        elif page["kind"] == "article":
+            body = places[(places > headline) & (target > 0.5) & measures.is_prose][:1]
+            summary = (measures.in_description > 0.7) & (measures.sizes > 50)
+            summary &= (measures.linked < 0.5) & (places <= body.max(initial=0))
+            first = places[near & summary][:1] if (near & summary).any() else body
+            target[first], trust[first] = 1, 1
+            worth[first] = np.maximum(worth[first], STANDFIRST_WORTH)
+    terms = _covered(labelled.outline, lambda element: element.tag == "dt")
+    is_fact = (measures.is_set_out | measures.is_price | terms) & (target > 0.5)
+    worth = np.maximum(worth, FACT_WORTH * is_fact)
+    return replace(labelled, target=target, worth=worth, trust=trust)
+
+
+def _inside(body: Element, whole: Outline, selector: str) -> np.ndarray:
+    matches = set(body.parent.select(selector)) if selector else set()
+    return _covered(whole, matches.__contains__)
+
+
+def _covered(whole: Outline, wanted: Callable[[Element], bool]) -> np.ndarray:
+    """The blocks in any `wanted` element."""
+    covered = np.zeros(len(whole.blocks), dtype=bool)
+    for start, end, element in whole.ranges:
+        if wanted(element):
+            covered[start:end] = True
+    return covered
+
+
+def _from_snippets(
+    page: dict, texts: list[str], lengths: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A few snippets label a few blocks; the rest count where two other extractors agree."""
+    votes = np.array([align(texts, text) > 0.5 for text in _second_opinions(page["html"])])
+    wanted, unwanted = (find_snippets(texts, page[key]) for key in ("with", "without"))
+    target = votes.mean(0)
+    trust = (target != 0.5) * AGREEMENT_TRUST
+    if any(found and not target[found].any() for found in wanted):
+        trust /= 4
+    for value, snippets in ((0, unwanted), (1, wanted)):
+        for found in snippets:
+            if found and (value == 0 or len(found) == 1):
+                target[found] = value
+                trust[found] = np.maximum(SNIPPET_WORDS / len(found) / (lengths[found] + 5), 1)
+    return target, trust
+
+
+def _second_opinions(html: str) -> list[str]:
+    import trafilatura
+    from readability import Document
+
+    article = parse(Document(html).summary()).root
+    return [
+        trafilatura.extract(html, include_comments=False) or "",
+        "\n".join(map(block_text, outline(article).blocks)),
+    ]

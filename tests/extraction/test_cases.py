@@ -11,19 +11,12 @@ from web_tools import WebClient
 from web_tools.errors import BlockedError, NeedsJavaScriptError, UnsupportedTypeError
 
 PROBLEMS = (BlockedError, NeedsJavaScriptError, UnsupportedTypeError)
-NOT_YET = """product-price key-facts-job facts-in-jumbotron listing-prices thread-custom-elements
-long-article-between-adverts api-reference-terms footnotes-footer-class cookie-dialog-short-news
-next-article-appended article-beside-news-stream gallery-of-other-stories""".split()  # noqa: SIM905
 
 
 def cases(name):
     index = SHARED / name / "cases.json"
     found = json.loads(index.read_bytes()) if index.is_file() else []
-    marks = dict.fromkeys(NOT_YET, pytest.mark.xfail(reason="the wrong blocks are chosen"))
-    return [
-        pytest.param(index.parent, case, id=case["name"], marks=marks.get(case["name"], ()))
-        for case in found
-    ]
+    return [pytest.param(index.parent, case, id=case["name"]) for case in found]
 
 
 def squeezed(text):

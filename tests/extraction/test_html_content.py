@@ -30,7 +30,7 @@ def article(middle="", end="", after=""):
     return site(f"<main><article>{body}</article>{after}</main>")
 
 
-def test_an_article_comes_without_its_furniture():
+def test_an_article_comes_without_its_boilerplate():
     assert (
         extract(article()).markdown == f"# A year in the orchard\n\n{FIRST}\n\n{SECOND}\n\n{THIRD}"
     )
@@ -180,7 +180,7 @@ def test_images_follow_the_text_around_them():
     assert "logo" not in markdown
 
 
-def test_full_keeps_the_furniture():
+def test_full_keeps_the_boilerplate():
     markdown = extract(article(), extractor="full", links=False).markdown
     assert markdown.startswith("Hill Farm\n\n- Home\n- Shop\n- Visit\n\n# A year")
     assert markdown.endswith("Terms of sale, Hill Farm")

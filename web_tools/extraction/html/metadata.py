@@ -77,7 +77,6 @@ class Hints(NamedTuple):
     description: str
     summary: str
     kind: str
-    states_headline: bool
 
 
 class PageMetadata:
@@ -111,7 +110,6 @@ class PageMetadata:
         return Hints(
             title=f"{self.window_title} {self._tag('og:title')}".strip(),
             description=self.description,
-            states_headline=bool(self._tag("og:title") or any(self._ld("headline"))),
             summary=" ".join(text for text in summaries if isinstance(text, str)),
             kind=_tidy(
                 " ".join(map(str, [self._tag("og:type"), *types, *address.split("/")[:-1]]))

@@ -106,10 +106,10 @@ _TOP = Place()
 _new = tuple.__new__  # A named tuple's own constructor takes three times as long.
 
 
-def outline(root: Element, *, images: bool = False, limit: int | None = None) -> Outline:
-    """Cut `root` into blocks, stopping after `limit` of them."""
+def outline(root: Element, *, images: bool = False) -> Outline:
+    """Cut `root` into blocks."""
     ranges: list[BlockRange] = []
-    return Outline(list(islice(walk(root, images=images, add_range=ranges.append), limit)), ranges)
+    return Outline(list(walk(root, images=images, add_range=ranges.append)), ranges)
 
 
 def walk(

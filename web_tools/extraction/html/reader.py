@@ -1,6 +1,7 @@
 """The order of the stages, from a page's text to a `Page`."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 
 from turbohtml import Document, Element, Node
@@ -8,19 +9,15 @@ from turbohtml import Document, Element, Node
 from web_tools._common.text import visible
 from web_tools.extraction.html import continuation
 from web_tools.extraction.html.choose import classifier
-from web_tools.extraction.html.choose.content import (
-    choose,
-    choose_with_images,
-    drop_furniture,
-    opening,
-)
+from web_tools.extraction.html.choose.content import choose, choose_with_images, opening
+from web_tools.extraction.html.choose.long_pages import Chooser, PageBlocks
 from web_tools.extraction.html.clean.body import visible_body
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.elements import has_more_text
 from web_tools.extraction.html.facts import unshown_facts
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.metadata import PageMetadata
-from web_tools.extraction.html.outline import Outline, block_text, outline, walk
+from web_tools.extraction.html.outline import block_text, walk
 from web_tools.extraction.html.screening import screen
 from web_tools.extraction.html.source import Source
 from web_tools.extraction.html.write.arrange import arrange
@@ -31,7 +28,6 @@ from web_tools.models.links import pack_links
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
-_MOST_BLOCKS = 6000
 # Past 255 levels, lxml drops the rest of the page without a word.
 _DEEPEST_FOR_LXML = 250
 
@@ -83,8 +79,8 @@ def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str
 def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str | None:
     """Find and write the content, with all that is missing from it. Returns a refresh's target."""
     root = source.body
-    whole = outline(root, images=options.images, limit=_MOST_BLOCKS)
-    screened = screen(source, whole)
+    page = PageBlocks(root, images=options.images)
+    screened = screen(source, page.start)
     has_dropped = source.selection.drop()
     if screened.embedded:
         root, options = screened.embedded, replace(options, extractor="full")
@@ -93,23 +89,23 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
     elif options.extractor == "readability":
         root = _readable(source.document) or root
     if has_dropped or root is not source.body:
-        whole = outline(root, images=options.images, limit=_MOST_BLOCKS)
+        page = PageBlocks(root, images=options.images)
 
-    kept = _choose(whole, source.metadata, options)
-    draft.opening = opening(whole, kept)
-    if (notice := continuation.paywall_notice(whole, kept, source.classes)) is not None:
+    start, chooser = page.start, _chooser(source.metadata, options)
+    kept = chooser(start) if chooser else [True] * len(start.blocks)
+    draft.opening = opening(start, kept)
+    notice = None if page.goes_on else continuation.paywall_notice(start, kept, source.classes)
+    if notice is not None:
         kept[notice] = True
-        draft.note_paywall(block_text(whole.blocks[notice]))
-    if len(whole.blocks) == _MOST_BLOCKS:
-        # Such a page is nearly all content. Written as it is walked, it takes little memory.
-        if options.extractor == "auto":
-            drop_furniture(root)
-        blocks = walk(root, images=options.images)
-        draft.markdown = to_markdown(blocks, repeat(True), source.addresses, options)
-    else:
-        headline = None if options.extractor == "full" else draft.title
-        arranged = arrange(whole, kept, headline)
-        draft.markdown = to_markdown(*arranged, source.addresses, options)
+        draft.note_paywall(block_text(start.blocks[notice]))
+    headline = None if options.extractor == "full" else draft.title
+    blocks, flags = arrange(start, kept, headline)
+    draft.markdown = to_markdown(
+        chain(blocks, page.rest(kept, chooser)),
+        chain(flags, repeat(True)),
+        source.addresses,
+        options,
+    )
 
     draft.add_facts(unshown_facts(source.items, draft.title or "", draft.markdown, source.body))
     is_paid = screened.is_paid or source.metadata.is_paid
@@ -120,11 +116,11 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
     return screened.refresh
 
 
-def _choose(whole: Outline, metadata: PageMetadata, options: ExtractOptions) -> list[bool]:
-    if options.extractor != "auto" or len(whole.blocks) == _MOST_BLOCKS:
-        return [True] * len(whole.blocks)
+def _chooser(metadata: PageMetadata, options: ExtractOptions) -> Chooser | None:
+    if options.extractor != "auto":
+        return None
     chooser = choose_with_images if options.images else choose
-    return chooser(whole, metadata.hints(), classifier.shipped())
+    return partial(chooser, hints=metadata.hints(), classifier=classifier.shipped())
 
 
 def _readable(document: Document) -> Element | None:

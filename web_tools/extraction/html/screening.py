@@ -6,7 +6,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from web_tools.extraction.html import obstacles
-from web_tools.extraction.html.choose.content import outside_furniture
+from web_tools.extraction.html.choose.content import outside_boilerplate
 from web_tools.extraction.html.clean.body import visible_body
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.continuation import content_frames, paywall_notice
@@ -42,7 +42,7 @@ def screen(source: Source, whole: Outline) -> Screened:
         return Screened()
     # Few pages are this thin, so parsing again beats reading every page's markers beforehand.
     markers = obstacles.read_markers(parse_markup(source.html), source.url)
-    outside = outside_furniture(whole)
+    outside = outside_boilerplate(whole)
     text = " ".join(map(block_text, compress(whole.blocks, outside)))
     if is_short:
         obstacles.refuse_challenge(markers, metadata.window_title, text)

@@ -9,18 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from web_tools.extraction.html.choose.features import Features
-from web_tools.extraction.html.choose.network import Network
+from web_tools.extraction.html.choose.network import GraphNetwork
 from web_tools.extraction.html.choose.tokens import Tokens, rows_in
 from web_tools.extraction.html.choose.tree import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
+KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 
 
 class Verdict(NamedTuple):
-    """Each block's log-odds of being content, and the chance that the page is an article."""
+    """Each block's log-odds of being content, and the chance of each of `KINDS` of page."""
 
     log_odds: Floats
-    article: float
+    kind: dict[str, float]
 
 
 class Classifier:
@@ -28,7 +29,7 @@ class Classifier:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._weights = {name: array.astype(np.float32) for name, array in arrays.items()}
-        self._network = Network(self._weights)
+        self._network = GraphNetwork(self._weights)
         self._vocabularies = {kind: arrays[f"{kind}_tokens"] for kind in ("labels", "words")}
 
     def judge(self, features: Features) -> Verdict:
@@ -36,13 +37,13 @@ class Classifier:
         bags = self._embed("labels", features.labels)
         labels = bags.take(features.label_of, 0)
         openings = np.zeros_like(labels)
-        openings[features.tree.leaves] = self._embed("words", features.words)
+        openings[: len(features.tree.sizes)] = self._embed("words", features.words)
         tokens = np.concatenate([labels, openings, np.broadcast_to(bags[-1], labels.shape)], 1)
         outputs = self._network.verdicts(features.tree, features.numbers, tokens)[-1]
-        # The other outputs are the logits of each kind of page, articles first.
+        # The other outputs are the logits of each kind of page.
         kinds = outputs[:, 1:].mean(0)
         odds = np.exp(kinds - kinds.max())
-        return Verdict(outputs[:, 0], float(odds[0] / odds.sum()))
+        return Verdict(outputs[:, 0], dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True)))
 
     def _embed(self, kind: str, tokens: Tokens) -> Floats:
         """A vector for each bag of tokens. Row 0 is the token that closes a bag."""

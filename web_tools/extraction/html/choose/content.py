@@ -2,44 +2,40 @@
 
 from itertools import groupby
 
-from turbohtml import Element
-
-from web_tools.extraction.html.choose.classifier import Classifier
+from web_tools.extraction.html.choose.classifier import Classifier, Verdict
 from web_tools.extraction.html.choose.evidence import weigh
-from web_tools.extraction.html.choose.features import describe
-from web_tools.extraction.html.elements import has_more_text
+from web_tools.extraction.html.choose.features import Features, describe
+from web_tools.extraction.html.choose.layout import Layout
+from web_tools.extraction.html.choose.tree import Flags
 from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
 _FEWEST_BLOCKS_JUDGED = 4
 _HEADLINE_REACH = 12
-_FURNITURE = frozenset({"nav", "aside", "footer"})
-_LONGEST_FURNITURE = 5000
+_BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer"})
 _LINES_BEFORE, _LINES_AFTER, _LONGEST_BYLINE = 6, 4, 120
 
 
 def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]:
     """For each block, whether to keep it. A page with text always keeps some."""
     if len(outline.blocks) < _FEWEST_BLOCKS_JUDGED:
-        return outside_furniture(outline)
+        return outside_boilerplate(outline)
     features = describe(outline, hints)
-    kept: list[bool] = (weigh(classifier.judge(features), features) > 0).tolist()
-    headline = features.headline
-    if sum(kept) == (headline is not None and kept[headline]):
-        return outside_furniture(outline)
-    # Where the head does not state the headline, `Page.title` is a guess, and cannot replace it.
-    if headline is not None and not hints.states_headline:
-        kept[headline] = any(kept[headline : headline + _HEADLINE_REACH])
-    _fill_holes(outline.blocks, kept)
+    kept = decide(classifier.judge(features), features)
+    return kept.tolist() if kept.any() else outside_boilerplate(outline)
+
+
+def decide(verdict: Verdict, features: Features) -> Flags:
+    """The blocks to keep; none, if a headline is all that would be."""
+    kept = weigh(verdict, Layout(features)) > 0
+    headline, measures = features.headline, features.measures
+    if headline is not None:
+        if kept.sum() == kept[headline]:
+            return kept & False
+        kept[headline] |= kept[headline : headline + _HEADLINE_REACH].any()
+    # A heading, listing or table that is all that is missing between two kept blocks.
+    kept[1:-1] |= kept[:-2] & kept[2:] & ((measures.headings > 1) | measures.is_set_out)[1:-1]
     return kept
-
-
-def _fill_holes(blocks: list[TextBlock], kept: list[bool]) -> None:
-    """Keep a heading, listing or table that is all that is missing between two kept blocks."""
-    for index in range(1, len(kept) - 1):
-        if not kept[index] and kept[index - 1] and kept[index + 1]:
-            block = blocks[index]
-            kept[index] = block.place.heading > 1 or not (block.whole is None or block.is_menu)
 
 
 def choose_with_images(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]:
@@ -47,7 +43,7 @@ def choose_with_images(outline: Outline, hints: Hints, classifier: Classifier) -
     has_text = list(map(_has_text, outline.blocks))
     verdicts = choose(outline.only(has_text), hints, classifier)
     if not verdicts:
-        return outside_furniture(outline)
+        return outside_boilerplate(outline)
     remaining = iter(verdicts)
     kept = [flag and next(remaining) for flag in has_text]
     figures = [slice(start, end) for start, end, e in outline.ranges if e.tag == "figure"]
@@ -80,20 +76,13 @@ def _has_text(block: TextBlock) -> bool:
     return block.whole is not None or bool(block_text(block))
 
 
-def outside_furniture(outline: Outline) -> list[bool]:
+def outside_boilerplate(outline: Outline) -> list[bool]:
     """For each block, whether it is outside menus, sidebars and footers; all, if none is."""
     kept = [True] * len(outline.blocks)
     for start, end, element in outline.ranges:
-        if element.tag in _FURNITURE:
+        if element.tag in _BOILERPLATE_TAGS:
             kept[start:end] = [False] * (end - start)
     return kept if any(kept) else [True] * len(kept)
-
-
-def drop_furniture(body: Element) -> None:
-    """Remove menus, sidebars and footers, bar any so long that it may be the content."""
-    for element in list(body.iter_elements(_FURNITURE)):
-        if not has_more_text(element, _LONGEST_FURNITURE):
-            element.extract()
 
 
 def opening(outline: Outline, kept: list[bool]) -> list[str]:

@@ -8,7 +8,7 @@ from turbohtml import Element
 
 from web_tools.extraction.html.choose.measures import Measures, measure
 from web_tools.extraction.html.choose.tokens import Tokens, tokenise
-from web_tools.extraction.html.choose.tree import Flags, Floats, Indices, Tree, relate
+from web_tools.extraction.html.choose.tree import Floats, Indices, Tree, relate
 from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
@@ -16,6 +16,18 @@ _HEADLINE_LIKENESS = 0.5
 _SHORTEST_LABEL = 3
 _INLINE_LABELS = 3
 _OPENING_LENGTH = 28
+_TAG_OF_ROLE: dict[str | None, str] = {
+    "alertdialog": "dialog",
+    "article": "article",
+    "banner": "header",
+    "complementary": "aside",
+    "contentinfo": "footer",
+    "dialog": "dialog",
+    "main": "main",
+    "navigation": "nav",
+}
+_ARTICLE = re.compile("[Aa]rticle|BlogPosting")
+_THREAD = re.compile(r"DiscussionForumPosting|QAPage|\bcomments\b(?= |$)|\b[Ff]orums?\b|\br/\w")
 _FOLDER = re.compile(r"(?:https?://[^/]*)?(?:/[a-z]{2}(?:-..)?(?=/))?(/[a-z]{1,15})/")
 
 
@@ -30,6 +42,7 @@ class Features:
         label_of: Each node's markup, as an index into those.
         words: The opening words of each block.
         headline: The block that is the page's title, if any looks it.
+        declares_article, declares_thread: What the head says that the page is.
     """
 
     tree: Tree
@@ -37,9 +50,10 @@ class Features:
     labels: Tokens
     label_of: Indices
     words: Tokens
-    is_prose: Flags
-    is_link: Flags
+    measures: Measures
     headline: int | None
+    declares_article: bool
+    declares_thread: bool
 
 
 def describe(outline: Outline, hints: Hints) -> Features:
@@ -59,9 +73,10 @@ def describe(outline: Outline, hints: Hints) -> Features:
         labels=tokenise([*distinct, hints.kind], shortest=_SHORTEST_LABEL),
         label_of=label_of,
         words=tokenise(map(_opening, blocks, texts), shortest=1),
-        is_prose=measures.is_prose,
-        is_link=measures.linked > 0.5,
+        measures=measures,
         headline=headline if measures.headline_likeness[headline] >= _HEADLINE_LIKENESS else None,
+        declares_article=_ARTICLE.search(hints.kind) is not None,
+        declares_thread=_THREAD.search(f"{hints.kind} {hints.title}") is not None,
     )
 
 
@@ -85,10 +100,13 @@ def _label_ranges(outline: Outline) -> dict[tuple[int, int], str]:
 
 
 def _label(element: Element) -> str:
+    if not element.attrs:
+        return " <<" + element.tag
     attr = element.attr
+    role = attr("role")
     return (
-        f" <<{element.tag} {attr('class') or ''} {attr('id') or ''} {attr('role') or ''}"
-        f" {attr('itemprop') or ''} {attr('data-testid') or ''}"
+        f" <<{_TAG_OF_ROLE.get(role) or element.tag} {attr('class') or ''} {attr('id') or ''}"
+        f" {role or ''} {attr('itemprop') or ''} {attr('data-testid') or ''}"
     )
 
 
@@ -120,7 +138,7 @@ def _numbers(tree: Tree, measures: Measures, label_of: Indices, headline: int) -
     nodes = np.arange(len(start))
     prose_since_headline = totals[start, 2] - totals[headline, 2]
     # Readability's idea: the body is the element whose own children hold the most prose.
-    held = np.bincount(tree.parent[tree.leaves], weights=prose, minlength=len(nodes))
+    held = np.bincount(tree.parent[: len(sizes)], weights=prose, minlength=len(nodes))
     # The constants only bring each column near the range from -1 to 1.
     columns = [
         np.log(size) / 3 - 1.5,

@@ -1,5 +1,6 @@
 """Measures each block's text, in shares and sizes that mean the same in any language."""
 
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices
 from web_tools.extraction.html.metadata import Hints
-from web_tools.extraction.html.outline import EMPHASIS, STRONG, TextBlock
+from web_tools.extraction.html.outline import CODE, EMPHASIS, STRONG, TextBlock
 
 _KINDS = ("other", "upper", "digit", "space", "stop", "comma", "colon", "quote", "sign", "wide")
 _PUNCTUATION = {
@@ -28,6 +29,12 @@ _HEADLINE_SIZE = 40
 _GRAM_SLOTS = 1 << 16
 _LONGEST_TEXT = 600
 _LONGEST_HINT = 3000
+_LONGEST_PRICE_LINE = 120
+_CURRENCY = (
+    r"(?:[$€£¥₹₩₽₺₪₫฿円元]|\b(?:USD|EUR|GBP|CHF|[CA][AU]D|[SND][EOK]K|PLN|Rs|kr|zł|Kč|руб)\b)"
+)
+_PAIR = re.compile(r"^[^\d:：]{2,30}(?:: |：)\S")
+_PRICE = re.compile(rf"{_CURRENCY}\.? ?\d|\d(?:[.,]-)? ?{_CURRENCY}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +43,22 @@ class Measures:
 
     Attributes:
         linked: The share of its text that is in links.
+        headings: Its level, or 0.
+        is_pair: Whether it is a name, a colon and a value.
+        is_set_out: Whether it is a listing or a table of data.
+        in_description: The share of its text that the page's description repeats.
         headline_likeness: From 0 to 1.5, by its tag and by how much of the title it repeats.
         shares: A row of everything that makes sense as an average over several blocks.
     """
 
     sizes: Floats
     linked: Floats
+    headings: Indices
     is_prose: Flags
+    is_price: Flags
+    is_pair: Flags
+    is_set_out: Flags
+    in_description: Floats
     headline_likeness: Floats
     shares: Floats
 
@@ -90,6 +106,11 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
     is_prose = sizes * (1 - linked) > _PROSE_SIZE
     in_title = characters.shared_with(hints.title, 4)
     headings = np.array([block.place.heading for block in blocks])
+    in_description = characters.shared_with(hints.description, 8)
+    is_price = _matching(_PRICE, texts, (kinds["digit"] > 0) & (lengths < _LONGEST_PRICE_LINE))
+    is_whole = np.array([block.whole is not None for block in blocks])
+    is_set_out = is_whole.copy()
+    is_set_out[is_whole] = [not blocks[index].is_menu for index in np.flatnonzero(is_whole)]
     uses = Counter(texts)
     first_use = dict(zip(texts[::-1], range(len(texts))[::-1], strict=True))
 
@@ -103,7 +124,9 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
         headings == 1,
         is_prose,
         headings > 1,
-        characters.shared_with(hints.description, 8),
+        in_description,
+        is_price,
+        is_set_out,
         characters.shared_with(hints.summary, 8),
         np.minimum([block.pictures_before for block in blocks], 2),
         np.minimum([block.inputs_before for block in blocks], 2),
@@ -111,7 +134,7 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
         [uses[text] > 1 for text in texts],
         [first_use[text] < index for index, text in enumerate(texts)],
         [block.follows_break for block in blocks],
-        [block.whole is not None for block in blocks],
+        is_whole,
         [text.endswith(("...", "…", "…]", "...]")) for text in texts],
         *map(characters.ends_in, ("stop", "colon", "quote", "digit")),
         *styled,
@@ -121,16 +144,28 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
     return Measures(
         sizes=sizes.astype(np.float32),
         linked=linked.astype(np.float32),
+        headings=headings,
         is_prose=is_prose,
+        is_price=is_price,
+        is_pair=_matching(_PAIR, texts, (kinds["colon"] > 0) & ~is_prose),
+        is_set_out=is_set_out,
+        in_description=in_description.astype(np.float32),
         headline_likeness=(likeness + (headings == 1) / 2).astype(np.float32),
         shares=np.array(columns, dtype=np.float32).T,
     )
 
 
-def _styled_lengths(block: TextBlock) -> tuple[int, int, int, int, int]:
-    """The characters in links, in links within the page, in absolute links, bold and italic."""
-    linked = within = absolute = strong = emphasis = 0
-    if block.whole is not None:
+def _matching(pattern: re.Pattern[str], texts: list[str], candidates: Flags) -> Flags:
+    """Those of the `candidates` in whose text `pattern` is found."""
+    found = candidates.copy()
+    found[candidates] = [bool(pattern.search(texts[at])) for at in candidates.nonzero()[0].tolist()]
+    return found
+
+
+def _styled_lengths(block: TextBlock) -> tuple[int, ...]:
+    """The characters in links, links within the page, absolute links, bold, italic and code."""
+    linked = within = absolute = strong = emphasis = code = 0
+    if block.whole is not None and block.whole.tag != "pre":
         linked = sum([len(link.text.strip()) + 1 for link in block.whole.iter_elements("a")])
     for text, (marks, href) in block.runs:
         if (marks or href is not None) and isinstance(text, str):
@@ -145,7 +180,9 @@ def _styled_lengths(block: TextBlock) -> tuple[int, int, int, int, int]:
                 strong += length
             if marks & EMPHASIS:
                 emphasis += length
-    return linked, within, absolute, strong, emphasis
+            if marks & CODE:
+                code += length
+    return linked, within, absolute, strong, emphasis, code
 
 
 def _code_points(text: str) -> NDArray[np.uint32]:

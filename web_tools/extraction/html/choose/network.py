@@ -20,7 +20,7 @@ _ANCESTOR_DOUBLINGS = 4
 _ROWS_PER_PRODUCT = 16
 
 
-class Network:
+class GraphNetwork:
     """The forward pass, over named weights."""
 
     xp: Any = np
@@ -32,19 +32,21 @@ class Network:
         """Each round's verdicts: a row for each block, log-odds first. The last is the best."""
         xp, take = self.xp, self.take
         state = self.relu(self.dense("input", xp.concatenate([numbers, tokens], 1)))
-        weight = xp.sqrt(tree.sizes)[:, None]
+        weight, blocks = xp.sqrt(tree.sizes)[:, None], len(tree.sizes)
         total_weight = self.range_sums(weight, tree.start, tree.end)
         verdicts: list[Array] = []
         for number in range(ROUNDS):
             message = self.dense(f"message{number}", state)
-            below = self.range_sums(take(message, tree.leaves) * weight, tree.start, tree.end)
+            below = self.range_sums(message[:blocks] * weight, tree.start, tree.end)
             heard = [state, below / total_weight, self._above(tree, message)]
             heard += [take(message, kin) for kin in (tree.parent, tree.previous, tree.next)]
             heard.append(take(heard[1], tree.root))
             if verdicts:
                 heard.append(self._whereabouts(tree, verdicts[-1][:, :1]))
+            if number == ROUNDS - 1:  # Nothing reads the other nodes after this.
+                state, heard = state[:blocks], [part[:blocks] for part in heard]
             state = state + self.relu(self.dense(f"update{number}", xp.concatenate(heard, 1)))
-            verdicts.append(take(self.dense(f"verdict{number}", state), tree.leaves))
+            verdicts.append(self.dense(f"verdict{number}", state[:blocks]))
         return verdicts
 
     def _above(self, tree: Tree, message: Array) -> Array:

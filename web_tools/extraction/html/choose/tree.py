@@ -12,11 +12,10 @@ Indices = NDArray[np.intp]
 
 @dataclass(frozen=True, slots=True)
 class Tree:
-    """The nodes' relations. A node with no such relative points to itself.
+    """The nodes' relations. The blocks come first. A node with no such relative points to itself.
 
     Attributes:
         start, end: Each node's range of blocks.
-        leaves: Each block's node.
         alike: The blocks, ordered so that those with the same markup stand together.
         alike_start, alike_end: Each block's group, as a range of `alike`.
         sizes: The amount of text in each block.
@@ -28,7 +27,6 @@ class Tree:
     previous: Indices
     next: Indices
     root: Indices
-    leaves: Indices
     alike: Indices
     alike_start: Indices
     alike_end: Indices
@@ -63,7 +61,6 @@ def relate(start: Indices, end: Indices, looks: Indices, sizes: Floats) -> Tree:
         previous=previous,
         next=following,
         root=np.full_like(nodes, order[0]),
-        leaves=nodes[: len(sizes)],
         alike=alike,
         alike_start=np.searchsorted(looks[alike], looks),
         alike_end=np.searchsorted(looks[alike], looks, side="right"),

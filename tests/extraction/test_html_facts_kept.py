@@ -1,0 +1,215 @@
+"""The short blocks that a page exists for are kept, and other pages' prose is not."""
+
+import pytest
+
+from tests.extraction.test_html_content import FIRST, SECOND, THIRD
+from web_tools import extract
+
+TITLE = "A year in the orchard"
+HEADLINE = f"<h1>{TITLE}</h1>"
+STORY = f"<p>{FIRST}</p><p>{SECOND}</p><p>{THIRD}</p>"
+OTHER = (
+    "Unwanted as it was, the bypass opened on Friday after nine years of argument, and the first"
+    " lorries were on it before the ribbon had been cleared away."
+)
+
+
+def links(*labels):
+    return "<ul>" + "".join(f'<li><a href="/{x}/">{x}</a></li>' for x in labels) + "</ul>"
+
+
+def repeated(template, count):
+    return "".join(template.format(n=n) for n in range(1, count + 1))
+
+
+MENU = links("Home", "Shop", "Visit", "Journal", "Contact")
+COLUMNS = repeated(f"<div><h4>More {{n}}</h4>{links('Press', 'Jobs', 'Maps')}</div>", 4)
+SMALL_PRINT = '<p><a href="/terms/">Unwanted terms of sale</a>, Hill Farm</p>'
+FRAMES = {
+    "landmarks": f"<header><nav>{MENU}</nav></header><main>{{}}</main>"
+    f"<footer>{COLUMNS}{SMALL_PRINT}</footer>",
+    "roles": f'<div role="navigation">{MENU}</div><div role="main">{{}}</div>'
+    f'<div role="contentinfo">{SMALL_PRINT}</div>',
+    "classes": f'<div id="top"><a href="/">Hill Farm</a>{MENU}</div><div class="wrap">'
+    f'<div id="content">{{}}</div><div class="sidebar">{COLUMNS}</div></div>'
+    f'<div class="footer">{MENU}{SMALL_PRINT}</div>',
+}
+
+
+@pytest.fixture(params=FRAMES)
+def read(request):
+    def markdown(main, *, head="", after=""):
+        body = FRAMES[request.param].format(main) + after
+        page = extract(f"<!doctype html><title>{TITLE} | Hill Farm</title>{head}<body>{body}")
+        assert "Unwanted" not in page.markdown
+        return page.markdown
+
+    return markdown
+
+
+FACTS = {
+    "price in a box": (
+        f'<div class="top">{HEADLINE}<a href="#r">9 reviews</a></div><div class="side"><p>'
+        "<b>18,50 €</b></p><p>Ships in 2 days</p><form><button>Buy</button></form></div>"
+        f"<div class=tabs>{STORY}</div>",
+        ["18,50 €", "Ships in 2 days"],
+    ),
+    "price above the title": (
+        f'<div class="buy"><span class="amount">$7.25</span></div>{HEADLINE}'
+        f'<div class="availability">Sold out</div><section>{STORY}</section>',
+        ["$7.25", "Sold out"],
+    ),
+    "table in a sidebar": (
+        f'{HEADLINE}<div class="text">{STORY}</div><div class="sidebar"><table><tr><th>Pay'
+        "<td>£14 an hour<tr><th>Starts<td>3 May</table></div>",
+        ["£14 an hour", "3 May"],
+    ),
+    "list in an aside": (
+        f"{HEADLINE}<div>{STORY}</div><aside><h2>At a glance</h2><ul><li><b>Place:</b> Long Field"
+        "<li><b>Hours:</b> 30 a week<li><b>Closes:</b> 9 April</ul></aside>",
+        ["Long Field", "30 a week", "9 April"],
+    ),
+    "pairs in a banner": (
+        f'<header class="hero">{HEADLINE}<div class="meta"><div><span>Version</span> <span>4.2.1'
+        f"</span></div><div><span>Licence</span> <span>MIT</span></div></div></header>{STORY}",
+        ["4.2.1", "MIT"],
+    ),
+    "goods above a blurb": (
+        f'{HEADLINE}<div class="tiles">'
+        + repeated(
+            '<div class="tile"><a href="/p/{n}"><img src=/{n}.jpg><div>Crate {n}</div></a>'
+            "<div>{n}9.00 EUR</div></div>",
+            24,
+        )
+        + f'</div><div class="seo">{STORY}</div>',
+        ["Crate 1", "19.00 EUR", "Crate 24", "249.00 EUR"],
+    ),
+    "cards that are links": (
+        f"{HEADLINE}<p>{FIRST}</p><ul class=events>"
+        + repeated('<li><a href="/e/{n}"><div>Walk {n}</div><div>{n} May</div></a></li>', 9)
+        + "</ul>",
+        ["Walk 1", "1 May", "Walk 9", "9 May"],
+    ),
+    "terms that are links": (
+        f'{HEADLINE}<div class="pad-related"><p>These calls drive the press.</p><dl>'
+        + repeated('<dt><a href="/api/{n}">press{n}()</a><dd>Runs cycle {n} to its end.', 4)
+        + "</dl></div>",
+        ["These calls", "press1()", "press4()", "cycle 4"],
+    ),
+    "notes in a footer": (
+        f'<article>{HEADLINE}{STORY}<footer class="footnotes"><ol>'
+        + repeated('<li id="fn{n}">Ledger {n}. <a href="#r{n}">↩</a></li>', 7)
+        + "</ol></footer></article>",
+        ["Ledger 1", "Ledger 7"],
+    ),
+    "standfirst": (
+        f'<article><header>{HEADLINE}<div class="dek">Thin soil and old trees still fill the store'
+        f' each autumn</div><a href="/by/ann">Ann</a></header><div class="body">{STORY}</div>'
+        "</article>",
+        ["Thin soil and old trees"],
+    ),
+    "short paragraphs between adverts": (
+        f'{HEADLINE}<div class="c1">'
+        + repeated(
+            f'<p class="c2">{FIRST} ({{n}})</p><div class="c3">Advertisement</div>'
+            '<p class="c2">Row {n} rests.</p><p class="c2">(<a href="/{n}">Plan {n}</a>)</p>',
+            60,
+        )
+        + "</div>",
+        [f"Row {n} rests" for n in range(1, 61)],
+    ),
+    "contents": (
+        f"{HEADLINE}<p>{FIRST}</p><p>{SECOND}</p><div class=toc><ul>"
+        + repeated(f'<li><a href="c{{n}}.html">Chapter {{n}}</a>{links("a", "b", "c")}</li>', 40)
+        + "</ul></div>",
+        ["[Chapter 1]", "[Chapter 40]"],
+    ),
+    "contents marked as navigation": (
+        f'{HEADLINE}<nav class="toc"><ol>'
+        + repeated('<li><a href="c{n}.html">Chapter {n}</a></li>', 12)
+        + "</ol></nav>",
+        ["[Chapter 1]", "[Chapter 12]"],
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", FACTS)
+def test_facts_are_kept(read, kind):
+    main, wanted = FACTS[kind]
+    markdown = read(main)
+    assert [fact for fact in wanted if fact not in markdown] == []
+
+
+INTRUDERS = {
+    "next story": f"<article>{HEADLINE}{STORY}</article>"
+    f"<article><h2>The bypass</h2>{f'<p>{OTHER}</p>' * 5}</article>",
+    "next story in divs": f'<div class="story">{HEADLINE}<div>{STORY}</div></div>'
+    f'<div class="story"><h1>The bypass</h1><div>{f"<p>{OTHER}</p>" * 5}</div></div>',
+    "stream": f"<div>{HEADLINE}<div>{STORY}</div></div><div>"
+    + repeated(f'<div><h2><a href="/s/{{n}}">Road {{n}}</a></h2><p>{{n}}: {OTHER}</p></div>', 25)
+    + "</div>",
+    "slides": f'<article>{HEADLINE}{STORY}<div class="slideshow"><h2>Pictures of the week</h2>'
+    + repeated(f"<div><img src=/{{n}}.jpg><h3>Day {{n}}</h3><p>{{n}}: {OTHER}</p></div>", 15)
+    + "</div></article>",
+}
+
+
+@pytest.mark.parametrize("kind", INTRUDERS)
+def test_other_stories_are_dropped(read, kind):
+    markdown = read(INTRUDERS[kind], head='<meta property="og:type" content="article">')
+    assert f"{FIRST}\n\n{SECOND}\n\n{THIRD}" in markdown
+
+
+@pytest.mark.parametrize("marks", ['role="alertdialog"', 'class="cookie-notice"', "id=gdprModal"])
+def test_a_long_consent_notice_does_not_displace_a_short_page(read, marks):
+    notice = f"<div {marks}><h2>Your choices</h2>{f'<p>{OTHER}</p>' * 4}</div>"
+    assert "Closed on Monday" in read(f"{HEADLINE}<p>Closed on Monday.</p>", after=notice)
+
+
+def test_a_list_of_linked_recommendations_is_the_story(read):
+    picks = repeated(f'<h2><a href="/p/{{n}}">Saw {{n}}</a></h2><p>{{n}}: {SECOND}</p>', 6)
+    assert read(f"<article>{HEADLINE}{STORY}{picks}</article>").count(SECOND) == 7
+
+
+def test_chapters_with_top_headings_of_their_own_are_one_page(read):
+    chapters = repeated(f'<div class="chapter"><h1>Part {{n}}</h1>{STORY}</div>', 3)
+    assert read(f'<div class="chapter">{HEADLINE}{STORY}</div>{chapters}').count(THIRD) == 4
+
+
+@pytest.mark.parametrize("name", ["cookies", "menu", "related-work", "filters"])
+def test_a_section_is_not_judged_by_its_subject(read, name):
+    section = f'<section id="{name}"><h2>{name}</h2><p>Off by default.</p><pre>on()</pre></section>'
+    assert "Off by default" in read(f"{HEADLINE}{STORY}<pre>setup()</pre>{section}")
+
+
+@pytest.mark.parametrize("count", [100, 2990, 3300, 6100])
+def test_a_page_of_any_length_keeps_its_notes_and_loses_its_boilerplate(count):
+    note = '<aside class="footnote"><p>Ledger {}.</p></aside>'
+    half = repeated(f"<p>Row {{n}}. {SECOND}</p>", count // 2)
+    main = f"{HEADLINE}{half}{note.format(1)}{half}{note.format(2)}"
+    markdown = extract(f"<title>{TITLE}</title>" + FRAMES["classes"].format(main)).markdown
+    assert markdown.startswith(f"# {TITLE}\n\nRow 1.")
+    assert markdown.count(SECOND) == count
+    assert "Ledger 1." in markdown
+    assert markdown.endswith("Ledger 2.")
+
+
+def test_what_is_dropped_at_the_start_of_a_long_page_is_dropped_all_through():
+    rows = repeated(
+        f'<p>{{n}}. {SECOND}</p><div class="advert"><a href=/ad>Unwanted</a></div>', 2000
+    )
+    markdown = extract(FRAMES["landmarks"].format(HEADLINE + rows)).markdown
+    assert markdown.count(SECOND) == 2000
+    assert "Unwanted" not in markdown
+
+
+def test_a_sidebar_of_thousands_of_links_is_dropped_to_its_end():
+    index = repeated('<div><a href="/{n}">Unwanted {n}</a></div>', 4000)
+    html = f'<main>{HEADLINE}{STORY * 9}</main><div class="sidebar">{index}</div>'
+    assert "Unwanted" not in extract(f"<title>{TITLE}</title>{html}").markdown
+
+
+def test_content_after_thousands_of_links_is_kept():
+    index = repeated('<div><a href="/{n}">Tree {n}</a></div>', 3500)
+    html = f'<div class="page"><div>{index}</div><div>{HEADLINE}{STORY * 200}</div></div>'
+    assert extract(f"<title>{TITLE}</title>{html}").markdown.count(THIRD) == 200

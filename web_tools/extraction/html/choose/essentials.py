@@ -1,0 +1,84 @@
+"""Finds what a page exists for and a count of words makes nothing of: a price, a list of links."""
+
+import numpy as np
+
+from web_tools.extraction.html.choose import names
+from web_tools.extraction.html.choose.layout import Layout
+from web_tools.extraction.html.choose.tree import Flags
+
+_STANDFIRST_REACH, _SHORTEST_STANDFIRST, _IN_DESCRIPTION = 6, 40, 0.6
+_FACT_REACH, _MOST_FACTS, _LONGEST_FACT = 20, 4, 4
+_LONGEST_FACT_BOX, _MOST_FACT_BOXES, _LONGEST_VALUE = 30, 3, 50
+_FEWEST_CARDS, _LONGEST_CARD = 3, 10
+_CONTENTS_REACH = 6
+_LONGEST_NOTE = 4
+
+
+def standfirst(page: Layout, allowed: Flags) -> Flags:
+    """The summary under the headline."""
+    measures, is_short = page.measures, page.counts <= 2
+    near = allowed & (page.distance > 0) & (page.distance <= _FACT_REACH) & ~page.is_link
+    looks_it = page.inside(page.named(names.STANDFIRST) & is_short)
+    looks_it &= page.distance <= _STANDFIRST_REACH
+    looks_it |= (page.distance == 1) & (measures.is_prose | (measures.headings > 0))
+    looks_it &= ~page.inside(page.named(names.CAPTION) & is_short)
+    looks_it |= measures.in_description > _IN_DESCRIPTION
+    return _first(near & looks_it & (measures.sizes > _SHORTEST_STANDFIRST), 1)
+
+
+def key_facts(page: Layout, allowed: Flags) -> Flags:
+    """The first prices by the headline, and the lines there that are named as stock or place."""
+    measures = page.measures
+    near = allowed & ~page.is_link & (page.distance >= -2) & (page.distance <= _FACT_REACH)
+    named = page.inside(page.named(names.FACT) & (page.counts <= _LONGEST_FACT))
+    named &= ~measures.is_prose & ~measures.is_price
+    prices = _first(near & measures.is_price, _MOST_FACTS)
+    named[1:] |= prices[:-1] & ~measures.is_prose[1:]  # As a rule, stock or delivery.
+    return prices | _first(near & named, _MOST_FACTS)
+
+
+def fact_boxes(page: Layout) -> Flags:
+    """Names with their values, as in `Pay: £14`. Those under each post of a thread are not."""
+    measures = page.measures
+    pairs = page.total(measures.is_pair)
+    boxes = page.named(names.DEFINITIONS) | (pairs >= 2) & (2 * pairs >= page.counts)
+    boxes &= (page.counts <= _LONGEST_FACT_BOX) & (page.linked < 0.5) & ~page.has_headline
+    boxes &= (page.sizes < _LONGEST_VALUE * page.counts) & ~page.named(names.CAPTION)
+    boxes &= np.bincount(page.markup[boxes], minlength=len(boxes))[page.markup] <= _MOST_FACT_BOXES
+    return page.inside(boxes)
+
+
+def goods(page: Layout) -> Flags:
+    """The cards of a shop's grid: nodes in a series that each have a price and a link."""
+    cards = (page.total(page.measures.is_price) > 0) & (page.linked > 0)
+    cards = page.in_series(cards & (page.counts <= _LONGEST_CARD), _FEWEST_CARDS)
+    return page.inside(cards)
+
+
+def contents(page: Layout) -> Flags:
+    """The links that follow the headline and are most of the element that holds both."""
+    if page.headline is None:
+        return np.zeros_like(page.is_link)
+    tree = page.tree
+    near = (tree.start > page.headline) & (tree.start <= page.headline + _CONTENTS_REACH)
+    lists = near & (page.linked > 0.7) & page.has_headline[tree.parent]
+    lists &= (2 * page.sizes > page.sizes[tree.parent]) & (tree.parent != tree.root)
+    lists &= ~page.named(names.BREADCRUMBS | names.FOOTER | names.ASIDE)
+    return page.inside(lists) & page.is_link
+
+
+def notes(page: Layout) -> Flags:
+    """Footnotes, and short boxes that warn or advise."""
+    is_box = page.named(names.NOTE) & (page.counts <= _LONGEST_NOTE)
+    return page.inside(is_box | page.named(names.FOOTNOTES) & ~page.has_headline)
+
+
+def replies(page: Layout) -> Flags:
+    """What a forum calls comments. Under an article they are not content."""
+    if page.declares_thread or (page.has_headline & page.named(names.THREAD)).any():
+        return page.inside(page.named(names.COMMENTS)) & ~page.is_link
+    return np.zeros_like(page.is_link)
+
+
+def _first(blocks: Flags, count: int) -> Flags:
+    return np.asarray(blocks & (blocks.cumsum() <= count))

@@ -1,0 +1,115 @@
+"""Reads a page of any length in one walk, with a bounded number of blocks in memory.
+
+The classifier judges the start and the end, which are the whole of nearly every page. What lies
+between them is content, unless its markup is that of something dropped at the start.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from itertools import accumulate, compress, islice, takewhile
+
+from turbohtml import Element, Node
+
+from web_tools.extraction.html.outline import BlockRange, Outline, TextBlock, walk
+
+Chooser = Callable[[Outline], list[bool]]
+
+_START, _END = 3000, 400
+_RANGES_PER_BLOCK = 8
+_FEWEST_DROPS, _DROPS_PER_KEEP = 3, 10
+
+
+class PageBlocks:
+    """A tree's blocks.
+
+    Attributes:
+        start: The outline of the first blocks.
+        goes_on: Whether `rest` has more.
+    """
+
+    def __init__(self, root: Element, *, images: bool) -> None:
+        ranges: list[BlockRange] = []
+        self._on_range: Callable[[BlockRange], None] = ranges.append
+        self._walk = walk(root, images=images, add_range=lambda each: self._on_range(each))
+        blocks = list(islice(self._walk, _START + 1))
+        self.goes_on = len(blocks) > _START
+        self._open = _still_open(root, ranges, len(blocks)) if self.goes_on else []
+        self.start = Outline(blocks, ranges + self._open)
+
+    def rest(self, kept: list[bool], choose: Chooser | None) -> Iterator[TextBlock]:
+        """The content past `start`, whose verdicts are `kept`. With no chooser, every block."""
+        self._on_range = lambda _: None
+        if choose is None or not self.goes_on:
+            yield from self._walk
+            return
+        markup, cut_off = _dropped_markup(self.start, kept), self._dropped_and_open(kept)
+        ranges: deque[BlockRange] = deque(maxlen=_END * _RANGES_PER_BLOCK)
+        dropped: set[int] = set()
+        index = len(kept)
+
+        def on_range(each: BlockRange) -> None:
+            nonlocal cut_off
+            ranges.append(each)
+            start, end, element = each
+            if cut_off is not None and element == cut_off:
+                cut_off = None
+            elif element.tag != "nav" and not (markup and _markup(element) in markup):
+                return
+            dropped.update(range(max(start, index), end))
+
+        self._on_range = on_range
+        # A block waits here until the elements around it have ended, or until the page has.
+        waiting = deque(islice(self._walk, _END))
+        for block in self._walk:
+            waiting.append(block)
+            oldest = waiting.popleft()
+            if cut_off is None and index not in dropped:
+                yield oldest
+            index += 1
+        yield from compress(waiting, choose(self._abridged(waiting, ranges, index))[_END:])
+
+    def _dropped_and_open(self, kept: list[bool]) -> Element | None:
+        """The widest element that goes on and has been dropped so far, as comments are."""
+        for start, _, element in reversed(self._open):
+            is_dropped = len(kept) - start > _END and True not in kept[start:]
+            if is_dropped and next(element.iter_elements(("h1", "main")), None) is None:
+                return element
+        return None
+
+    def _abridged(self, last: deque[TextBlock], ranges: deque[BlockRange], at: int) -> Outline:
+        """The page with its middle cut out. The `last` blocks start at index `at`."""
+
+        def moved(index: int) -> int:
+            return min(index, _END) + max(index - at, 0)
+
+        ending = {element for _, _, element in ranges}
+        early = (each for each in self.start.ranges if each[2] not in ending)
+        spans = [(moved(start), moved(end), element) for start, end, element in (*early, *ranges)]
+        return Outline([*self.start.blocks[:_END], *last], [s for s in spans if s[0] < s[1]])
+
+
+def _still_open(root: Element, ranges: list[BlockRange], end: int) -> list[BlockRange]:
+    """Ranges, so far, for the elements that the walk is in."""
+    starts: dict[Node | None, int] = {}
+    for start, _, element in ranges:
+        starts.setdefault(element.parent, start)
+    found, start = [], end - 1
+    for node in takewhile(lambda each: each != root, ranges[-1][2].ancestors if ranges else ()):
+        if isinstance(node, Element):
+            start = min(start, starts.get(node, start))
+            found.append((start, end, node))
+    return [*found, (0, end, root)]
+
+
+def _dropped_markup(outline: Outline, kept: list[bool]) -> set[tuple[str, str | None]]:
+    """The tags and classes of elements that were dropped again and again, and hardly ever kept."""
+    totals = [0, *accumulate(kept)]
+    balance: Counter[tuple[str, str | None]] = Counter()
+    for start, end, element in outline.ranges:
+        if element.attr("class"):
+            balance[_markup(element)] += 1 if totals[start] == totals[end] else -_DROPS_PER_KEEP
+    return {markup for markup, drops in balance.items() if drops >= _FEWEST_DROPS}
+
+
+def _markup(element: Element) -> tuple[str, str | None]:
+    return element.tag, element.attr("class")

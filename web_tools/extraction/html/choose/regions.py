@@ -1,0 +1,89 @@
+"""Finds the element that holds a page's content, and the parts that are named as something else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from web_tools.extraction.html.choose import essentials, names
+from web_tools.extraction.html.choose.layout import Layout
+from web_tools.extraction.html.choose.tree import Flags, Floats
+
+_CONFIDENT = 3
+_CORE_SHARE, _CONTAINER_SHARE, _FEWEST_BLOCKS = 0.6, 0.9, 3
+_SOME_LINKS, _MOSTLY_LINKS = 0.25, 0.6
+_SURELY_AN_ARTICLE = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Regions:
+    """Each field but `is_declared` has a flag for every block.
+
+    Attributes:
+        prose, like_prose: Paragraphs that are surely content, and blocks with their markup.
+        core: In the narrowest element that holds most of the likely content.
+        contained: In the main element; without one, in that of the headline and the content.
+        is_declared: Whether there is a main element, and it holds the content.
+        clear: In nothing that is named as boilerplate.
+        menus: In navigation, bar the `contents` of a contents page.
+        replies: Comments, on a page that is a thread.
+    """
+
+    prose: Flags
+    like_prose: Flags
+    core: Flags
+    contained: Flags
+    is_declared: bool
+    clear: Flags
+    menus: Flags
+    contents: Flags
+    replies: Flags
+
+    @property
+    def trusted(self) -> Flags:
+        """Inside the container, with no evidence against it."""
+        return self.contained & self.clear
+
+
+def find_regions(page: Layout, log_odds: Floats, article: float) -> Regions:
+    """The regions, by each block's `log_odds` and the chance that the page is an article."""
+    measures = page.measures
+    prose = measures.is_prose & (log_odds > _CONFIDENT)
+    like_prose = (page.mean_of_alike(prose) > 0) & ~page.is_link
+    content = page.total(measures.sizes * (1 + np.tanh((log_odds - 1) / 2)))
+    share = content / max(content.max(), 1e-9)
+    is_wide = page.counts >= _FEWEST_BLOCKS
+    mains = page.named(names.MAIN) & (share >= _CORE_SHARE)
+    holders = is_wide & (share >= _CONTAINER_SHARE) & (page.has_headline | (page.headline is None))
+    contained = page.blocks_of(page.narrowest(mains if mains.any() else holders))
+
+    # Wrappers have names like `has-sidebar`, so a name counts only where no content is in sight.
+    suspects = (share < 0.5) & ~page.has_headline & (page.total(prose) == 0)
+    clutter, menus = _named_as_boilerplate(page, suspects, like_prose)
+    contents = essentials.contents(page) & ~clutter & (article < _SURELY_AN_ARTICLE)
+    menus &= ~contents
+    replies = essentials.replies(page) & contained & (like_prose | measures.is_prose)
+    return Regions(
+        prose=prose,
+        like_prose=like_prose,
+        core=page.blocks_of(page.narrowest(is_wide & (share >= _CORE_SHARE))),
+        contained=contained,
+        is_declared=bool(mains.any()),
+        clear=~(clutter | menus) | replies,
+        menus=menus,
+        contents=contents,
+        replies=replies,
+    )
+
+
+def _named_as_boilerplate(page: Layout, suspects: Flags, like_prose: Flags) -> tuple[Flags, Flags]:
+    """The blocks in clutter, and those in menus."""
+    suspects = suspects & ~page.named(names.NOTE | names.FOOTNOTES | names.TERM)
+    footers = suspects & page.named(names.FOOTER)
+    # A section's id is its subject, which may well be cookies or menus.
+    suspects &= (page.measures.headings[page.tree.start] == 0) | (page.total(like_prose) == 0)
+    has_links = page.linked > _SOME_LINKS
+    clutter = page.named(names.CLUTTER | names.COMMENTS)
+    clutter |= page.named(names.MORE_LINKS) & has_links
+    clutter |= page.named(names.ASIDE) & (page.linked > _MOSTLY_LINKS)
+    menus = page.named(names.MENU | names.BREADCRUMBS) & has_links
+    return page.inside(suspects & clutter | footers), page.inside(suspects & menus)
