@@ -20,7 +20,7 @@ from web_tools import (
     UnsupportedTypeError,
     WebClient,
 )
-from web_tools.net.body import read_capped
+from web_tools.net.body import Inflater, read_capped
 from web_tools.providers import Local
 
 if sys.version_info >= (3, 14):
@@ -164,3 +164,10 @@ async def test_decoding_lets_other_work_run(body):
         await asyncio.sleep(0)
     assert reading.result() == gzip.decompress(body)
     assert 3 < turns < 100
+
+
+def test_output_that_is_still_due_when_the_input_ends_is_not_lost():
+    for size in range(2**20, 2**20 + 16):  # just past one piece
+        inflater, data = Inflater(-15), zlib.compress(bytes(size), wbits=-15)
+        assert sum(map(len, inflater.feed(data))) == size
+        assert inflater.finished

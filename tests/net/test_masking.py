@@ -7,7 +7,14 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from web_tools.net.secrets import credentials_among, hide, hide_in_body, unmistakable
+from web_tools import Page
+from web_tools.net.secrets import (
+    credentials_among,
+    hide,
+    hide_in_body,
+    hide_in_fields,
+    unmistakable,
+)
 
 SECRET = 'k3y <é> & "it\'s"/\\9'
 
@@ -53,3 +60,9 @@ def test_credentials_are_told_by_name_or_by_scheme(name, value, credential):
 def test_a_token_is_found_across_a_line_break_but_words_are_left():
     text = "tide\ntable42, a tide table"
     assert hide(text, ["tidetable42", "atidetable"]) == "***, a tide table"
+
+
+def test_every_string_of_a_page_is_searched():
+    page = Page(url="http://a.test/", markdown="k3y-k3y", outlinks=("http://a.test/?k3y-k3y",))
+    page = hide_in_fields(page, ["k3y-k3y"])
+    assert (page.markdown, page.outlinks) == ("***", ("http://a.test/?***",))
