@@ -1,8 +1,11 @@
 """Small questions about an element, each answered without reading more than it needs."""
 
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, islice
 
 from turbohtml import Element, Node
+
+_SIBLINGS_SEARCHED = 20
 
 
 def has_more_text(element: Element, limit: int) -> bool:
@@ -29,9 +32,16 @@ def child_elements(element: Node) -> list[Element]:
 
 def element_before(element: Node) -> Element | None:
     """The nearest element among the siblings before this one."""
-    return next((node for node in element.previous_siblings if isinstance(node, Element)), None)
+    return _first_element(element.previous_siblings)
 
 
 def element_after(element: Node) -> Element | None:
     """The nearest element among the siblings after this one."""
-    return next((node for node in element.next_siblings if isinstance(node, Element)), None)
+    return _first_element(element.next_siblings)
+
+
+def _first_element(nodes: Iterator[Node]) -> Element | None:
+    for node in islice(nodes, _SIBLINGS_SEARCHED):
+        if isinstance(node, Element):
+            return node
+    return None

@@ -34,7 +34,10 @@ def read_microdata(document: Document) -> list[Item]:
     """The page's top-level microdata items in the shape of JSON-LD, if any states a key fact."""
     if not any(each.attr("itemprop") in _FACTS for each in document.select("[itemprop]")):
         return []
-    return [_from_microdata(item, 0) for item in document.microdata()]
+    try:
+        return [_from_microdata(item, 0) for item in document.microdata()]
+    except RecursionError:  # The parser's limit on nested and shared properties.
+        return []
 
 
 def _from_microdata(item: MicrodataItem, depth: int) -> Item:

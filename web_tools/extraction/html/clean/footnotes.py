@@ -30,6 +30,7 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
     def ids() -> set[str]:
         return {f"#{element.attr('id')}" for element in body.select("[id]")}
 
+    @cache
     def is_listed(holder: Element) -> bool:
         """Whether the note's number leads to its text, elsewhere on the page."""
         link = holder if holder.tag == "a" else holder.find("a")

@@ -42,19 +42,21 @@ def icon_text(holder: Element) -> str:
 
 def keep_drawn_icons(body: Element) -> None:
     """Before drawings are dropped, note what those in cells say, and cross out list items."""
+    in_items: dict[Element, Element] = {}
     for drawing in list(body.iter_elements("svg")):
-        if (holder := drawing.closest(f"{_CELLS}, li, a, button")) and drawing.parent:
+        if holder := drawing.closest(f"a, button, li, {_CELLS}"):
             if holder.tag == "li":
-                _cross_out(drawing)
+                in_items.setdefault(holder, drawing)
             elif holder.tag not in ("a", "button"):
                 drawing.insert_before(_labelled(icon_text(drawing)))
+    _cross_out(in_items)
 
 
 def keep_written_icons(classes: ClassIndex, hidden: Hidden) -> None:
     """As `keep_drawn_icons`, for icon fonts and for labels that only screen readers are given."""
-    for icon in classes.named("fa-times", "fa-xmark", "fa-close", "bi-x", "icon-cross"):
-        if (holder := icon.closest("li, a, button")) and holder.tag == "li":
-            _cross_out(icon)
+    crosses = classes.named("fa-times", "fa-xmark", "fa-close", "bi-x", "icon-cross")
+    holders = ((icon.closest("a, button, li"), icon) for icon in crosses)
+    _cross_out({holder: icon for holder, icon in holders if holder and holder.tag == "li"})
     for element, effect in hidden.items():
         if effect is Effect.OFF_SCREEN and element.parent and element.closest(_CELLS):
             label = short_text(element, _LONGEST_LABEL)
@@ -67,18 +69,20 @@ def _labelled(label: str) -> Element:
     return Element("i", {"aria-label": label})
 
 
-def _cross_out(icon: Element) -> None:
-    """A feature that a plan lacks must not read as one that it has."""
-    text = icon_text(icon)
-    item = icon.closest("li") if text == "✗" or _NOT_INCLUDED.fullmatch(text) else None
-    if item and not item.find("a") and short_text(item, _LONGEST_FEATURE) not in text:
-        icon.insert_before(Text("✗ "))
+def _cross_out(icons: dict[Element, Element]) -> None:
+    """A feature that a plan lacks must not read as one that it has. `icons` are by list item."""
+    for item, icon in icons.items():
+        if not item.find("a") and (feature := short_text(item, _LONGEST_FEATURE)):
+            text = icon_text(icon)
+            if (text == "✗" or _NOT_INCLUDED.fullmatch(text)) and feature != text:
+                icon.insert_before(Text("✗ "))
 
 
 def mark_checkboxes(body: Element, roles: list[Element]) -> None:
     """Write `[x]` or `[ ]` before the text of each checkbox that records something."""
     boxes = [box for box in body.iter_elements("input") if box.attr("type") == "checkbox"]
     boxes += [box for box in roles if box.attr("role") == "checkbox" and not box.find("input")]
+    marked: set[Element] = set()
     for box in boxes:
         is_checked = box.attr("checked") is not None or box.attr("aria-checked") == "true"
         is_fixed = box.attr("disabled") is not None or box.attr("readonly") is not None
@@ -87,14 +91,15 @@ def mark_checkboxes(body: Element, roles: list[Element]) -> None:
             continue
         is_listed = box.tag != "input" or holder.matches(f"li, li > *, {_CELLS}")
         if is_fixed or ((is_checked or is_listed) and not box.closest("form, nav, aside")):
-            _mark(box, holder, "[x] " if is_checked else "[ ] ")
+            _mark(box, holder, "[x] " if is_checked else "[ ] ", is_first=holder not in marked)
+            marked.add(holder)
 
 
-def _mark(box: Element, holder: Element, mark: str) -> None:
+def _mark(box: Element, holder: Element, mark: str, *, is_first: bool) -> None:
     """An item's text may be a block of its own after the box, and the mark must be on its line."""
     nodes = islice(holder.descendants, _NODES_SEARCHED)
     first = next((node for node in nodes if isinstance(node, Text) and node.data.strip()), None)
-    if first and (box.tag != "input" or holder.find("input") == box):
+    if first and is_first:
         first.data = mark + first.data.lstrip()
     elif first or holder.matches(_CELLS):
         box.insert_before(Text(f" {mark}"))

@@ -51,7 +51,7 @@ def _from_doxygen(classes: ClassIndex) -> None:
         if fragment.tag == "div" and fragment.select_one(":scope > div.line"):
             fragment.remove(".ttc, .lineno").tag = "pre"
     for table in classes.named("memname"):
-        if table.tag == "table":
+        if table.tag == "table" and not table.find("table"):
             signature = " ".join(" ".join(cell.text for cell in table.select("td")).split())
             table.text = _SPACE_IN_SIGNATURE.sub("", signature)
             table.tag = "pre"

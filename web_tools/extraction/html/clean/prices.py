@@ -8,6 +8,7 @@ from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect, Styled
 from web_tools.extraction.html.clean.visible import Hidden
 from web_tools.extraction.html.elements import (
+    child_elements,
     element_after,
     element_before,
     names_of,
@@ -39,9 +40,8 @@ def mark_struck(classes: ClassIndex, styled: Styled) -> None:
     struck += classes.having(("through", "strike", "crossed"), _STRUCK)
     struck += filter(_amount, classes.having(("price", "compare-at"), _FORMER_PRICE))
     struck += filter(_is_undercut, classes.having(("price",), _USUAL_PRICE))
-    for element in dict.fromkeys(struck):
-        is_row = element.tag in ("tr", "tbody", "table")
-        for each in element.select("td") if is_row else [element]:
+    for element in dict.fromkeys(each for each in struck if each.tag not in ("table", "tbody")):
+        for each in child_elements(element) if element.tag == "tr" else [element]:
             each.wrap_children(Element("s"))
 
 

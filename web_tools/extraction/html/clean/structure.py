@@ -45,16 +45,20 @@ def apply_roles(roles: list[Element]) -> None:
 
 
 def _row(cells: list[Element]) -> Element:
-    row = Element("tr")
+    row, columns = Element("tr"), 0
     for cell in cells:
-        index = cell.attr("aria-colindex") or ""
-        if index.isdecimal() and len(index) < 4 and not row.select_one("[colspan]"):
-            row.extend([Element("td") for _ in range(min(int(index) - 1 - len(row), _WIDEST_GAP))])
+        gap = min(_count(cell, "aria-colindex") - 1 - columns, _WIDEST_GAP)
+        row.extend([Element("td") for _ in range(gap)])
         spans = {name: n for name in ("colspan", "rowspan") if (n := cell.attr(f"aria-{name}"))}
-        holder = Element(_CELL_TAGS[cell.attr("role") or ""], spans)
-        row.append(holder)
+        row.append(holder := Element(_CELL_TAGS[cell.attr("role") or ""], spans))
         holder.append(cell)
+        columns += max(gap, 0) + _count(cell, "aria-colspan")
     return row
+
+
+def _count(cell: Element, name: str) -> int:
+    value = cell.attr(name) or ""
+    return int(value) if value.isdecimal() and len(value) < 4 else 1
 
 
 def letter_lists(classes: ClassIndex, styled: Styled) -> None:

@@ -34,6 +34,7 @@ _DELIMITERS = [
     "".join(opener for mark, opener in _OPENERS.items() if marks & mark) for marks in range(8)
 ]
 _EMPHASES = STRONG | EMPHASIS | STRIKE
+_LONGEST_JOINED_CODE = 500
 _STYLE = itemgetter(1)
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "◆"})
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a"})
@@ -81,7 +82,8 @@ class InlineWriter:
             elif marks & CODE:
                 # A link that is not written must not cut a span of code in two.
                 href = href if self._links and href and href[0] != "#" else None
-                if code_style == (marks, href) and not marks & (SUPER | SUB):
+                is_short = len(code) < _LONGEST_JOINED_CODE
+                if code_style == (marks, href) and is_short and not marks & (SUPER | SUB):
                     stretches[-1][2].pop()
                     text = code + text
                 text = _code_span(printable(plain := text))
