@@ -14,7 +14,9 @@ PRICES = {
     ),
     "<span>$</span><span>24</span><span>99</span>": "$24.99",
     "$24<sup>99</sup> or $24<sup>.99</sup> or $24.<sup>99</sup>": "$24.99 or $24.99 or $24.99",
-    "<b>1.299</b><sup>95</sup> €": "**1.299**,95 €",
+    "<b>1.299</b><sup>95</sup> €": "1.299,95 €",
+    "<div class=price>\n<div>$</div>\n<div>24</div>\n<div>99</div></div>": "$24.99",
+    "<span class=a>24</span><span class=b>€99</span>": "24€99",
     "<span class=whole>24</span><small class=cents>99</small>": "24.99",
     "<div class=price>24<sup>99</sup></div>": "24.99",
     "10<sup>12</sup> bytes cost $9<sup><a href=#n>12</a></sup>": "10^12 bytes cost $9[12]",
@@ -47,6 +49,13 @@ NUMBERS = {
     ),
 }
 NOTES = {
+    "<p>Built<button>1</button><span role=tooltip hidden>By a canal company.</span>": (
+        "Built^1 (By a canal company.)"
+    ),
+    "<p>Built<a href=#n>1</a></p><aside id=n hidden>By a canal company.</aside>": (
+        "Built[1]\n\nBy a canal company."
+    ),
+    "<p>Built 2<span hidden>A remark that nothing opens.</span>": "Built 2",
     "<p>Built.<span class=footnote><sup>1</sup><span hidden>By a canal company.</span></span>": (
         "Built.^1 (By a canal company.)"
     ),
@@ -61,6 +70,9 @@ NOTES = {
 }
 NUMBERED = "<pre><span {0}>1</span>a = 1\n<span {0}>2</span>  b</pre>"
 CODE = {
+    "<style>.n{user-select:none}</style><pre><i class=n>9 </i>a</pre>": "```\na\n```",
+    "<div><div><i class=select-none>1</i><code>a</code></div>"
+    "<div><i class=select-none>2</i><code>  b</code></div></div>": "```\na\n  b\n```",
     NUMBERED.format("style=user-select:none"): "```\na = 1\n  b\n```",
     NUMBERED.format("class='pr-4 select-none'"): "```\na = 1\n  b\n```",
     NUMBERED.format("aria-hidden=true"): "```\na = 1\n  b\n```",
@@ -74,6 +86,9 @@ CODE = {
 }
 A, B = "<pre>apt</pre>", "<pre>dnf</pre>"
 TABS = [
+    f"<div><ul><li>Debian<li>Fedora</ul><div>{A}</div><div hidden>{B}</div></div>",
+    f"<div class=tab-pane data-title=Debian>{A}</div>"
+    f"<div class=tab-pane data-title=Fedora hidden>{B}</div>",
     f"<div role=tablist><button role=tab aria-controls=a>Debian</button><button role=tab"
     f" aria-controls=b>Fedora</button></div><div id=a>{A}</div><div id=b hidden>{B}</div>",
     f"<ul class='nav nav-tabs'><li><a href=#a>Debian</a><li><a href=#b>Fedora</a></ul>"
@@ -107,6 +122,8 @@ ICONS = {
     "<span class=no-wrap></span>": "",
 }
 STRUCTURE = {
+    "<ul><li data-checked=true><p>A<li data-checked=false><p>B</ul>": "- [x] A\n- [ ] B",
+    "<p><input type=checkbox checked>Wire<br><input type=checkbox>Level": "[x] Wire  \n[ ] Level",
     "<dl><dt>-s<dt><b>--sign</b> <i>key</i><dd>Signs.</dl>": "**-s**\n\n**--sign key**\n\nSigns.",
     "<dl><dt class=sig>f(<em>*a</em>: <a href=/int>int</a>)<dd>Runs.": "**`f(*a: int)`**\n\nRuns.",
     "<dl><dt>a*<dd>b</dl><dl><dt>Contents</dl>": "**a\\***\n\nb\n\nContents",
@@ -230,6 +247,9 @@ def test_a_rule_that_may_not_apply_hides_nothing(css):
         "<div class=tab-pane style='position:absolute;left:-9999px'>Note</div>",
         "<div class='read-more paywall' hidden>Note</div>",
         "<div role=region hidden>Note</div>",
+        "<div style=background:#fff><p style=color:white>Note</div>",
+        "<p class='h-0 overflow-hidden'>Note<p class=opacity-0>Note<p class=text-transparent>Note",
+        "<style>[data-draft]{display:none}</style><p data-draft>Note",
         "<p style='color: #FFF; background: white'>Note",
     ],
 )

@@ -143,6 +143,7 @@ def test_a_newsletter_box_is_no_paywall():
             "s3",
         ),
         ("<ul class=pager><li><a href=page/2/>Older posts</a></ul>", "page/2/"),
+        ("<p><a href=part-2>Continue reading: part 2</a>", "part-2"),
         ("<a rel=next href=ferry>The ferry is sold</a>", None),
         ("<link rel=next title=Ferries href=ch2.html>", None),
         ("<a rel=next href=javascript:go(2)>Next</a>", None),
@@ -163,6 +164,7 @@ def test_the_next_page(markup, path):
     [
         ("<iframe src=/table title='Tolls [2027]'></iframe>", True),
         (f"{STORY * 3}<iframe data-src=/table style=height:80vh></iframe>", True),
+        ("<object data=/table type=application/pdf></object>", True),
         (f"{STORY}<iframe src=/table width=1 height=1></iframe>", False),
         (f"{STORY}<div hidden><iframe src=/table></iframe></div>", False),
         (f"{STORY}<iframe src=/ads/table></iframe>", False),

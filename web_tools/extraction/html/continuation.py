@@ -22,6 +22,11 @@ _NEXT = re.compile(
     r"|continued? on (?:the next )?page.{0,5}|[›>→]",
     re.IGNORECASE,
 )
+_NEXT_PAGE_STARTS = ("Next", "next", "NEXT", "Cont", "Read", "Näch", "näch")
+_NEXT_PAGE = re.compile(
+    r"(?:next page|nächste seite|(?:next|continue|read)\b.{0,20}\b(?:page|part) (?:\d+|two))\W*",
+    re.IGNORECASE,
+)
 _OTHER_DOCUMENT = ".post-navigation, .nav-next, [class*=next-post], [class*=post-nav]"
 _PAGER_STEMS = ("pagina", "pager", "paging", "page-links", "page-numbers", "pagenav", "page-nav")
 _PAGERS_SEARCHED, _LINKS_SEARCHED = 4, 40
@@ -49,6 +54,7 @@ _PAYWALL_WORDS = re.compile(
     | (?:article|story|post|content|report)[^.!?]{0,30}
         \b(?:for|to)[ ](?:[a-z]+[ ]){0,2}(?:subscribers|members)\b
     | (?:subscriber|member)s?[ -]only[ ](?:article|story|post|content)
+    | last[ ]free[ ](?:article|story) | (?:no|out[ ]of)[ ](?:more[ ])?free[ ](?:articles|stories)
     | reached[ ](?:your|the)[^.!?]{0,30}
         (?:(?:article|monthly|reading|free)[ ]limit|free[ ](?:article|stor))
     | réservée?[ ]aux[ ]abonnés | exclusivo[ ]para[ ](?:suscriptores|assinantes)
@@ -57,26 +63,17 @@ _PAYWALL_WORDS = re.compile(
     | weiterlesen[ ]mit | (?:abo|abonnieren|anmelden)\b[^.!?]{0,40}weiter(?:zu)?lesen | 有料会員""",
     re.VERBOSE,
 )
-_PAYWALL_HINTS = (
-    "subscri",
-    "member",
-    "read",
-    "limit",
-    "unlock",
-    "abo",
-    "abb",
-    "para ",
-    "lesen",
-    "有料",
-)
-_PAYWALL_NAMES = ("paywall", "regwall", "subscriber-only", "subscribers-only", "content-gate")
+_PAYWALL_HINTS = re.compile("subscri|member|read|limit|unlock|free|abo|abb|para |lesen|有料")
+_PAYWALL_NAMES = ("paywall", "regwall", "subscriber-only", "subscribers-only", "-gate ", " gate ")
 _SELLS = re.compile(r"subscri|member|abo|suscr|assin|(?:sign|log) in|unlock|premium", re.IGNORECASE)
 _BLOCKS_BEFORE, _BLOCKS_AFTER = 4, 10
 _LONGEST_NOTICE = 300
 _LONGEST_OPENING = 1800
 
 
-def next_page(classes: ClassIndex, declared: list[Element]) -> str | None:
+def next_page(
+    classes: ClassIndex, declared: list[Element], links: list[tuple[str, str]]
+) -> str | None:
     """The link to the next part of this page, as written. `declared` have `rel=next`."""
     for link in declared:
         href = link.attr("href") or ""
@@ -90,6 +87,10 @@ def next_page(classes: ClassIndex, declared: list[Element]) -> str | None:
     for pager in classes.having(_PAGER_STEMS)[:_PAGERS_SEARCHED]:
         holder = pager.parent if pager.tag in ("a", "span", "li") else pager
         if isinstance(holder, Element) and (href := _next_in_pager(holder)):
+            return href
+    for href, text in links:
+        is_next = text.startswith(_NEXT_PAGE_STARTS) and _NEXT_PAGE.fullmatch(text)
+        if is_next and _MAY_BE_A_PART.match(href[-200:]) and href[0] != "#":
             return href
     return None
 
@@ -111,7 +112,7 @@ def content_frames(frames: list[Element], addresses: Addresses, length: int) -> 
     """The address and title of each frame that may hold content, beside `length` of text."""
     found: dict[str, str] = {}
     for frame in frames:
-        source = frame.attr("data-src") or frame.attr("src") or ""
+        source = frame.attr("data-src") or frame.attr("src") or frame.attr("data") or ""
         url = addresses.resolve(source)
         if url and (frame.tag == "frame" or _may_be_content(frame, url, length)):
             found.setdefault(url, frame.attr("title") or frame.attr("name") or "")
@@ -121,6 +122,8 @@ def content_frames(frames: list[Element], addresses: Addresses, length: int) -> 
 
 
 def _may_be_content(frame: Element, url: str, length: int) -> bool:
+    if frame.tag != "iframe" and "pdf" not in f"{frame.attr('type')}{url[-4:]}":
+        return False
     names = f"{url.partition('?')[0]} {names_of(frame)} {frame.attr('title') or ''}"
     size = _HEIGHT.search(f"{frame.attr('style')};height:{frame.attr('height')}")
     height = None if size is None else _TALL_FRAME if size[2] else int(size[1])
@@ -152,7 +155,7 @@ def paywall_notice(outline: Outline, kept: list[bool], classes: ClassIndex) -> i
     for at in sorted({*near, *in_wall}):
         block = outline.blocks[at]
         text = "" if block.whole is not None else block_text(block).lower()
-        if len(text) <= _LONGEST_NOTICE and any(hint in text for hint in _PAYWALL_HINTS):
+        if len(text) <= _LONGEST_NOTICE and _PAYWALL_HINTS.search(text):
             if _PAYWALL_WORDS.search(text):
                 return at
             if at in in_wall and at in near and at >= last and _SELLS.search(text):

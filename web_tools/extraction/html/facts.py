@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import islice
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from web_tools._common.text import one_line
 from web_tools.extraction.html.structured import Item, objects, types_of, values
@@ -35,6 +36,7 @@ _WORD = re.compile(r"\w+")
 _LONGEST_FACT = 120
 _TEXT_SEARCHED = 200_000
 _OPENING = 300
+_NODES_SEARCHED = 500
 
 
 class _Amounts(NamedTuple):
@@ -111,7 +113,7 @@ def _is_named(item: Item, title: str, *, is_alone: bool) -> bool:
 
 def _offers(item: Item) -> Iterator[Item]:
     for each in (item, *objects(item.get("hasVariant"))):
-        for offer in objects(each.get("offers")):
+        for offer in objects(each.get("offers") or each.get("Offers")):
             has_price = any(key in offer for key in ("price", "lowPrice"))
             yield from [offer] if has_price else objects(offer.get("offers")) or [offer]
 
@@ -144,12 +146,20 @@ def _money(stated: _Amounts | None, markdown: str, body: Element) -> str:
     if stated is None or not _shown(markdown).isdisjoint(stated.numbers):
         return ""
     struck = " ".join(each.text[:_LONGEST_FACT] for each in body.select("s, del, strike")[:50])
-    if _shown(struck).issuperset(stated.numbers):
-        return ""
-    is_contested = _shown(_RATE.sub("", markdown[:_OPENING]))
-    if is_contested and _shown(body.text[:_TEXT_SEARCHED]).isdisjoint(stated.numbers):
-        return ""
+    is_struck = _shown(struck).issuperset(stated.numbers)
+    if is_struck or _shown(_RATE.sub("", markdown[:_OPENING])):
+        # Then it must be the first amount after the headline that is not struck out.
+        return str(stated) if _first_amount(body) & {*stated.numbers} else ""
     return str(stated)
+
+
+def _first_amount(body: Element) -> set[float]:
+    nodes = islice((body.find("h1") or body).following, _NODES_SEARCHED)
+    for node in nodes:
+        is_current = isinstance(node, Text) and not node.closest("s, del, strike")
+        if is_current and (amounts := _shown(_RATE.sub("", node.text[:_LONGEST_FACT]))):
+            return amounts
+    return set()
 
 
 def _shown(text: str) -> set[float]:

@@ -43,7 +43,13 @@ def are_two_numbers(before: str, text: str, closed: Element | None, opened: Elem
         if element is None or element.tag == "wbr":
             return False
         is_phrase = element.tag != "span" and " " in (before if closed else text).strip()
-        return is_phrase or element.tag in ("a", "time") or "class" in element.attrs
+        is_small = re.search("font-size|top:|vertical", element.attr("style") or "")
+        return (
+            is_phrase
+            or bool(is_small and len(text) < 3 and opened)
+            or element.tag in ("a", "time")
+            or "class" in element.attrs
+        )
     if (closed.tag, closed.attr("class")) != (opened.tag, opened.attr("class")):
         return True
     if closed.tag == "a" or closed.find("a") or re.fullmatch(r"\d{8}", before[-4:] + text[:4]):
@@ -58,6 +64,8 @@ def are_two_words(before: str, text: str, closed: Element, opened: Element) -> b
     """Whether touching elements are two words, as in `<i>Ann</i><i>May</i>`."""
     left, right = before[-1], text[0]
     if left in _OPENING or (not left.isalnum() and _IDENTIFIER_END.search(before[-40:])):
+        return False
+    if left.isdigit() and re.fullmatch(r"€\d\d", text):  # How France writes 24.99.
         return False
     if right in _CURRENCY or (right.isupper() and not left.isupper()):
         return True

@@ -48,9 +48,8 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
     else:
         refresh = _read_content(source, draft, options)
     declared = metadata.next_links + source.anchors.next_links
-    draft.add_next_page(
-        continuation.next_page(source.classes, declared), url, in_markdown=not selected
-    )
+    next_link = continuation.next_page(source.classes, declared, source.anchors.pairs)
+    draft.add_next_page(next_link, url, in_markdown=not selected)
     page = Page(
         url=url,
         markdown=draft.markdown,

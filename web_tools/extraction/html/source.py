@@ -23,4 +23,4 @@ class Source:
         self.selection = Selection(document, options)
         self.body, self.classes, self.anchors = clean(document)
         self.title = self.metadata.title(self.body)
-        self.frames = list(document.iter_elements(("iframe", "frame")))
+        self.frames = list(document.iter_elements(("iframe", "frame", "object", "embed")))

@@ -7,7 +7,7 @@ from turbohtml import Document, Element
 from web_tools.extraction.html.anchors import Anchors, read_anchors
 from web_tools.extraction.html.clean import icons, prices, structure, visible
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.clean.footnotes import normalise_footnotes
+from web_tools.extraction.html.clean.footnotes import normalise_footnotes, open_pop_ups
 from web_tools.extraction.html.clean.listings import normalise_listings
 from web_tools.extraction.html.clean.maths import normalise_maths
 from web_tools.extraction.html.clean.styles import Sheets, styled_inline
@@ -39,19 +39,21 @@ def clean(document: Document) -> Cleaned:
     inline, by_sheets = styled_inline(body), sheets.styled(body, classes)
     styled = by_sheets + inline
     hidden = visible.find_hidden(body, classes, inline, by_sheets)
-    # These four find a use for some of what is hidden.
+    # These find a use for some of what is hidden.
     prices.prefer_spoken_amounts(hidden)
     normalise_footnotes(body, classes, styled, hidden)
+    open_pop_ups(hidden, anchors)
     label_tabs(body, classes, roles, hidden)
     icons.keep_written_icons(classes, hidden)
     visible.drop_hidden(body, hidden)
 
+    prices.join_pieces(body, classes)
     prices.mark_struck(classes, styled)
-    icons.mark_checkboxes(body, roles)
+    icons.mark_checkboxes(body, classes, roles)
     structure.apply_roles(roles)
     structure.letter_lists(classes, styled)
     structure.simplify_generated(classes)
-    normalise_listings(body, classes)
+    normalise_listings(body, classes, styled)
     return Cleaned(body, classes, anchors)
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from turbohtml import Element, Text
 
+from web_tools.extraction.html.anchors import Anchors
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect, Styled
 from web_tools.extraction.html.clean.visible import Hidden
@@ -18,9 +19,11 @@ _NAME = re.compile(
 _NOTE_NAME = re.compile(r"(?:foot|end|side|margin)[_-]?note|annotation|\bfn\b", re.IGNORECASE)
 _MARGIN_NOTES = ("sidenote", "marginnote", "footnote")
 _NUMBER = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
+_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡])[\])]?")
 _TEXT_ATTRIBUTES = ("data-footnote", "data-note", "data-content", "data-bs-content", "title")
 _INLINE = ("span", "small", "a", "button", "cite", "label", "sup", "font")
 _LONGEST_NUMBER = 12
+_LONGEST_POP_UP = 1000
 
 
 def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidden: Hidden) -> None:
@@ -67,6 +70,41 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
                 element.wrap_children(Element("sup"))
             elif isinstance(first, Text) and _NUMBER.fullmatch(first.data):
                 first.wrap(Element("sup"))
+
+
+def open_pop_ups(hidden: Hidden, anchors: Anchors) -> None:
+    """Keep hidden text that a note's number opens, whatever its classes are called."""
+
+    @cache
+    def targets() -> set[str]:
+        return {
+            href[1:] for href, text in anchors.pairs if href[0] == "#" and _MARK.fullmatch(text)
+        }
+
+    for note in [note for note, effect in hidden.items() if effect is Effect.COLLAPSED]:
+        name = note.attr("id")
+        if note.tag in ("span", "small") and _follows_a_mark(note) and _is_a_note(note):
+            del hidden[note]
+            _parenthesise(note)
+            mark = note.previous_sibling
+            if isinstance(mark, Element) and mark.tag == "button" and not mark.find("sup"):
+                mark.tag = "sup"
+        elif name and name in targets() and not has_more_text(note, _LONGEST_POP_UP):
+            del hidden[note]
+
+
+def _follows_a_mark(note: Element) -> bool:
+    """Whether it comes just after a number that can be clicked, and that leads nowhere else."""
+    mark, holder = note.previous_sibling, note.parent
+    if mark is None or not isinstance(holder, Element) or not note.closest("p, li, dd"):
+        return False
+    if not isinstance(mark, Element):
+        is_wrapped = holder.tag in _INLINE and len(holder) == 2 and "class" in holder.attrs
+        return is_wrapped and bool(_MARK.fullmatch(mark.text.strip()))
+    link = mark if mark.tag == "a" else mark.find("a")
+    leads_on = link and link.attr("href") not in (None, "#", f"#{note.attr('id')}", "javascript:;")
+    is_control = mark.tag in ("a", "button", "sup", "label") and not leads_on
+    return is_control and bool(_MARK.fullmatch(short_text(mark, _LONGEST_NUMBER)))
 
 
 def _is_number(element: Element) -> bool:

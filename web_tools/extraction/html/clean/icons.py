@@ -8,17 +8,19 @@ from turbohtml import Element, Text
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect
 from web_tools.extraction.html.clean.visible import Hidden
-from web_tools.extraction.html.elements import names_of, short_text
+from web_tools.extraction.html.elements import child_elements, names_of, short_text
 
 _CELLS = "td, th, [role=cell], [role=gridcell]"
 _YES = re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|yes|done|true|ok)(?![a-z])")
 _NO = re.compile(
-    r"(?<![a-z])(?:times|xmark|cross|close|cancel|no(?![_-][a-z])|false|ban|unchecked)(?![a-z])"
+    r"(?<![a-z])(?:times|xmark|cross|close|cancel|no(?![_-][a-z])|false|ban|minus|unchecked)(?![a-z])"
     r"|[a-z]-x(?:-circle|-lg|-mark)?(?![\w-])"
 )
 _NOT_INCLUDED = re.compile(r"no|not \w+|un(?:available|supported)|excluded", re.IGNORECASE)
 _NAMING = ("class", "data-icon", "data-testid", "name", "href", "xlink:href")
-_SWITCH = re.compile(r"toggle|menu|nav|accordion|collaps|switch|trigger|dropdown", re.IGNORECASE)
+_SWITCH = re.compile(
+    r"toggle|menu|nav|accordion|collaps|switch|trigger|dropdown|more|modal", re.IGNORECASE
+)
 _LONGEST_LABEL = 40
 _LONGEST_FEATURE = 200
 _PARTS_SEARCHED = 8
@@ -78,28 +80,54 @@ def _cross_out(icons: dict[Element, Element]) -> None:
                 icon.insert_before(Text("✗ "))
 
 
-def mark_checkboxes(body: Element, roles: list[Element]) -> None:
+def mark_checkboxes(body: Element, classes: ClassIndex, roles: list[Element]) -> None:
     """Write `[x]` or `[ ]` before the text of each checkbox that records something."""
-    boxes = [box for box in body.iter_elements("input") if box.attr("type") == "checkbox"]
-    boxes += [box for box in roles if box.attr("role") == "checkbox" and not box.find("input")]
-    marked: set[Element] = set()
+    inputs = body.iter_elements("input")
+    boxes = [box for box in inputs if (box.attr("type") or "").lower() == "checkbox"]
+    # Editors and note-taking apps draw their own.
+    drawn = [box for box in roles if box.attr("role") == "checkbox"] + body.select(
+        "li[data-checked]"
+    )
+    drawn += classes.named("checkbox-on", "checkbox-off", "task-list-item")
+    drawn += [item for tasks in classes.named("inline-task-list") for item in child_elements(tasks)]
+    boxes += [box for box in dict.fromkeys(drawn) if _is_drawn_alone(box)]
+    by_holder: dict[Element, list[Element]] = {}
     for box in boxes:
-        is_checked = box.attr("checked") is not None or box.attr("aria-checked") == "true"
-        is_fixed = box.attr("disabled") is not None or box.attr("readonly") is not None
-        holder = box.closest(f"li, p, div, {_CELLS}")
-        if holder is None or _SWITCH.search(names_of(box)) or box.parent is None:
-            continue
-        is_listed = box.tag != "input" or holder.matches(f"li, li > *, {_CELLS}")
-        if is_fixed or ((is_checked or is_listed) and not box.closest("form, nav, aside")):
-            _mark(box, holder, "[x] " if is_checked else "[ ] ", is_first=holder not in marked)
-            marked.add(holder)
+        holder = box.parent and box.closest(f"li, p, div:not(.checkbox), {_CELLS}")
+        if holder and not _SWITCH.search(names_of(box)) and not box.closest("nav"):
+            by_holder.setdefault(holder, []).append(box)
+    for holder, held in by_holder.items():
+        if len(held) > 1 or holder.matches(f"li, li > *, {_CELLS}") or _records_a_state(held[0]):
+            _mark(holder, held)
 
 
-def _mark(box: Element, holder: Element, mark: str, *, is_first: bool) -> None:
+def _is_drawn_alone(box: Element) -> bool:
+    has_state = not box.has_class("task-list-item") or _is_checked(box)
+    return has_state and not any(
+        e.tag == "input" for e in islice(box.iter_elements(), _PARTS_SEARCHED)
+    )
+
+
+def _records_a_state(box: Element) -> bool:
+    """A bare checkbox may be how a style sheet opens and closes the text after it."""
+    is_fixed = box.attr("disabled") is not None or box.attr("readonly") is not None
+    return is_fixed or box.tag != "input" or _is_checked(box) or box.closest("label") is not None
+
+
+def _is_checked(box: Element) -> bool:
+    if box.tag == "input":
+        return box.attr("checked") is not None
+    is_named = box.has_class("checked") or box.has_class("checkbox-on")
+    return is_named or "true" in (box.attr("aria-checked"), box.attr("data-checked"))
+
+
+def _mark(holder: Element, boxes: list[Element]) -> None:
     """An item's text may be a block of its own after the box, and the mark must be on its line."""
     nodes = islice(holder.descendants, _NODES_SEARCHED)
     first = next((node for node in nodes if isinstance(node, Text) and node.data.strip()), None)
-    if first and is_first:
-        first.data = mark + first.data.lstrip()
-    elif first or holder.matches(_CELLS):
-        box.insert_before(Text(f" {mark}"))
+    for box in boxes if first or holder.matches(_CELLS) else ():
+        mark = "[x] " if _is_checked(box) else "[ ] "
+        if first and len(boxes) == 1:
+            first.data = mark + first.data.lstrip()
+        else:
+            box.insert_before(Text(f" {mark}"))

@@ -7,7 +7,13 @@ from turbohtml import Element, Node, Text
 
 from web_tools import reading
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.elements import element_before, has_more_text
+from web_tools.extraction.html.clean.styles import Effect, Styled
+from web_tools.extraction.html.elements import (
+    element_after,
+    element_before,
+    has_more_text,
+    short_text,
+)
 from web_tools.extraction.html.write.escaping import printable
 
 # Listings that highlighters and editors build without a `pre`, or from one `pre` a line.
@@ -26,14 +32,15 @@ _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "auto
 _WRAPPERS_SEARCHED = 4
 _TOOLBAR = re.compile(r"[\w+#.-]*\s*Copy(?: code| to clipboard)?")
 _LONGEST_TOOLBAR = 40
+_LONGEST_LINE_NUMBER = 7
 _SPACE_IN_SIGNATURE = re.compile(r"(?<=\() | (?=[(),])")
 _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre|display\s*:\s*block")
 
 
-def normalise_listings(body: Element, classes: ClassIndex) -> None:
+def normalise_listings(body: Element, classes: ClassIndex, styled: Styled) -> None:
     """Make every listing one `pre`, with no gutter or toolbar before it, in place."""
     _from_doxygen(classes)
-    found = classes.named(*_LOOKALIKES)
+    found = classes.named(*_LOOKALIKES) + _drop_line_numbers(classes, styled)
     found += filter(_is_styled_as_listing, body.select("div[style*=white-space]"))
     for listing in dict.fromkeys(e.closest("table") if e.tag == "td" else e for e in found):
         if listing and (listing.has_class("CodeMirror-code") or not listing.select_one("pre")):
@@ -43,6 +50,23 @@ def normalise_listings(body: Element, classes: ClassIndex) -> None:
             _remove_gutter_and_toolbar(element)
         elif _stands_alone(element):
             element.wrap(Element("pre"))
+
+
+def _drop_line_numbers(classes: ClassIndex, styled: Styled) -> list[Element]:
+    """Drop numbers that cannot be selected from rows of code. Returns what holds those rows."""
+    marked = [element for element, effect, _ in styled if effect is Effect.UNSELECTABLE]
+    listings = []
+    for number in marked + classes.named("select-none", "line-number", "linenumber"):
+        if short_text(number, _LONGEST_LINE_NUMBER).isdecimal() and number.parent:
+            code = element_after(number)
+            row_holder = number.parent.parent
+            is_in_row = code and code.tag == "code" and element_before(number) is None
+            if number.closest("pre"):
+                number.extract()
+            elif is_in_row and isinstance(row_holder, Element) and row_holder.tag == "div":
+                listings.append(row_holder)
+                number.extract()
+    return listings
 
 
 def _from_doxygen(classes: ClassIndex) -> None:

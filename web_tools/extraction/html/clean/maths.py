@@ -5,12 +5,12 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
+from web_tools.extraction.html.elements import names_of
+
 _TYPESET = ".katex, .mwe-math-element, mjx-container"
-_TEX = re.compile(
-    r"\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$|^\\[(\[]|^(?=.*=)[\w ()+*/=.-]*\w\^\w[\w ()+*/=.^-]*$"
-)
+_TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$|^\\[(\[]|^(?=.*[a-z\d)]\^[\w(-])[\w ()+*/=.^-]+$")
 _FILE_NAME = re.compile(r"[A-Za-z]:\\|\\\\\w+\\|\.(?:png|jpe?g|gif|svg|webp)\b", re.IGNORECASE)
-_FORMULA_CLASS = re.compile(r"(?:^|\s)(?:(?:la)?tex|math|equation|formula(?:Inl|Dsp)?)(?:\s|$)")
+_FORMULA_CLASSES = frozenset({"latex", "tex", "math", "equation", "formulaInl", "formulaDsp"})
 _RENDERER = re.compile(
     r"(?:codecogs\.com/[\w.]+\?|latex\.php\?latex=|m(?:ime|ath)tex\.cgi\?)([^&]+)"
 )
@@ -63,14 +63,15 @@ def _is_formula(element: Element) -> bool:
         return (element.attr("type") or "").startswith("math/tex")
     if element.tag == "math":
         return not element.matches("math *")
-    alt = element.attr("alt") or ""
+    alt = element.attr("alt") or element.attr("title") or ""
     if not alt:
         return "tex" in (source := element.attr("src") or "") and bool(_RENDERER.search(source))
     if len(alt) > _LONGEST_ALT:
         return False
     if ("\\" in alt or "^" in alt or "{" in alt or alt[0] == "$") and _TEX.search(alt):
         return not _FILE_NAME.search(alt)
-    return bool(_FORMULA_CLASS.search(element.attr("class") or "")) and not _FILE_NAME.search(alt)
+    names = element.attr("class") or names_of(element.parent)
+    return not _FORMULA_CLASSES.isdisjoint(names.split()) and not _FILE_NAME.search(alt)
 
 
 def _tex(source: Element) -> str:
@@ -79,6 +80,7 @@ def _tex(source: Element) -> str:
     if annotation := source.select_one('annotation[encoding*="tex" i]'):
         return annotation.text
     given = source.attr("alttext") or source.attr("data-latex") or source.attr("alt")
+    given = given or (source.attr("title") if source.tag == "img" else "")
     if not given and (rendered := _RENDERER.search(source.attr("src") or "")):
         return unquote(rendered[1])
     return given or _from_mathml(source, 0)

@@ -1,6 +1,7 @@
 """Keeps prices true: a struck-out one is marked, and one drawn in pieces is read whole."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
@@ -30,8 +31,14 @@ _USUAL_PRICE = re.compile(
 )
 _REDUCED_PRICE = re.compile(r"sale|special|current|now|final|discount|new", re.IGNORECASE)
 _AMOUNT = re.compile(r"\d(?:[\d.,]*\d)?")
+_MONEY = re.compile(r"[$€£]\s?\d|\d\s?€")
 _NOT_DIGITS = re.compile(r"\D")
+_CENTS = re.compile(r"[ _-](?:cents?|fraction|decimals?)[ _-]")
+_IN_PIECES = re.compile(
+    r"(?:([A-Z]{0,2}[$€£¥₹])\|?)?(\d{1,3}(?:[.,]?\d{3})*)(\|?[.,]\|?|\|)(\d\d)(?:[| ]?([$€£]))?"
+)
 _LONGEST_PRICE = 50
+_MOST_PIECES = 10
 
 
 def mark_struck(classes: ClassIndex, styled: Styled) -> None:
@@ -39,6 +46,9 @@ def mark_struck(classes: ClassIndex, styled: Styled) -> None:
     struck = [element for element, effect, _ in styled if effect is Effect.STRUCK]
     struck += classes.having(("through", "strike", "crossed"), _STRUCK)
     struck += filter(_amount, classes.having(("price", "compare-at"), _FORMER_PRICE))
+    struck += [
+        e for e in classes.named("was", "old") if _MONEY.search(short_text(e, _LONGEST_PRICE))
+    ]
     struck += filter(_is_undercut, classes.having(("price",), _USUAL_PRICE))
     for element in dict.fromkeys(each for each in struck if each.tag not in ("table", "tbody")):
         for each in child_elements(element) if element.tag == "tr" else [element]:
@@ -57,6 +67,19 @@ def _is_undercut(price: Element) -> bool:
         if other and _REDUCED_PRICE.search(names := names_of(other)) and "price" in names.lower():
             return 0 < int(_amount(other) or 0) < int(_amount(price) or 0)
     return False
+
+
+def join_pieces(body: Element, classes: ClassIndex) -> None:
+    """Rewrite prices whose pieces are parted by white space, or are blocks, as one text."""
+    cents = [*classes.having(("cent", "fraction", "decimal"), _CENTS), *body.iter_elements("sup")]
+    for price in dict.fromkeys([*classes.having(("price",)), *(each.parent for each in cents)]):
+        if isinstance(price, Element) and 1 < len(price) < _MOST_PIECES:
+            pieces = "|".join(islice(price.stripped_strings, _MOST_PIECES))
+            found = _IN_PIECES.fullmatch(pieces) if len(pieces) < _LONGEST_PRICE else None
+            if found and (found[1] or found[5]) and not price.select_one("a, s, del, strike"):
+                before, whole, mark, fraction, after = found.groups("")
+                mark = mark.strip("|") or ("," if "." in whole else ".")
+                price.text = f"{before}{whole}{mark}{fraction} {after}".strip()
 
 
 def prefer_spoken_amounts(hidden: Hidden) -> None:

@@ -7,10 +7,13 @@ from turbohtml import Element, Text
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import LETTERING, Effect, Styled
 from web_tools.extraction.html.elements import child_elements
+from web_tools.extraction.html.outline import HEADINGS
 
 _CELL_TAGS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _ROLE_TAGS = {"term": "dt", "definition": "dd", "deletion": "del", "superscript": "sup"}
+_KEEP_THEIR_TAG = frozenset({"tr", "td", "th", "dt", "dd", *HEADINGS})
 _COLUMN_COUNTS = {"two-column-summary": 2, "three-column-summary": 3, "four-column-summary": 4}
+_BARE_LETTERINGS = {"alpha": "lower-alpha", "lettered": "lower-alpha", "roman": "lower-roman"}
 _LEVEL = re.compile("[1-6]")
 _WIDEST_GAP = 20
 
@@ -21,7 +24,7 @@ def apply_roles(roles: list[Element]) -> None:
     cells: dict[Element, list[Element]] = {}
     for element in roles:
         role = element.attr("role") or ""
-        if element.tag not in ("div", "span", "p", "li", "a") and "-" not in element.tag:
+        if element.tag in _KEEP_THEIR_TAG:
             continue
         if role in _ROLE_TAGS:
             element.tag = _ROLE_TAGS[role]
@@ -52,6 +55,7 @@ def _row(cells: list[Element]) -> Element:
         spans = {name: n for name in ("colspan", "rowspan") if (n := cell.attr(f"aria-{name}"))}
         row.append(holder := Element(_CELL_TAGS[cell.attr("role") or ""], spans))
         holder.append(cell)
+        cell.tag = "div" if cell.tag == "li" else cell.tag
         columns += max(gap, 0) + _count(cell, "aria-colspan")
     return row
 
@@ -65,14 +69,17 @@ def letter_lists(classes: ClassIndex, styled: Styled) -> None:
     """Set `type` on the ordered lists that a class or a style counts in letters."""
     named = classes.having(("alpha", "latin", "roman"))
     found = [(element, element.attr("class") or "") for element in named]
+    for name, lettering in _BARE_LETTERINGS.items():
+        lists = classes.named(name, f"list-{name}", f"{name}-list", f"list--{name}")
+        found += [(element, lettering) for element in lists if element.tag == "ol"]
     found += [(element, style) for element, effect, style in styled if effect is Effect.LETTERED]
     for element, text in found:
         ordered = element.parent if element.tag == "li" else element
-        lettering = LETTERING.search(text.lower())
-        if lettering and isinstance(ordered, Element) and ordered.tag in ("ol", "ul"):
-            sign = "i" if lettering[2] == "roman" else "a"
+        kind = LETTERING.search(text.lower())
+        if kind and isinstance(ordered, Element) and ordered.tag in ("ol", "ul"):
+            sign = "i" if kind[2] == "roman" else "a"
             ordered.tag = "ol"
-            ordered.attrs["type"] = sign.upper() if lettering[1] == "upper" else sign
+            ordered.attrs["type"] = sign.upper() if kind[1] == "upper" else sign
 
 
 def simplify_generated(classes: ClassIndex) -> None:

@@ -21,6 +21,7 @@ class Effect(Enum):
     STRUCK = auto()
     RAISED = auto()
     LETTERED = auto()
+    UNSELECTABLE = auto()  # As line numbers are.
 
 
 _END = r"(?=[;!]|$)"
@@ -41,7 +42,8 @@ _EFFECTS = [
         (
             Effect.OFF_SCREEN,
             r"(?:margin-)?(?:left|top|right):-(?:[5-9]\d\d|\d{4}|\d{3}(?:r?em|v[wh]))"
-            r"|left:9{4}|transform:translate[xy]?\(-9{3}",
+            r"|(?:left|right):(?:9{4}|[1-9]\d\dvw)"
+            r"|transform:translate[xy]?\(-9{3}",
             "position:(?:absolute|fixed)|-9{3}",
             "",
         ),
@@ -54,9 +56,9 @@ _EFFECTS = [
         ),
         (
             Effect.TRANSPARENT,
-            rf"opacity:(?:{_ZERO}|0?\.0[0-2])|filter:opacity\(0%?\)|transform:scale\(0\)",
+            rf"opacity:(?:{_ZERO}|0?\.0[0-2])|filter:opacity\(0%?\)|transform:scale\(0(?:\.0+)?\)",
             "",
-            r"transition|animation|will-change|transform:(?!scale\(0\))",
+            r"transition|animation|will-change|transform:(?!scale\(0(?:\.0+)?\))",
         ),
         (
             Effect.UNREADABLE,
@@ -69,14 +71,17 @@ _EFFECTS = [
         (Effect.STRUCK, "text-decoration(?:-line)?:[^;]{0,40}line-through", "", ""),
         (Effect.RAISED, "vertical-align:super", "", ""),
         (Effect.LETTERED, f"list-style(?:-type)?:[^;]{{0,40}}{LETTERING.pattern}", "", ""),
+        (Effect.UNSELECTABLE, "(?:-webkit-)?user-select:none", "", ""),
     ]
 ]
 # Sheets run to megabytes, so only the rules that have one of these values are read. To start with
 # one fixed character is what makes the search quick.
 _MAY_HAVE_EFFECT = re.compile(
-    r""":(?: none(?<=y:none) | hidden(?<=y:hidden) | collapse(?<=y:collapse) | -\d{3} | 9999
-    | 0(?:(?<=ty:0)|(?<=ze:0)|(?<=nt:0)|(?<=eight:0)|(?<=dth:0))(?!\.[1-9]) | \.(?:0|(?<=ze:\.))
-    | [12]p(?:(?<=ze:.p)|(?<=eight:1p)) | rect\( | inset\( | circle\(0 | scale\(0\) | opacity\(0
+    r""":(?: none(?:(?<=y:none)|(?<=ct:none)) | \d{3}vw | hidden(?<=y:hidden)
+    | collapse(?<=y:collapse) | -\d{3} | 9999
+    | 0(?:(?<=ty:0)|(?<=ze:0)|(?<=nt:0)|(?<=eight:0)|(?<=dth:0))(?!\.[1-9]\d*+(?!p))
+    | \.(?:0|(?<=ze:\.))
+    | [12]p(?:(?<=ze:.p)|(?<=eight:1p)) | rect\( | inset\( | circle\(0 | scale\(0 | opacity\(0
     | translate[XYxy]?\(-9 | transparent(?<!d-color:transparent)(?<=r:transparent)
     | (?:rgb|hsl)a\((?<=[;{ ]color:....\()[^)]{5,20},[ ]?0\)
     | \#(?<=[;{ ]color:\#)(?:\w{6}00|\w{3}0)\b
@@ -85,6 +90,9 @@ _MAY_HAVE_EFFECT = re.compile(
 )
 _COLOUR = re.compile(r";color:([^;!]+)")
 _BACKGROUND = re.compile(r";background(?:-color)?:([^;!]+)")
+_WHITE = r"\s*:\s*(?:white|#fff(?:fff)?)\b"
+_WHITE_TEXT = re.compile(rf"\s*color{_WHITE}[\s;]*", re.IGNORECASE)
+_WHITE_BACKGROUND = re.compile(rf"background(?:-color)?{_WHITE}", re.IGNORECASE)
 _SAME_COLOURS = {
     **dict.fromkeys(("white", "#ffffff", "rgb(255,255,255)"), "#fff"),
     **dict.fromkeys(("black", "#000000", "rgb(0,0,0)"), "#000"),
@@ -93,8 +101,11 @@ _LONGEST_STYLE = 2000
 
 _COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _FOR_EVERY_SCREEN = re.compile(r"@(?:media(?: only)? (?:screen|all)|layer[\w ,.-]*)\s*$")
-_PLAIN_SELECTOR = re.compile(r"(?:[.#]?[A-Za-z_][\w-]*+(?:\[[\w=\"'-]++\])?[\s>]*+)++", re.ASCII)
-_NAME = re.compile(r"[.#][\w-]+")
+_PLAIN_SELECTOR = re.compile(
+    r"(?:(?:[.#]?[A-Za-z_][\w-]*+|\[data-[\w=\"'-]++\])[\s>]*+)++", re.ASCII
+)
+_NAME = re.compile(r"[.#\[][\w-]+")
+_SCRIPTS_REMOVE = re.compile("cloak|aos|anim|load|state|hid")
 _UNDOES = re.compile(
     r"display:(?!none)|visibility:visible|opacity:(?!0\s*[;!}])|animation|decoration[\w-]*:none"
     r"|(?:left|top|height|font-size|[{;\s]color):"
@@ -117,7 +128,15 @@ def styled_inline(body: Element) -> Styled:
             known[style] = _effect(style)
         if effect := known[style]:
             found.append((element, effect, style))
+        elif "olor" in style and _WHITE_TEXT.fullmatch(style) and _is_on_white(element):
+            found.append((element, Effect.UNREADABLE, style))
     return found
+
+
+def _is_on_white(element: Element) -> bool:
+    """Whether the nearest element that may have a background says that it is white."""
+    holder = element.closest("[style*=background], [class], [id], [bgcolor]")
+    return holder is not None and bool(_WHITE_BACKGROUND.search(holder.attr("style") or ""))
 
 
 def _effect(declarations: str) -> Effect | None:
@@ -153,6 +172,8 @@ class Sheets:
         searches = 0
         for selector, effect, declarations in islice(self._rules(body, classes), _MOST_RULES):
             names = _NAME.findall(selector)
+            if effect is Effect.UNSELECTABLE and not body.find("pre"):
+                continue
             elements: list[Element] = []
             if names == [selector] and selector[0] == ".":
                 name = selector[1:]
@@ -179,6 +200,8 @@ class Sheets:
         def is_present(name: str) -> bool:
             if name[0] == ".":
                 return name[1:].lower() in classes.names
+            if name[0] == "[":
+                return not _SCRIPTS_REMOVE.search(name)
             if not ids:
                 ids.update([None], (element.attr("id") for element in body.select("[id]")))
             return name[1:] in ids

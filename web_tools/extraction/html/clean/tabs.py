@@ -7,7 +7,7 @@ from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.visible import Hidden
-from web_tools.extraction.html.elements import short_text
+from web_tools.extraction.html.elements import element_before, short_text
 from web_tools.extraction.html.outline import LABEL
 
 _TAB_NAME = re.compile(
@@ -15,6 +15,7 @@ _TAB_NAME = re.compile(
 )
 _CONTROLS = frozenset({"button", "label", "a", "li"})
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_TITLES = ("data-title", "data-label", "data-tab-title")
 _NOT_PANELS = frozenset({"input", "br", "hr", "button", "p", "h1", "h2", "h3", "h4"})
 _TAB = re.compile(r"tab(?!le)", re.IGNORECASE)
 _PANEL = re.compile(r"pane|content|body|block", re.IGNORECASE)
@@ -32,6 +33,9 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
         rows += [element.parent] if element.tag in _CONTROLS else [element, element.find()]
     declared = set(rows)
     rows += [button.parent for button in body.select("button + button")]
+    for panel in hidden:
+        if panel.tag in ("div", "section") and (holder := panel.parent) and panel.find("pre"):
+            rows += [holder.find(), element_before(holder)]
     by_id: dict[str | None, Element] = {}
     labelled: set[Element] = set()
     for row in dict.fromkeys(rows):
@@ -49,6 +53,12 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
                 hidden.pop(panel, None)
                 _put_first(panel, " ".join(" ".join(dict.fromkeys(tab.stripped_strings)).split()))
                 tab.extract()
+    # Scripts also build the row from the panels' own attributes.
+    for panel in dict.fromkeys(named):
+        title = next(filter(None, map(panel.attr, _TITLES)), "")
+        is_bare = title and panel not in labelled and _PANEL.search(panel.attr("class") or "")
+        if is_bare and len(title) <= _LONGEST_LABEL and panel.parent:
+            _put_first(panel, title)
 
 
 def _put_first(panel: Element, text: str) -> None:

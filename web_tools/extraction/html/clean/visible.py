@@ -22,6 +22,12 @@ _NEVER_TEXT = frozenset(
     textarea title rt rp""".split()  # noqa: SIM905
 )
 _COLLAPSING_CLASSES = ("hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible")
+# Tailwind's, each with what the element's other classes must and must not be.
+_UTILITIES = [
+    ("h-0", Effect.COLLAPSED, re.compile(r"^(?!.*(?:transition|:h-| p[bt]-)).* overflow-hidden ")),
+    ("opacity-0", Effect.TRANSPARENT, re.compile("^(?!.*(?:transition|:opacity|translate))")),
+    ("text-transparent", Effect.UNREADABLE, re.compile("^(?!.*(?:bg-|gradient|stroke|:text-))")),
+]
 _DECORATIONS = ("headerlink", "mw-editsection", "material-icons", "material-symbols-outlined")
 _SCREEN_READER_STEMS = ("sr-only", "sronly", "visually", "reader", "screen", "assistive", "invisib")
 _FOR_SCREEN_READERS = re.compile(
@@ -77,7 +83,7 @@ def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: S
         *_DECORATIONS
     )
     by_class |= dict.fromkeys(unseen, Effect.OFF_SCREEN)
-    for element, effect, _ in by_sheets:
+    for element, effect, _ in by_sheets + _by_utility_classes(classes):
         # A script or a linked sheet may well show it, which matters more the more text it has.
         is_short = _hides(element, effect) and not has_more_text(element, _LONGEST_UNDER_A_RULE)
         if is_short and "display" not in (element.attr("style") or ""):
@@ -98,6 +104,15 @@ def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: S
             hidden[element] = Effect.COLLAPSED
     dialogs = (dialog for dialog in body.iter_elements("dialog") if dialog.attr("open") is None)
     return hidden | dict.fromkeys(dialogs, Effect.COLLAPSED)
+
+
+def _by_utility_classes(classes: ClassIndex) -> Styled:
+    return [
+        (element, effect, name)
+        for name, effect, rest in _UTILITIES
+        if name in classes.names
+        for element in classes.having([f" {name} "], rest)
+    ]
 
 
 def _hides(element: Element, effect: Effect) -> bool:
