@@ -147,7 +147,7 @@ print(len(psutil.Process().children()))
 def test_a_page_from_a_worker_is_the_page_that_a_thread_reads(web, server):
     head = '<html lang=de><meta property="article:published_time" content="2026-03-04T09:00+02:00">'
     text = "<title>Süd</title><p>Die <a href=/a>Brücke</a> ist offen.</p>"
-    padding = f"<!--{' ' * 2_100_000}-->"
+    padding = f"<!--{' ' * 4_100_000}-->"
     small, large = (web.fetch(server.add("/", head + text + end)) for end in ("", padding))
     assert small.to_dict() | {"attempts": 0} == large.to_dict() | {"attempts": 0}
     assert workers()
@@ -226,7 +226,7 @@ def test_whatever_a_worker_sends_is_only_data(reply):
 
 
 def test_where_no_process_can_start_a_pdf_says_so_and_other_pages_are_read(files, script):
-    files.add("/large", "<title>Large</title><p>Text." + " " * 2_100_000)
+    files.add("/large", "<title>Large</title><p>Text." + " " * 4_100_000)
     code = """
 sys.frozen = True
 print(web.fetch(URL + "/large").title, sum(not o.error for o in web.fetch_many(

@@ -28,9 +28,10 @@ log = logging.getLogger("web_tools")
 # More would finish no sooner, and the loop would queue behind each for the GIL.
 _THREADS = 2
 _LONGEST_WAIT_FOR_A_THREAD = 1
-# Past either, a page may take seconds or hundreds of megabytes to read.
-_LARGE_BYTES = 2_000_000
+# Past any of these, a page may take seconds or hundreds of megabytes to read.
+_LARGE_BYTES = 4_000_000
 _MANY_TAGS = 20_000
+_MANY_LINES = 50_000
 # For a run's small pages, workers pay once pages are queueing and there are many, or slow ones.
 _PAGES_BEFORE_WORKERS = 50
 _SECONDS_BEFORE_WORKERS = 2
@@ -116,7 +117,11 @@ class Extractors:
 def _place_for(content: bytes) -> Place:
     if needs_worker(content):
         return _in_worker
-    is_large = len(content) > _LARGE_BYTES or content.count(b"<") > _MANY_TAGS
+    is_large = (
+        len(content) > _LARGE_BYTES
+        or content.count(b"<") > _MANY_TAGS
+        or content.count(b"\n") > _MANY_LINES
+    )
     return _in_worker_if_possible if is_large else _on_thread
 
 
@@ -136,7 +141,9 @@ async def _on_thread(read: Read, seconds: float) -> Page | Refresh:
     async with deadline(seconds):
         with suppress(TimeoutError):
             slots = _shared_thread_slots(asyncio.get_running_loop())
-            return await in_thread(read, slots, longest_wait=_LONGEST_WAIT_FOR_A_THREAD)
+            return await in_thread(
+                read, slots, longest_wait=min(_LONGEST_WAIT_FOR_A_THREAD, seconds / 4)
+            )
         return await _in_worker_if_possible(read, seconds)
 
 
