@@ -3,6 +3,7 @@
 import asyncio
 import pickle
 import sys
+import tracemalloc
 from contextlib import suppress
 
 import psutil
@@ -115,6 +116,17 @@ async def test_slow_pages_of_any_format_hold_up_no_other_call(files, web):
         for call in slow:
             call.cancel()
     assert await asyncio.to_thread(soon, lambda: not busy_workers())
+
+
+def test_a_small_page_that_reopens_a_huge_link_takes_little_memory():
+    page = f"<html><p><a href='/{'a' * 200_000}'>" + "<p>x" * 300
+    extract("<html><p>This loads the extractor.")
+    tracemalloc.start()
+    try:
+        extract(page, url="https://a.test/")
+        assert tracemalloc.get_traced_memory()[1] < 20_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_small_pages_start_no_process_unless_slow_ones_hold_the_threads(script):

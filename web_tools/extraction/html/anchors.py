@@ -5,6 +5,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 _LONGEST_TEXT = 200
+_LONG_HREF = 2048
 _LABELLED = "[aria-label], [title], [alt]"
 
 
@@ -18,8 +19,12 @@ class Anchors(NamedTuple):
 def read_anchors(body: Element) -> Anchors:
     """The links in `body`. One with no text goes by its label, or by its picture's."""
     found = Anchors([], [])
+    # The parser opens an unclosed link again in each block, so a long one is kept only once.
+    long_hrefs: set[str] = set()
     for link in body.iter_elements(("a", "area")):
-        if href := link.attr("href"):
+        if (href := link.attr("href")) and href not in long_hrefs:
+            if len(href) > _LONG_HREF:
+                long_hrefs.add(href)
             text = " ".join(link.stripped_strings)
             found.pairs.append((href, text[:_LONGEST_TEXT] or _label(link)))
             if (rel := link.attr("rel")) and "next" in rel.split():

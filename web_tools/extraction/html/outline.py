@@ -10,6 +10,7 @@ from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html import joins
 from web_tools.extraction.html.tables import holds_data
+from web_tools.net.links import MAX_MODEL_URL_LENGTH
 
 STRONG, EMPHASIS, STRIKE, CODE, SUPER, SUB, TEX, IMAGE = (1 << bit for bit in range(8))
 
@@ -190,7 +191,9 @@ def walk(
             if opened is None:
                 opened = node
             if tag == "a":
-                style = _new(Style, (style.marks, node.attr("href")))
+                # Longer ones are not written, and the parser may repeat one in every block.
+                href = node.attr("href")
+                style = _new(Style, (style.marks, href and href[: MAX_MODEL_URL_LENGTH + 1]))
             elif tag in _MARKS:
                 style = _new(Style, (style.marks | _MARKS[tag], style.href))
             elif tag in HEADINGS:
