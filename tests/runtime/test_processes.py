@@ -150,7 +150,9 @@ from web_tools.extraction import html
 print("top")
 html.read_html = lambda *_, url, **__: time.sleep(0.02) or Page(url=url, markdown=url)
 run = web.fetch_many([f"{URL}/{n}" for n in range(3000)], processes=1)
-print(next(o for o in run if o.page.title).page.title.split()[0])
+while not (title := next(run).page.title):
+    pass
+print(title.split()[0])
 print(len(psutil.Process().children()))
 """
     assert output_of(script(code)).split() == ["top", "page", "1"]
