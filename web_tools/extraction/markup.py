@@ -16,7 +16,7 @@ _FEW_TAGS = 10_000
 _PIECE_CHARS = 256
 # Real pages take about a hundredth of this for each character.
 _SECONDS, _SECONDS_PER_CHAR = 1, 5e-7
-_SHADOW_TEMPLATE = re.compile(r"<template(?=\s[^<>]*shadowrootmode)", re.IGNORECASE)
+_SHADOW_TEMPLATE = re.compile(r"<(?i:template(?=\s[^<>]*shadowrootmode))")
 
 
 def parse_markup(text: str) -> Document:

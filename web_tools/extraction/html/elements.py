@@ -18,6 +18,13 @@ def short_text(element: Element, limit: int) -> str:
     return "" if has_more_text(element, limit) else " ".join(element.text.split())
 
 
+def collapse(text: str) -> str:
+    """`text` with each run of white space as one space, and none at its ends."""
+    text = text.strip()
+    # Most texts need nothing more, and splitting them takes four times as long as finding that out.
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 def names_of(node: Node | None) -> str:
     """An element's classes and id, as one string to search."""
     if not isinstance(node, Element):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html import joins
+from web_tools.extraction.html.elements import collapse
 from web_tools.extraction.html.tables import holds_data
 from web_tools.net.links import MAX_MODEL_URL_LENGTH
 
@@ -297,4 +298,4 @@ def block_text(block: TextBlock) -> str:
         text = block.whole.text
     else:
         text = " ".join(block.whole.stripped_strings)
-    return " ".join(text.split())
+    return collapse(text)

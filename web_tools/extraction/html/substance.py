@@ -21,7 +21,7 @@ CONSENT_WORDS = re.compile(
     re.IGNORECASE,
 )
 _STEMS = ("footer", "nav", "menu", "breadcrumb", "consent", "cookie", "gdpr", "cmp", "privacy")
-_PLENTY, _ENOUGH_PROSE = 8000, 2000
+_PLENTY, _ENOUGH_PROSE = 8000, 1600
 _PHRASE = 40
 _MOST_OWN_TEXT = 1500
 

@@ -74,7 +74,7 @@ def find_posts(outline: Outline, kept: list[bool]) -> list[Post]:
     spans: dict[Node, range] = {
         element: range(start, end)
         for start, end, element in outline.ranges
-        if end - start > 1 and totals[end] > totals[start] and _is_post(element)
+        if end - start > 1 and 0 < totals[end] - totals[start] < totals[-1] and _is_post(element)
     }
     if len(spans) < 2:
         return []
@@ -98,15 +98,15 @@ def find_posts(outline: Outline, kept: list[bool]) -> list[Post]:
 
 
 @lru_cache(maxsize=4096)
-def _names_a_post(name: str) -> bool:
-    return bool(_POST_NAME.search(name)) and not name.startswith(_NOT_A_POST)
+def _names_a_post(names: str) -> bool:
+    own = (name for name in names.lower().split() if not name.startswith(_NOT_A_POST))
+    return any(map(_POST_NAME.search, own)) and not _TEASER_NAME.search(names.lower())
 
 
 def _is_post(element: Element) -> bool:
     attr = element.attr
-    names = (attr("class") or "")[:_LONGEST_CLASS].lower()
-    if any(map(_names_a_post, names.split())):
-        return not _TEASER_NAME.search(names)
+    if _names_a_post((attr("class") or "")[:_LONGEST_CLASS]):
+        return True
     return bool(attr("data-author") or attr("author")) or (attr("itemtype") or "").endswith(
         _POST_TYPES
     )

@@ -96,8 +96,10 @@ def mark_checkboxes(body: Element, classes: ClassIndex, roles: list[Element]) ->
         holder = box.parent and box.closest(f"li, p, div:not(.checkbox), {_CELLS}")
         if holder and not _SWITCH.search(names_of(box)) and not box.closest("nav"):
             by_holder.setdefault(holder, []).append(box)
+    # Where none is ticked or fixed, they are a form to fill in, or switches for a style sheet.
+    groups = {holder.parent for holder, held in by_holder.items() if any(map(_has_a_state, held))}
     for holder, held in by_holder.items():
-        if len(held) > 1 or holder.matches(f"li, li > *, {_CELLS}") or _records_a_state(held[0]):
+        if holder.parent in groups or (len(held) == 1 and holder.matches(f"li, li > p, {_CELLS}")):
             _mark(holder, held)
 
 
@@ -108,10 +110,9 @@ def _is_drawn_alone(box: Element) -> bool:
     )
 
 
-def _records_a_state(box: Element) -> bool:
-    """A bare checkbox may be how a style sheet opens and closes the text after it."""
+def _has_a_state(box: Element) -> bool:
     is_fixed = box.attr("disabled") is not None or box.attr("readonly") is not None
-    return is_fixed or box.tag != "input" or _is_checked(box) or box.closest("label") is not None
+    return is_fixed or box.tag != "input" or _is_checked(box)
 
 
 def _is_checked(box: Element) -> bool:

@@ -170,10 +170,11 @@ class Sheets:
         """The elements on which a rule has an effect."""
         found: Styled = []
         searches = 0
-        for selector, effect, declarations in islice(self._rules(body, classes), _MOST_RULES):
+        needs = {Effect.UNSELECTABLE: "pre", Effect.LETTERED: "ol"}
+        idle = {effect for effect, tag in needs.items() if body.find(tag) is None}
+        rules = (rule for rule in self._rules(body, classes) if rule[1] not in idle)
+        for selector, effect, declarations in islice(rules, _MOST_RULES):
             names = _NAME.findall(selector)
-            if effect is Effect.UNSELECTABLE and not body.find("pre"):
-                continue
             elements: list[Element] = []
             if names == [selector] and selector[0] == ".":
                 name = selector[1:]

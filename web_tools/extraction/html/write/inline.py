@@ -7,6 +7,7 @@ from operator import itemgetter, or_
 
 from turbohtml import Element
 
+from web_tools.extraction.html.elements import collapse
 from web_tools.extraction.html.links import Addresses, destination
 from web_tools.extraction.html.outline import (
     CODE,
@@ -58,6 +59,10 @@ class InlineWriter:
 
     def lines(self, lines: list[list[TextRun]], unlinked: str | None = None) -> list[str]:
         """The lines of one paragraph. Links to `unlinked` are written as plain text."""
+        if len(lines) == 1 == len(lines[0]):
+            text, style = lines[0][0]
+            if isinstance(text, str) and not any(style) and is_inert(text := collapse(text)):
+                return [text]
         live = _live_marks(lines)
         return [self._line(self._stretches(runs, live), unlinked) for runs in lines]
 
@@ -102,7 +107,7 @@ class InlineWriter:
 
     def _line(self, stretches: list[_Stretch], unlinked: str | None) -> str:
         if len(stretches) == 1 and not any(stretches[0][:2]):
-            return " ".join("".join(stretches[0][2]).split())
+            return collapse("".join(stretches[0][2]))
         line: list[str] = []
         label: list[str] = []
         before = " "
@@ -118,7 +123,7 @@ class InlineWriter:
             if next_href != href:
                 _append(line, self._link("".join(label), href))
                 label = []
-        return " ".join("".join(line).split())
+        return collapse("".join(line))
 
     def _link(self, text: str, href: str) -> str:
         label = text.strip()
