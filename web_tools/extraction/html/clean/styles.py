@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Element, Node
@@ -98,6 +99,7 @@ _SAME_COLOURS = {
     **dict.fromkeys(("black", "#000000", "rgb(0,0,0)"), "#000"),
 }
 _LONGEST_STYLE = 2000
+_LONGEST_CACHED = 200
 
 _COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _FOR_EVERY_SCREEN = re.compile(r"@(?:media(?: only)? (?:screen|all)|layer[\w ,.-]*)\s*$")
@@ -121,12 +123,9 @@ Styled = list[tuple[Element, Effect, str]]
 def styled_inline(body: Element) -> Styled:
     """The elements on which their own `style` has an effect."""
     found: Styled = []
-    known: dict[str, Effect | None] = {}
     for element in body.select("[style]"):
         style = element.attr("style") or ""
-        if style not in known:
-            known[style] = _effect(style)
-        if effect := known[style]:
+        if effect := _effect(style):
             found.append((element, effect, style))
         elif "olor" in style and _WHITE_TEXT.fullmatch(style) and _is_on_white(element):
             found.append((element, Effect.UNREADABLE, style))
@@ -140,6 +139,10 @@ def _is_on_white(element: Element) -> bool:
 
 
 def _effect(declarations: str) -> Effect | None:
+    return (_read if len(declarations) > _LONGEST_CACHED else _read_cached)(declarations)
+
+
+def _read(declarations: str) -> Effect | None:
     style = ";" + "".join(declarations.lower().split())
     if "/*" in style:
         style = _COMMENT.sub("", style)
@@ -153,6 +156,9 @@ def _effect(declarations: str) -> Effect | None:
     if len(colours) == 2 and len({_SAME_COLOURS.get(each, each) for each in colours}) == 1:
         return Effect.UNREADABLE if colours[0][:3] in ("#ff", "#00", "rgb", "whi", "bla") else None
     return None
+
+
+_read_cached = lru_cache(maxsize=4096)(_read)
 
 
 class Sheets:
@@ -208,16 +214,12 @@ class Sheets:
             return name[1:] in ids
 
         for selectors, brace in self._candidates():
-            for selector in selectors.split(","):
-                if ":" in selector or not all(
-                    map(is_present, sorted(_NAME.findall(selector))[::-1])
-                ):
-                    continue
-                declarations = self._declarations(brace)
-                if _PLAIN_SELECTOR.fullmatch(selector.strip()) and (
-                    effect := _effect(declarations)
-                ):
-                    yield selector.strip(), effect, declarations
+            for selector in map(str.strip, selectors.split(",")):
+                names = sorted(_NAME.findall(selector), reverse=True)  # Ids cost most to look up.
+                if all(map(is_present, names)) and _PLAIN_SELECTOR.fullmatch(selector):
+                    declarations = self._declarations(brace)
+                    if effect := _effect(declarations):
+                        yield selector, effect, declarations
 
     def _candidates(self) -> Iterator[tuple[str, int]]:
         """The selectors and braces of rules that may have an effect, bar those for some screens."""
