@@ -42,11 +42,11 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     boilerplate = float(page.measures.sizes @ ((log_odds < 0) & ~unrelated))
     plainness = min(max(2 - boilerplate / _PLAIN_PAGE_BOILERPLATE, 0), 1)
     manual = kind["documentation"] ** _MANUAL_POWER
-    trusted, is_link = regions.trusted, page.is_link
+    trusted, is_link = regions.trusted & ~regions.margins, page.is_link
     reasons = [
         plainness * (1 - kind["article"] / 2) * _ON_A_PLAIN_PAGE * trusted,
         manual * np.where(is_link, _LINK_IN_A_MANUAL, _IN_A_MANUAL) * trusted,
-        manual * _BESIDE_A_MANUAL * (regions.clear & ~is_link),
+        manual * _BESIDE_A_MANUAL * (regions.clear & ~is_link & ~regions.margins),
         *_for_essentials(page, regions, kind),
     ]
     added = np.max(reasons, 0) + _from_other_blocks(page, regions, log_odds, kind["article"])

@@ -58,6 +58,7 @@ class Measures:
     is_price: Flags
     is_pair: Flags
     is_set_out: Flags
+    is_repeated: Flags
     in_description: Floats
     headline_likeness: Floats
     shares: Floats
@@ -112,6 +113,7 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
     is_set_out = is_whole.copy()
     is_set_out[is_whole] = [not blocks[index].is_menu for index in np.flatnonzero(is_whole)]
     uses = Counter(texts)
+    is_repeated = np.array([uses[text] > 1 for text in texts])
     first_use = dict(zip(texts[::-1], range(len(texts))[::-1], strict=True))
 
     spread = {kind: np.sqrt(kinds[kind]) for kind in _KINDS if kind not in ("other", "wide")}
@@ -131,7 +133,7 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
         np.minimum([block.pictures_before for block in blocks], 2),
         np.minimum([block.inputs_before for block in blocks], 2),
         characters.echoed_in(is_prose),
-        [uses[text] > 1 for text in texts],
+        is_repeated,
         [first_use[text] < index for index, text in enumerate(texts)],
         [block.follows_break for block in blocks],
         is_whole,
@@ -149,6 +151,7 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
         is_price=is_price,
         is_pair=_matching(_PAIR, texts, (kinds["colon"] > 0) & ~is_prose),
         is_set_out=is_set_out,
+        is_repeated=is_repeated,
         in_description=in_description.astype(np.float32),
         headline_likeness=(likeness + (headings == 1) / 2).astype(np.float32),
         shares=np.array(columns, dtype=np.float32).T,

@@ -10,8 +10,9 @@ from web_tools.extraction.html.choose.tree import Flags, Floats
 
 _CONFIDENT = 3
 _CORE_SHARE, _CONTAINER_SHARE, _FEWEST_BLOCKS = 0.6, 0.9, 3
-_SOME_LINKS, _MOSTLY_LINKS = 0.25, 0.6
+_FEW_LINKS, _SOME_LINKS, _MOSTLY_LINKS = 0.08, 0.25, 0.6
 _SURELY_AN_ARTICLE = 0.9
+_LONGEST_PREAMBLE, _FOOT_BLOCKS = 200, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,7 @@ class Regions:
         prose, like_prose: Paragraphs that are surely content, and blocks with their markup.
         core: In the narrowest element that holds most of the likely content.
         contained: In the main element; without one, in that of the headline and the content.
+        margins: The short lines above the headline, and the links at the foot that repeat them.
         is_declared: Whether there is a main element, and it holds the content.
         clear: In nothing that is named as boilerplate.
         menus: In navigation, bar the `contents` of a contents page.
@@ -32,6 +34,7 @@ class Regions:
     like_prose: Flags
     core: Flags
     contained: Flags
+    margins: Flags
     is_declared: bool
     clear: Flags
     menus: Flags
@@ -67,6 +70,7 @@ def find_regions(page: Layout, log_odds: Floats, article: float) -> Regions:
         like_prose=like_prose,
         core=page.blocks_of(page.narrowest(is_wide & (share >= _CORE_SHARE))),
         contained=contained,
+        margins=_margins(page, contained),
         is_declared=bool(mains.any()),
         clear=~(clutter | menus) | replies,
         menus=menus,
@@ -75,15 +79,24 @@ def find_regions(page: Layout, log_odds: Floats, article: float) -> Regions:
     )
 
 
+def _margins(page: Layout, contained: Flags) -> Flags:
+    measures = page.measures
+    above = page.distance < 0
+    if measures.sizes @ (above & contained & measures.is_prose) > _LONGEST_PREAMBLE:
+        above[:] = False  # That is no headline, but a heading within the content.
+    foot = page.distance > page.distance[-1] - _FOOT_BLOCKS
+    is_line = page.is_link | ~(measures.is_prose | measures.is_set_out)
+    return np.asarray(above & is_line | foot & page.is_link & measures.is_repeated)
+
+
 def _named_as_boilerplate(page: Layout, suspects: Flags, like_prose: Flags) -> tuple[Flags, Flags]:
     """The blocks in clutter, and those in menus."""
     suspects = suspects & ~page.named(names.NOTE | names.FOOTNOTES | names.TERM)
     footers = suspects & page.named(names.FOOTER)
     # A section's id is its subject, which may well be cookies or menus.
     suspects &= (page.measures.headings[page.tree.start] == 0) | (page.total(like_prose) == 0)
-    has_links = page.linked > _SOME_LINKS
     clutter = page.named(names.CLUTTER | names.COMMENTS)
-    clutter |= page.named(names.MORE_LINKS) & has_links
+    clutter |= page.named(names.MORE_LINKS) & (page.linked > _SOME_LINKS)
     clutter |= page.named(names.ASIDE) & (page.linked > _MOSTLY_LINKS)
-    menus = page.named(names.MENU | names.BREADCRUMBS) & has_links
+    menus = page.named(names.MENU | names.BREADCRUMBS) & (page.linked > _FEW_LINKS)
     return page.inside(suspects & clutter | footers), page.inside(suspects & menus)
