@@ -50,7 +50,7 @@ class Classifier:
         rows = rows_in(self._vocabularies[kind], tokens)
         ends = np.flatnonzero(rows == 0) + 1
         starts = np.concatenate([[0], ends[:-1]])
-        sums = self._network.range_sums(self._weights[kind].take(rows, 0), starts, ends)
+        sums = np.add.reduceat(self._weights[kind].take(rows, 0), starts)
         return np.asarray(sums / np.sqrt(ends - starts, dtype=np.float32)[:, None])
 
 

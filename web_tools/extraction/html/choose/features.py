@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from turbohtml import Element
@@ -61,7 +62,7 @@ def describe(outline: Outline, hints: Hints) -> Features:
     blocks = outline.blocks
     texts = [block_text(block) for block in blocks]
     labels = _label_ranges(outline)
-    start, end = np.array(list(labels), dtype=np.intp).T
+    start, end = np.fromiter(chain.from_iterable(labels), np.intp).reshape(-1, 2).T.copy()
     distinct: dict[str, int] = {}
     label_of = np.array([distinct.setdefault(label, len(distinct)) for label in labels.values()])
     measures = measure(blocks, texts, hints)
@@ -89,10 +90,10 @@ def _opening(block: TextBlock, text: str) -> str:
 
 def _label_ranges(outline: Outline) -> dict[tuple[int, int], str]:
     """The markup of each range, blocks first. Wrappers around the same blocks become one node."""
-    labels = {(index, index + 1): "" for index in range(len(outline.blocks))}
-    for index, block in enumerate(outline.blocks):
-        if block.inline:
-            labels[index, index + 1] = "".join(map(_label, block.inline[-_INLINE_LABELS:]))
+    labels = {
+        (index, index + 1): "".join(map(_label, inline[-_INLINE_LABELS:])) if inline else ""
+        for index, inline in enumerate([block.inline for block in outline.blocks])
+    }
     for start, end, element in outline.ranges:
         span = start, end
         labels[span] = labels.get(span, "") + _label(element)
@@ -100,14 +101,14 @@ def _label_ranges(outline: Outline) -> dict[tuple[int, int], str]:
 
 
 def _label(element: Element) -> str:
-    if not element.attrs:
-        return " <<" + element.tag
-    attr = element.attr
-    role = attr("role")
-    return (
-        f" <<{_TAG_OF_ROLE.get(role) or element.tag} {attr('class') or ''} {attr('id') or ''}"
-        f" {role or ''} {attr('itemprop') or ''} {attr('data-testid') or ''}"
-    )
+    count, attr = len(element.attrs), element.attr
+    if not count:
+        return f" <<{element.tag}"
+    if count == 1 and (classes := attr("class")):  # Most elements, at a third of the cost.
+        return f" <<{element.tag} {classes}"
+    role = attr("role", "")
+    words = f"{attr('id', '')} {role} {attr('itemprop', '')} {attr('data-testid', '')}".strip()
+    return f" <<{_TAG_OF_ROLE.get(role) or element.tag} {attr('class', '')} {words}".rstrip()
 
 
 def _looks(outline: Outline) -> Indices:

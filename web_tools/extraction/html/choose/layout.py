@@ -59,7 +59,7 @@ class Layout:
     def total(self, amounts: Floats | Flags) -> Amounts:
         """The sum of the blocks' `amounts` in each node."""
         totals = _running(amounts)
-        return np.asarray(totals[self.tree.end] - totals[self.tree.start])
+        return totals.take(self.tree.end) - totals.take(self.tree.start)
 
     def narrowest(self, nodes: Flags) -> int:
         """The one of `nodes` with the fewest blocks; the root, if there are none."""

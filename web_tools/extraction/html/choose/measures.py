@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ _CURRENCY = (
     r"(?:[$€£¥₹₩₽₺₪₫฿円元]|\b(?:USD|EUR|GBP|CHF|[CA][AU]D|[SND][EOK]K|PLN|Rs|kr|zł|Kč|руб)\b)"
 )
 _PAIR = re.compile(r"^[^\d:：]{2,30}(?:: |：)\S")
-_PRICE = re.compile(rf"{_CURRENCY}\.? ?\d|\d(?:[.,]-)? ?{_CURRENCY}")
+_PRICE = re.compile(rf"(?=[^a-jl-y\s])(?:{_CURRENCY}\.? ?\d|\d(?:[.,]-)? ?{_CURRENCY})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,8 @@ class _Characters:
         return np.asarray(self._kinds[self._starts + self._counts - 2] == _KINDS.index(kind))
 
     def shared_with(self, text: str, gram: int) -> NDArray[Any]:
+        if not text:
+            return np.zeros(len(self._counts))
         present = np.zeros(_GRAM_SLOTS, dtype=bool)
         present[_grams(_code_points(text[:_LONGEST_HINT] + " "))[gram]] = True
         return self._share(present.take(self._grams[gram]))
@@ -103,7 +106,8 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
     kinds = characters.kind_shares()
     lengths = np.array([len(text) + 1 for text in texts])
     sizes = lengths * (1 + (_WIDE_CHARACTER - 1) * kinds["wide"])
-    linked, *styled = (np.array([_styled_lengths(b) for b in blocks]).T / lengths).clip(max=1)
+    styles = np.fromiter(chain.from_iterable(map(_styled_lengths, blocks)), np.intp)
+    linked, *styled = np.minimum(styles.reshape(len(blocks), -1).T / lengths, 1)
     is_prose = sizes * (1 - linked) > _PROSE_SIZE
     in_title = characters.shared_with(hints.title, 4)
     headings = np.array([block.place.heading for block in blocks])

@@ -97,5 +97,5 @@ class GraphNetwork:
 
     def range_sums(self, rows: Array, start: Array, end: Array) -> Array:
         """The sum of `rows[start:end]` for each start and end."""
-        totals = self.xp.concatenate([self.xp.zeros_like(rows[:1]), rows]).cumsum(0)
+        totals = self.xp.concatenate([rows[:1] * 0, rows]).cumsum(0)
         return self.take(totals, end) - self.take(totals, start)
