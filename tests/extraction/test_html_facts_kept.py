@@ -182,7 +182,7 @@ def test_a_section_is_not_judged_by_its_subject(read, name):
     assert "Off by default" in read(f"{HEADLINE}{STORY}<pre>setup()</pre>{section}")
 
 
-@pytest.mark.parametrize("count", [100, 2990, 3300, 6100])
+@pytest.mark.parametrize("count", [100, 1990, 2300, 6100])
 def test_a_page_of_any_length_keeps_its_notes_and_loses_its_boilerplate(count):
     note = '<aside class="footnote"><p>Ledger {}.</p></aside>'
     half = repeated(f"<p>Row {{n}}. {SECOND}</p>", count // 2)

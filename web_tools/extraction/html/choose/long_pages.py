@@ -14,7 +14,7 @@ from web_tools.extraction.html.outline import BlockRange, Outline, TextBlock, wa
 
 Chooser = Callable[[Outline], list[bool]]
 
-_START, _END = 3000, 400
+_START, _END = 2000, 400
 _RANGES_PER_BLOCK = 8
 _FEWEST_DROPS, _DROPS_PER_KEEP = 3, 10
 
