@@ -1,9 +1,12 @@
 """What worker processes cost, and what they shield: `python -m benchmarks.speed.workers`."""
 
 import asyncio
+import statistics
 import time
+import timeit
 
-from benchmarks.timing import side_by_side
+import psutil
+
 from tests.extraction.pdfs import pdf_of, slow_pdf
 from tests.rig.server import Response, Server
 from tests.rig.sites import any_page
@@ -21,18 +24,32 @@ SLOW = {
 }
 
 
-async def overhead():
-    started = time.perf_counter()
-    extract(pdf_of(LINES))
-    print(f"The first PDF, which starts a worker: {(time.perf_counter() - started) * 1000:.0f} ms")
-    for pages in (1, 10):
-        file, options = pdf_of(*[LINES] * pages), ExtractOptions()
-        ways = {
-            "here": lambda f=file, o=options: read_body(f, url="", content_type=None, options=o),
-            "worker": lambda f=file: extract(f),
-        }
-        here, worker = (await side_by_side(ways, 300)).values()
-        print(f"{pages:2} pages: {here:.2f} ms in this process, {worker:.2f} ms in a warm worker")
+def cpu_seconds():
+    """Of this process and its workers."""
+    workers = psutil.Process().children()
+    return time.process_time() + sum(sum(worker.cpu_times()[:2]) for worker in workers)
+
+
+def overhead(rounds=10, files=50):
+    file, options = pdf_of(LINES), ExtractOptions()
+    ways = {
+        "in this process": lambda: read_body(file, url="", content_type=None, options=options),
+        "in a warm worker": lambda: extract(file),
+    }
+    before = cpu_seconds()
+    extract(file)
+    print(f"The first PDF, which starts a worker: {(cpu_seconds() - before) * 1000:.0f} ms of CPU")
+    ways["in this process"]()
+    cpu, wall = dict.fromkeys(ways, 0.0), {name: [] for name in ways}
+    for _ in range(rounds):
+        for name, way in ways.items():
+            before = cpu_seconds()
+            wall[name] += timeit.repeat(way, number=1, repeat=files)
+            cpu[name] += cpu_seconds() - before
+    for name in ways:
+        fastest, median = min(wall[name]) * 1000, statistics.median(wall[name]) * 1000
+        each = cpu[name] / rounds / files * 1000
+        print(f"One page {name}, ms: CPU {each:.1f}, fastest {fastest:.1f}, median {median:.1f}")
 
 
 async def beside_slow_pages():
@@ -58,5 +75,5 @@ async def beside_slow_pages():
 
 
 if __name__ == "__main__":
-    asyncio.run(overhead())
+    overhead()
     asyncio.run(beside_slow_pages())
