@@ -70,6 +70,7 @@ NOTES = {
 }
 NUMBERED = "<pre><span {0}>1</span>a = 1\n<span {0}>2</span>  b</pre>"
 CODE = {
+    "<span><code>a: A</code></span><span><code>b: B</code></span>": "`a: A` `b: B`",
     "<style>.n{user-select:none}</style><pre><i class=n>9 </i>a</pre>": "```\na\n```",
     "<div><div><i class=select-none>1</i><code>a</code></div>"
     "<div><i class=select-none>2</i><code>  b</code></div></div>": "```\na\n  b\n```",

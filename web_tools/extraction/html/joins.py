@@ -81,3 +81,8 @@ def starts_a_line(before: str, text: str, opened: Element) -> bool:
     """Whether a styled phrase that touches the word before it is set on a line of its own."""
     is_phrase = before[-1].islower() and text[0].isupper() and " " in text.strip()
     return is_phrase and opened.attr("class") is not None
+
+
+def are_two_snippets(closed: Element | None, opened: Element | None) -> bool:
+    """Whether touching code lies in two wrappers, as the fields of a structure do."""
+    return closed is not None and opened is not None and not closed.closest("code, kbd, samp, tt")

@@ -252,11 +252,11 @@ def _join(
     """Add `text`, with the space or the decimal mark that a reader sees before it."""
     before, last = runs[-1]
     marks = style.marks | last.marks
-    if not isinstance(before, str) or not before or before[-1].isspace() or marks & (CODE | TEX):
+    if not isinstance(before, str) or not before or before[-1].isspace() or marks & TEX:
         runs.append((text, style))
         return
     is_apart = False
-    if opened is not None and style.href is None and _CENTS.match(text):
+    if not marks & CODE and opened is not None and style.href is None and _CENTS.match(text):
         recent = "".join([part for part, _ in runs[-4:] if isinstance(part, str)])[-30:]
         whole = recent.removesuffix(".").removesuffix(",")
         digits = text.lstrip(".,")
@@ -264,7 +264,9 @@ def _join(
             text = text if (whole, digits) != (recent, text) else mark + text
             runs.append((text, Style(style.marks & ~(SUPER | SUB))))
             return
-    if marks & (SUPER | SUB):
+    if marks & CODE:
+        is_apart = bool(style.marks & last.marks & CODE) and joins.are_two_snippets(closed, opened)
+    elif marks & (SUPER | SUB):
         is_apart = bool(last.marks & SUPER and not style.marks & SUPER and before[-1].isdigit())
         is_apart = is_apart and text[0].isdigit()
     elif opened is not None and _is_note_number(text, style) and style.href != last.href:
@@ -279,7 +281,7 @@ def _join(
     elif opened is not None:
         is_apart = joins.starts_a_line(before, text, opened)
     if is_apart:
-        runs.append((" ", style if style == last else Style()))
+        runs.append((" ", style if style == last and not marks & CODE else Style()))
     runs.append((text, style))
 
 

@@ -16,6 +16,7 @@ _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _WORD = re.compile(r"\w{3,}")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CANDIDATES = 8
+_SUBHEADINGS_SEARCHED = 3
 _LONGEST_TITLE = 1000
 _LONGEST_HEADLINE = 200
 
@@ -35,6 +36,7 @@ def choose_title(body: Element, titles: list[str], site: str) -> str | None:
     site, window_title = site.casefold(), titles[-1]
     headings = [each for each in map(_read, body.find_all("h1", limit=_CANDIDATES)) if each.text]
     headings = headings or _in_place_of_h1(body, window_title)
+    headings += _subheadings_in_title(body, window_title, headings)
     site = site or _site_among(headings, window_title)
     headings = [each for each in headings if each.text.casefold() != site]
     headings.sort(key=lambda each: each.is_branding)
@@ -67,6 +69,16 @@ def _in_place_of_h1(body: Element, window_title: str) -> list[_Heading]:
     return [heading] if _fold(window_title) == _fold(heading.text) else []
 
 
+def _subheadings_in_title(body: Element, window_title: str, h1s: list[_Heading]) -> list[_Heading]:
+    """Where the `h1` is the site's, or there is none, an `h2` heads the page and ends its title."""
+    parts = _SEPARATOR.split(_fold(window_title))
+    ends = {parts[0], parts[-1]} - {_fold(each.text) for each in h1s}
+    if len(parts) < 2 or len(ends) != (1 if h1s else 2) or any(h.is_in_content for h in h1s):
+        return []
+    h2s = map(_read, body.find_all("h2", limit=_SUBHEADINGS_SEARCHED))
+    return [each for each in h2s if _fold(each.text) in ends and not each.is_branding]
+
+
 def _fold(text: str) -> str:
     return text.casefold().translate(_QUOTES)
 
@@ -95,7 +107,11 @@ def _site_among(headings: list[_Heading], window_title: str) -> str:
     has_rival = any(text != name and text in window_title.casefold() for text in texts)
     is_outside = not likeliest.is_in_content and any(each.is_in_content for each in headings)
     is_last = len(parts) > 1 and name == texts[0] == parts[-1]
-    is_site = likeliest.is_branding or (has_rival and (is_outside or is_last))
+    is_site = (
+        likeliest.is_branding
+        or (has_rival and is_last)
+        or (is_outside and (has_rival or len(parts) == 1))
+    )
     return name if is_site else ""
 
 
