@@ -14,6 +14,7 @@ _FEWEST_BLOCKS_JUDGED = 4
 _HEADLINE_REACH = 12
 _BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer"})
 _LINES_BEFORE, _LINES_AFTER, _LONGEST_BYLINE = 6, 4, 120
+_MOST_LINES = 30
 
 
 def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]:
@@ -89,6 +90,10 @@ def opening(outline: Outline, kept: list[bool]) -> list[str]:
     """The short lines around the start of the content, nearest first: where a byline would be."""
     start = kept.index(True) if kept else 0
     before = outline.blocks[max(start - _LINES_BEFORE, 0) : start]
-    blocks = (*outline.blocks[start : start + _LINES_AFTER], *reversed(before))
-    lines = (block_text(block) for block in blocks if block.whole is None)
+    after = [block_text(b) for b in outline.blocks[start : start + _MOST_LINES] if b.whole is None]
+    # A standfirst may come between the headline and the byline.
+    long_lines = [at for at, line in enumerate(after) if len(line) > _LONGEST_BYLINE]
+    end = max(long_lines[1] if len(long_lines) > 1 else 0, _LINES_AFTER)
+    earlier = [block_text(block) for block in reversed(before) if block.whole is None]
+    lines = (*after[:_LINES_AFTER], *earlier, *after[_LINES_AFTER:end])
     return [line for line in lines if len(line) <= _LONGEST_BYLINE]

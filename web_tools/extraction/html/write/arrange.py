@@ -35,7 +35,9 @@ def arrange(
             runs = [(text, Style(style.marks)) for text, style in runs]
         added[0] = [TextBlock(runs, Place(1), [])]
         for at in range(headline.stop):
-            kept[at] = kept[at] and at not in headline and block_text(blocks[at]) != title
+            # A linked `h1` above the headline is the site's name.
+            is_own = kept[at] and at not in headline and not _is_linked_h1(blocks[at])
+            kept[at] = is_own and block_text(blocks[at]) != title
     for post in posts:
         for at in post.signatures:
             kept[at] = False
@@ -100,6 +102,10 @@ def _headline(outline: Outline, kept: list[bool], title: str) -> range:
 def _is_just_above(blocks: list[TextBlock], span: range, first: int) -> bool:
     """A site's name is an `h1` too, and a link."""
     return 0 < first - span.start <= _HEADLINE_REACH and not blocks[span.start].runs[0][1].href
+
+
+def _is_linked_h1(block: TextBlock) -> bool:
+    return block.place.heading == 1 and any(style.href for _, style in block.runs[:1])
 
 
 def _letters(text: str) -> str:
