@@ -15,7 +15,7 @@ from web_tools._common.signatures import with_keywords_of
 from web_tools._runtime import loop
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
-from web_tools.ingest.run import AsyncRun, Job, Run, Urls
+from web_tools.ingest.run import AsyncRun, Run, RunPlan, Urls
 from web_tools.models.page import Page
 from web_tools.models.request import PageRequest, Query
 from web_tools.models.results import SearchResults
@@ -293,15 +293,15 @@ class WebClient:
         page = await self._engine.pipeline.fetch(PageRequest(url, options, fresh))
         return page.cut(self._settings.max_chars)
 
-    def _batch(self, urls: Urls, options: BatchOptions) -> Job:
-        from web_tools.ingest.jobs import batch_job
+    def _batch(self, urls: Urls, options: BatchOptions) -> RunPlan:
+        from web_tools.ingest.plans import plan_batch
 
-        return batch_job(self._settings, lambda: self._engine.pipeline, urls, Batch(**options))
+        return plan_batch(self._settings, lambda: self._engine.pipeline, urls, Batch(**options))
 
-    def _crawl(self, url: str, options: CrawlOptions) -> Job:
-        from web_tools.ingest.jobs import crawl_job
+    def _crawl(self, url: str, options: CrawlOptions) -> RunPlan:
+        from web_tools.ingest.plans import plan_crawl
 
-        return crawl_job(self._settings, lambda: self._engine.pipeline, url, Crawl(**options))
+        return plan_crawl(self._settings, lambda: self._engine.pipeline, url, Crawl(**options))
 
     async def _retrieve(
         self, query: str, k: int, read: int, reranker: Reranker | None, filters: Filters

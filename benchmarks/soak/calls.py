@@ -26,7 +26,7 @@ _BAD_PORTS = {
     "mute": "timeout",
     "full": "timeout",
 }
-_SEARCH_CODES = {"all_failed", "network", "timeout", "rate_limited", "server_error"}
+_SEARCH_CODES = {"all_failed", "network", "timeout", "protocol", "rate_limited", "server_error"}
 _CATCH_ALLS = ("own code failed", "not as documented", "An unexpected", "could not be read as")
 
 
@@ -97,7 +97,7 @@ class Calls:
             origin = f"https://{host}:{self._ports.tls}"
         else:
             origin = f"http://{host}:{self._ports.plain}"
-        outcomes = {WHOLE: "page", BROKEN: "network", SILENT: "timeout"}
+        outcomes = {WHOLE: "page", ("garbage",): "protocol", BROKEN: "network", SILENT: "timeout"}
         outcome = next((o for kinds, o in outcomes.items() if kind in kinds), "http_status")
         return f"{origin}/{kind}/{number}", outcome
 

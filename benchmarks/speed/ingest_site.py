@@ -31,7 +31,9 @@ class _Answering(asyncio.Protocol):
         self.transport = transport
 
     def data_received(self, request):
-        _, kind, number = request.split(b" ", 2)[1].decode().split("/")
+        kind, _, number = request.split(b" ", 2)[1].decode().lstrip("/").partition("/")
+        if not number.isdecimal():  # the made-up URL with which a batch probes a site
+            kind, number = "missing", 0
         asyncio.get_running_loop().call_later(DELAY, self.answer, kind, int(number))
 
     def answer(self, kind, number):

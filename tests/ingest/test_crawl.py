@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.ingest.test_batch import Renderer
-from tests.rig.network import ScriptedNetwork
+from tests.rig.network import PUBLIC, ScriptedNetwork
 from tests.rig.server import Response, hang, redirect
 from tests.rig.site import LOOPBACK
 from tests.rig.sites import any_page, html, paths, soon
@@ -256,6 +256,15 @@ def test_robots_txt_and_sitemaps_go_through_the_guard(server):
     server.add("/robots.txt", redirect("http://inner.test/robots.txt"))
     assert [o.error.code for o in web.crawl("http://a.test/")] == ["address_refused"]
     assert "10.0.0.1" not in dict(network.dials)
+
+
+def test_the_domain_lists_hold_within_a_site(server):
+    network = ScriptedNetwork(server, {"www.a.test": [PUBLIC]})
+    server.add("/", html("home", "http://www.a.test/b"))
+    run = WebClient(network=network, block_domains=["www.a.test"]).crawl(
+        "http://a.test/", robots=False
+    )
+    assert [o.error and o.error.code for o in run] == [None, "domain_refused"]
 
 
 def test_a_crawl_follows_the_links_of_a_page_that_a_service_read(server):

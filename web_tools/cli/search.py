@@ -19,7 +19,7 @@ _COUNT = re.compile(r"\d{1,2}")  # not a year
 _INDENT = "   "
 
 
-class _Search(click.Command):
+class _SearchCommand(click.Command):
     """Lets the query follow a bare `--read`; click would take its first word for the count."""
 
     def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
@@ -30,7 +30,7 @@ class _Search(click.Command):
         return super().parse_args(context, words)
 
 
-@click.command(cls=_Search)
+@click.command(cls=_SearchCommand)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY...")
 @number_option("-n", "--max-results", most=MAX_RESULTS, help="8 by default.")
 @click.option("--time-range", type=click.Choice(get_args(TimeRange)))

@@ -8,7 +8,7 @@ from web_tools.extraction.text import web_links
 from web_tools.models.links import pack_links
 from web_tools.models.page import Page
 from web_tools.models.request import PageRequest
-from web_tools.net.urls import URL, parse_url, url_key
+from web_tools.net.urls import as_url, parse_url, url_key
 from web_tools.reading import labelled_links, link_targets, without_images, without_links
 
 _METADATA_CHARS = 1000
@@ -36,7 +36,7 @@ def normalise(page: Page, request: PageRequest) -> Page:
         request.options.noting_unused(page),
         url=str(url),
         # No service says which kind of redirect it followed.
-        redirected=None if url_key(url) == url_key(URL(request.url)) else "temporary",
+        redirected=None if url_key(url) == url_key(as_url(request.url)) else "temporary",
         markdown=markdown,
         html=page.html if isinstance(page.html, str) else None,
         content_type=one_line(page.content_type, _METADATA_CHARS),

@@ -23,7 +23,7 @@ from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import join
 from web_tools.net.secrets import hide, hide_in_fields
-from web_tools.net.urls import URL, host_of
+from web_tools.net.urls import URL, as_url, host_of
 from web_tools.providers import Fetcher
 from web_tools.routing.cache import Cache, SingleFlight, page_size
 from web_tools.routing.report import as_reused
@@ -81,7 +81,7 @@ class Pipeline:
         members = [replace(m, timeout=min(m.timeout, _PROBE_SECONDS)) for m in self._direct.members]
         read = partial(self._read, request, replace(context, heeds_busy_sites=False), None)
         chain = replace(self._direct, members=members)
-        return (await chain.escalate(URL(request.url), read, in_run=True)).page
+        return (await chain.escalate(as_url(request.url), read, in_run=True)).page
 
     async def download(self, url: URL, context: FetchContext, max_bytes: int) -> Download:
         """The reply at the end of the redirects from `url`, as it came."""
@@ -102,7 +102,7 @@ class Pipeline:
             answer = await visit.download()
             if isinstance(answer, Page):
                 page = await compute(partial(normalise, answer, request))
-                self.guard.domains.check(host_of(URL(page.url)))
+                self.guard.domains.check(host_of(as_url(page.url)))
                 return Entry(replace(page, provider=fetcher.name), fetcher.signs_in_to(visit.url))
             stored, validators = (
                 revalidate(known, answer) if context.revalidates else (None, Validators())

@@ -14,7 +14,7 @@ from web_tools.net.cookies import CookieJar
 from web_tools.net.download import Download
 from web_tools.net.guard import Guard
 from web_tools.net.http import Http
-from web_tools.net.urls import URL
+from web_tools.net.urls import as_url
 from web_tools.providers import Fetcher
 from web_tools.routing.retry import SiteBusyError
 from web_tools.routing.turn import Turn
@@ -38,7 +38,7 @@ class Visit:
         context: FetchContext,
         known: Entry | None = None,
     ) -> None:
-        self.url = URL(request.url)
+        self.url = as_url(request.url)
         self.redirected: Redirect | None = None
         self._request = replace(request, cookies=CookieJar())
         self._turn = turn

@@ -30,7 +30,7 @@ from web_tools.ingest.sitemaps import Listing, Sitemaps
 from web_tools.models.outcome import Outcome, failure
 from web_tools.models.page import Page, Redirect
 from web_tools.models.request import HTML_FIRST
-from web_tools.net.urls import URL, page_key, site_of, url_key
+from web_tools.net.urls import URL, as_url, page_key, site_of, url_key
 
 _MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
 _PAGES_AHEAD = 128
@@ -142,7 +142,7 @@ class Crawler:
         failures = []
         # A sitemap does not say how many links away its pages are.
         if settings.sitemaps and settings.max_depth is None:
-            landed = URL(found.entry.page.url)
+            landed = as_url(found.entry.page.url)
             listing = await self._sitemaps.discover(landed, frontier.scope.folder, self._robots)
             failures = await self._add_listed(listing)
         if not frontier and settings.max_depth != 0:
@@ -226,7 +226,7 @@ class Crawler:
             return False  # its fetch will report why robots.txt could not be read
 
     async def _follow_links(self, page: Page, depth: int, *, is_start: bool = False) -> None:
-        url = URL(page.url)
+        url = as_url(page.url)
         self._frontier.mark_found(url)
         if is_start or not self._frontier.scope.objection(url):
             await self._frontier.add(page.outlinks, depth + 1)
@@ -235,7 +235,7 @@ class Crawler:
         """Whether `outcome` is one to give. If not, it is counted as skipped."""
         reason = str(outcome.error) if isinstance(outcome.error, _Skipped) else None
         if page := outcome.page:
-            url = URL(page.url)
+            url = as_url(page.url)
             reason = self._frontier.scope.objection(url)
             reason = reason or ("duplicates" if self._is_duplicate(page, url) else None)
         if reason:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from web_tools.models.page import Page
-from web_tools.net.urls import URL
+from web_tools.net.urls import URL, as_url
 
 NOT_FOUND = '"not found"'
 LONGEST_NOTICE = 5000
@@ -105,15 +105,14 @@ def notice_in(page: Page, text: str, asked: URL) -> Notice | None:
     body = (
         text[:_OPENING_CHARS].partition("\n")[2] if text.startswith("#") else text[:_OPENING_CHARS]
     )
-    led_to = notice_at(URL(page.url), asked) if page.redirected else None
+    led_to = notice_at(as_url(page.url), asked) if page.redirected else None
     for wording in _WORDINGS:
-        if wording.address.search(_name(asked)):
-            continue
         titled = any(map(wording.headline.fullmatch, headlines))
-        worded = bool(wording.phrase.search(body))
         addressed = led_to == wording.kind
         # A passing phrase, in a page that has more to say, is no sign alone.
-        if titled or addressed or (worded and len(text) <= _BARE_CHARS):
+        counts = titled or addressed or len(text) <= _BARE_CHARS
+        worded = counts and bool(wording.phrase.search(body))
+        if (titled or addressed or worded) and not wording.address.search(_name(asked)):
             signs = titled + worded + addressed + (page.redirected == "temporary")
             return Notice(wording.kind, is_certain=signs > 1 or len(text) <= _BARE_CHARS)
     return None

@@ -19,7 +19,7 @@ from web_tools.models.options import ExtractOptions
 from web_tools.models.outcome import Outcome, Summary, failure, is_gone
 from web_tools.models.page import GONE_STATUSES
 from web_tools.models.request import PageRequest
-from web_tools.net.urls import URL
+from web_tools.net.urls import URL, as_url
 
 
 @dataclass(frozen=True)
@@ -109,11 +109,11 @@ class Pages:
             await context.admit(url, None)
         known, is_resumable = await self.store.get(given) if self.store else (None, False)
         # Only the site can tell whether a signed-in page is this user's view.
-        if known and self.pipeline.signs_in_to(URL(known.page.url)):
+        if known and self.pipeline.signs_in_to(as_url(known.page.url)):
             known = replace(known, private=True)
         if known and is_resumable and not known.private:
             return known, True
-        request = PageRequest(given, self._options)
+        request = PageRequest(str(url), self._options)
         return await self.pipeline.fetch_entry(request, context, known), False
 
     async def _probe(self, url: URL) -> Answer:

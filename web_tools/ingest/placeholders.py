@@ -16,7 +16,7 @@ from cachetools import LRUCache
 from web_tools.errors import NeedsJavaScriptError, PlaceholderError, WebError
 from web_tools.ingest.notices import LONGEST_NOTICE, NOT_FOUND, SHORT_CHARS, Notice, notice_in
 from web_tools.models.page import Page
-from web_tools.net.urls import URL, page_key, site_of
+from web_tools.net.urls import URL, as_url, page_key, site_of
 
 _MANY_URLS = 3
 # With this many URLs of a site to fetch, one more request is a small price.
@@ -114,7 +114,7 @@ class Placeholders:
     def observe(self, asked: URL, page: Page) -> Sighting:
         """Take note of a page as soon as it comes."""
         moved = moved_temporarily(asked, page)
-        url, words = asked if moved else URL(page.url), _words(page)
+        url, words = asked if moved else as_url(page.url), _words(page)
         notice = notice_in(page, words, asked)
         is_suspect = moved or bool(notice) or len(words) <= SHORT_CHARS
         site, fingerprint, path = self._site(url), _fingerprint(url, page, words), _path(url)
@@ -149,7 +149,9 @@ class Placeholders:
         if isinstance(answer, WebError):
             return False
         # A site may send unknown URLs on to a real page.
-        is_its_own = answer.url == seen.page.url and page_key(URL(answer.url)) == page_key(seen.url)
+        is_its_own = answer.url == seen.page.url and page_key(as_url(answer.url)) == page_key(
+            seen.url
+        )
         return not is_its_own and _fingerprint(url, answer) == seen.fingerprint
 
     async def is_missing(self, url: URL) -> bool:
@@ -216,12 +218,14 @@ class Placeholders:
 def moved_temporarily(asked: URL, page: Page) -> bool:
     """Whether `page` is another page than `asked`, which may well come back."""
     may_pass = page.redirected not in (None, "permanent")
-    return may_pass and page_key(URL(page.url)) != page_key(asked)
+    return may_pass and page_key(as_url(page.url)) != page_key(asked)
 
 
 def leads_into_folder(asked: URL, page: Page) -> bool:
     """Whether a folder sent us to a full page of its own, as `/docs` does to `/docs/intro`."""
-    return _path(URL(page.url)).startswith(f"{_path(asked)}/") and len(_words(page)) > SHORT_CHARS
+    return (
+        _path(as_url(page.url)).startswith(f"{_path(asked)}/") and len(_words(page)) > SHORT_CHARS
+    )
 
 
 def _words(page: Page) -> str:

@@ -19,7 +19,7 @@ Urls = str | Iterable[str] | AsyncIterable[str]
 
 
 @dataclass(frozen=True)
-class Job:
+class RunPlan:
     """A run that has been checked but not begun.
 
     Attributes:
@@ -63,9 +63,9 @@ class Run(_Run):
         summary: The counts and the failures so far.
     """
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, plan: RunPlan) -> None:
         super().__init__()
-        self._outcomes = _counted(job, self.summary)
+        self._outcomes = _counted(plan, self.summary)
 
     def __next__(self) -> Outcome:
         self._check_not_left()
@@ -90,9 +90,9 @@ class Run(_Run):
 class AsyncRun(_Run):
     """`Run`, for `async for`."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, plan: RunPlan) -> None:
         super().__init__()
-        self._outcomes = _acounted(job, self.summary)
+        self._outcomes = _acounted(plan, self.summary)
 
     async def __anext__(self) -> Outcome:
         self._check_not_left()
@@ -113,25 +113,25 @@ class AsyncRun(_Run):
 # These two are not methods, so that a run is in no cycle and ends as soon as it is dropped.
 
 
-def _counted(job: Job, summary: Summary) -> Generator[Outcome]:
-    outcomes = loop.iterate(job.stream(summary, None))
-    with closing(outcomes), _counting(job, summary) as count:
+def _counted(plan: RunPlan, summary: Summary) -> Generator[Outcome]:
+    outcomes = loop.iterate(plan.stream(summary, None))
+    with closing(outcomes), _counting(plan, summary) as count:
         yield from map(count, outcomes)
 
 
-async def _acounted(job: Job, summary: Summary) -> AsyncGenerator[Outcome]:
-    outcomes = loop.aiterate(job.stream(summary, asyncio.get_running_loop()))
+async def _acounted(plan: RunPlan, summary: Summary) -> AsyncGenerator[Outcome]:
+    outcomes = loop.aiterate(plan.stream(summary, asyncio.get_running_loop()))
     async with aclosing(outcomes):
-        with _counting(job, summary) as count:
+        with _counting(plan, summary) as count:
             async for outcome in outcomes:
                 yield count(outcome)
 
 
 @contextmanager
-def _counting(job: Job, summary: Summary) -> Generator[Callable[[Outcome], Outcome]]:
+def _counting(plan: RunPlan, summary: Summary) -> Generator[Callable[[Outcome], Outcome]]:
     """Keeps the summary and the progress bar up to date."""
     started = time.monotonic()
-    bar = progress_bar(job.total, job.progress)
+    bar = progress_bar(plan.total, plan.progress)
 
     def count(outcome: Outcome) -> Outcome:
         summary.add(outcome)

@@ -19,8 +19,7 @@ class CookieJar:
     """What the sites of one fetch have set."""
 
     def __init__(self) -> None:
-        # By default, a cookie that names no domain would go to subdomains too.
-        self._jar = cookiejar.CookieJar(_Policy(strict_ns_domain=_Policy.DomainStrictNonDomain))
+        self._jar: cookiejar.CookieJar | None = None  # most fetches need none
         self._set_by_site: set[tuple[str, str]] = set()
 
     def keep(self, response: httpx.Response) -> None:
@@ -30,6 +29,10 @@ class CookieJar:
             self._set_by_site.update((response.request.url.host, name) for name in names)
             headers = [(b"set-cookie", _for_one_fetch(line).encode()) for line in lines]
             reply = httpx.Response(200, headers=headers, request=response.request)
+            if self._jar is None:
+                # By default, a cookie that names no domain would go to subdomains too.
+                policy = _Policy(strict_ns_domain=_Policy.DomainStrictNonDomain)
+                self._jar = cookiejar.CookieJar(policy)
             httpx.Cookies(self._jar).extract_cookies(reply)
 
     def add_to(self, request: httpx.Request) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import unquote
 
 import httpx
@@ -12,11 +13,16 @@ from web_tools.net.links import MAX_URL_LENGTH, ORIGIN, SCHEME, WEB_SCHEMES, joi
 
 URL = httpx.URL
 
-
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:]+")
 _TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
 _INDEX_FILE = re.compile(r"(/(index|default)\.(html?|php|aspx?)|\.html?)\Z")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
+
+
+@lru_cache(maxsize=256)
+def as_url(valid: str) -> URL:
+    """A URL that has passed `parse_url`. Parsing is slow, and each step of a fetch needs it."""
+    return URL(valid)
 
 
 def parse_url(text: str, *, base: URL | None = None, credentials: bool = False) -> URL:
@@ -40,7 +46,8 @@ def parse_url(text: str, *, base: URL | None = None, credentials: bool = False) 
         _check_length(href)
         with suppress(httpx.InvalidURL):  # not chained: it would quote the URL
             # A bare origin gains no slash: callers look their pages up by the URL that they gave.
-            url = URL(href.removesuffix("/") if ORIGIN.fullmatch(text) else href)
+            href = href.removesuffix("/") if ORIGIN.fullmatch(text) else href
+            url = URL(href) if "@" in href else as_url(href)  # no password is cached
     if url is None or url.port == 0:
         raise InvalidURLError("The URL is malformed: check its host, port and spelling.")
     if url.userinfo and not credentials:
@@ -67,7 +74,12 @@ def complete_url(text: str) -> str:
 
 def host_of(url: URL) -> str:
     """The one spelling of the host: lower case, punycode, no final dot, an address as usual."""
-    host = url.raw_host.decode().lower().rstrip(".")
+    return _normal_host(url.raw_host)
+
+
+@lru_cache(maxsize=256)
+def _normal_host(raw: bytes) -> str:
+    host = raw.decode().lower().rstrip(".")
     return str(literal_address(host) or host)
 
 

@@ -24,7 +24,7 @@ from web_tools.net.connections import Route
 from web_tools.net.download import BROWSER_AGENT, Download, download
 from web_tools.net.http import Http, check_headers
 from web_tools.net.secrets import credentials_among, hide, hide_in_body, unmistakable
-from web_tools.net.urls import URL, origin_of, parse_url
+from web_tools.net.urls import URL, as_url, origin_of, parse_url
 from web_tools.providers.base import MAX_REDIRECTS, Fetcher, limit_redirects
 
 _HEADERS = {
@@ -79,7 +79,7 @@ class Local(Fetcher):
 
     async def fetch(self, request: PageRequest, http: Http) -> Download:
         """Send one request, through the guard."""
-        url, route = URL(request.url), self.route()
+        url, route = as_url(request.url), self.route()
         # Selectors need HTML, from a site that could also send Markdown.
         accept = {"accept": HTML_FIRST} if request.options.select or request.options.drop else {}
         reply = await download(

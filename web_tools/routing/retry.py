@@ -1,12 +1,15 @@
 """The one retry policy: for searches, pages, robots.txt and sitemaps, in a call or in a run."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState
 
 from web_tools.errors import RateLimitError, WebError
 from web_tools.providers import Provider
+
+T = TypeVar("T")
 
 TRIES_WHILE_BUSY = 4
 LONGEST_WAIT = 120
@@ -33,9 +36,20 @@ class RetryPolicy:
     is_last: bool
     in_run: bool
 
-    def retrying(self, time_left: Callable[[], float]) -> AsyncRetrying:
-        """Runs a request under this policy. Its last error comes out as it is."""
+    async def run(
+        self, attempt: Callable[[bool], Awaitable[T]], time_left: Callable[[], float]
+    ) -> T:
+        """What `attempt(is_retry)` returns, or its last error as it is."""
+        try:
+            return await attempt(False)  # most succeed, and tenacity is slow to set up
+        except WebError as error:
+            first = [error]
         wait: float | None = None
+
+        async def retry() -> T:
+            if first:
+                raise first.pop()
+            return await attempt(True)
 
         def should_retry(state: RetryCallState) -> bool:
             nonlocal wait
@@ -45,7 +59,7 @@ class RetryPolicy:
             wait = self._wait(error, state.attempt_number, time_left())
             return wait is not None
 
-        return AsyncRetrying(retry=should_retry, wait=lambda _state: wait or 0)
+        return await AsyncRetrying(retry=should_retry, wait=lambda _state: wait or 0)(retry)
 
     def _wait(self, error: WebError, tries: int, time_left: float) -> float | None:
         longest = LONGEST_WAIT if self.in_run else time_left

@@ -164,12 +164,12 @@ class Turn(Generic[P]):
         """What `request` returns, within the deadline and after any retries, each in a `slot`."""
         if not self.tries:
             await self._keep_pace()
-        async for attempt in self._policy.retrying(self.time_left):
-            with attempt:
-                async with slot():
-                    is_retry = attempt.retry_state.attempt_number > 1
-                    answer = await self._try(request, is_retry)
-        return answer
+
+        async def attempt(is_retry: bool) -> T:
+            async with slot():
+                return await self._try(request, is_retry)
+
+        return await self._policy.run(attempt, self.time_left)
 
     async def _keep_pace(self) -> None:
         if self.pause and self.asked >= self._deadline:

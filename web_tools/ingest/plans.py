@@ -18,17 +18,17 @@ from web_tools.ingest.batch import fetch_many
 from web_tools.ingest.delivery import deliver
 from web_tools.ingest.options import Batch, Crawl
 from web_tools.ingest.pages import Pages
-from web_tools.ingest.run import Job, Urls
+from web_tools.ingest.run import RunPlan, Urls
 from web_tools.models.outcome import Outcome, Summary
 from web_tools.settings.client import ClientSettings
 
 CallersLoop = asyncio.AbstractEventLoop | None
-Source = Callable[[Pages, CallersLoop], AsyncGenerator[Outcome]]
+Producer = Callable[[Pages, CallersLoop], AsyncGenerator[Outcome]]
 
 
-def batch_job(
+def plan_batch(
     client: ClientSettings, pipeline: Callable[[], Pipeline], urls: Urls, settings: Batch
-) -> Job:
+) -> RunPlan:
     client.require_fetching()
     if isinstance(urls, bytes) or not isinstance(urls, Iterable | AsyncIterable):
         raise InvalidRequestError(f"urls must be an iterable of URLs, not {type(urls).__name__}.")
@@ -37,34 +37,34 @@ def batch_job(
     given = [urls] if isinstance(urls, str) else urls
     total = len(given) if isinstance(given, Sized) else None
 
-    def source(pages: Pages, home: CallersLoop) -> AsyncGenerator[Outcome]:
+    def producer(pages: Pages, home: CallersLoop) -> AsyncGenerator[Outcome]:
         if home and isinstance(given, AsyncIterable):
             return fetch_many(pages, iterables.from_async_iterable(given, home), settings, total)
         if isinstance(given, Iterable):
             return fetch_many(pages, iterables.from_iterable(given), settings, total)
         raise InvalidRequestError("urls is an async iterable. Use afetch_many for it.")
 
-    stream = partial(_run, source, client, pipeline, settings, total or 0)
-    return Job(stream, settings.progress, total)
+    stream = partial(_run, producer, client, pipeline, settings, total or 0)
+    return RunPlan(stream, settings.progress, total)
 
 
-def crawl_job(
+def plan_crawl(
     client: ClientSettings, pipeline: Callable[[], Pipeline], url: str, settings: Crawl
-) -> Job:
+) -> RunPlan:
     from web_tools.ingest.crawl import Crawler  # a batch has no use for its imports
 
     if not (downloader := next((each for each in client.fetchers if each.downloads), None)):
         raise ConfigError(f'A crawl needs the "local" fetcher, and {client.fetch_reason} has none.')
     start = client.guard.check(url).copy_with(fragment=None)
 
-    def source(pages: Pages, _home: CallersLoop) -> AsyncGenerator[Outcome]:
+    def producer(pages: Pages, _home: CallersLoop) -> AsyncGenerator[Outcome]:
         return Crawler(pages, start, settings, downloader.identity).outcomes()
 
-    return Job(partial(_run, source, client, pipeline, settings, 0), settings.progress)
+    return RunPlan(partial(_run, producer, client, pipeline, settings, 0), settings.progress)
 
 
 async def _run(
-    source: Source,
+    producer: Producer,
     client: ClientSettings,
     pipeline: Callable[[], Pipeline],
     settings: Batch,
@@ -94,6 +94,6 @@ async def _run(
             extractors=extractors, hosts=hosts, in_run=True, revalidates=bool(store)
         )
         pages = Pages(pipeline(), context, store, options, summary)
-        async with aclosing(deliver(source(pages, home), pages, client.max_chars)) as delivered:
+        async with aclosing(deliver(producer(pages, home), pages, client.max_chars)) as delivered:
             async for outcome in delivered:
                 yield outcome
