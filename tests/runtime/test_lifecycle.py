@@ -196,8 +196,10 @@ def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable(site):
     assert process.communicate(timeout=10) == ("Tides\n" * 3, "")
 
 
-def test_importing_the_package_loads_nothing_heavy(site):
+def test_importing_the_package_and_searching_load_nothing_heavy(site):
     script = """
+        from web_tools.providers import SearXNG
+        WebClient(search=SearXNG(base_url=url.removesuffix("/tides"))).search("tides")
         heavy = {"numpy", "turbohtml", "lxml", "pypdfium2", "pydantic", "psutil", "langchain_core"}
         print(sorted(heavy & sys.modules.keys()))
     """

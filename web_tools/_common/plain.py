@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from web_tools._common.extras import needs_extra
 
 
-class Row(Protocol):
+class HasDict(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
@@ -27,7 +27,7 @@ def _plain(value: Any) -> Any:
     return as_dict(value) if is_dataclass(value) else value
 
 
-def to_dataframe(items: Iterable[Row]) -> Any:
+def to_dataframe(items: Iterable[HasDict]) -> Any:
     """A pandas DataFrame with a row for each search result, attempt, page or outcome."""
     with needs_extra("pandas"):
         import pandas

@@ -21,7 +21,7 @@ from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
 Read = partial[Page | Refresh]
-Place = Callable[[Read, float], Awaitable[Page | Refresh]]
+Runner = Callable[[Read, float], Awaitable[Page | Refresh]]
 
 log = logging.getLogger("web_tools")
 
@@ -72,19 +72,19 @@ class Extractors:
     ) -> Page | Refresh:
         """`read_body`, off the loop. In a run, `seconds` leave out its own pages' queue."""
         read = partial(read_body, content, url=url, content_type=content_type, options=options)
-        place = _place_for(content)
+        runner = _runner_for(content)
         if self._pages_expected is not None:
-            return await self._read_in_run(place, read, seconds)
+            return await self._read_in_run(runner, read, seconds)
         async with deadline(seconds):
-            return await place(read, seconds)
+            return await runner(read, seconds)
 
     def close(self) -> None:
         """Workers are shared, and stop by themselves when idle."""
         if self._warming:
             self._warming.cancel()
 
-    async def _read_in_run(self, place: Place, read: Read, seconds: float) -> Page | Refresh:
-        if place is _on_thread and not self._is_warm:
+    async def _read_in_run(self, runner: Runner, read: Read, seconds: float) -> Page | Refresh:
+        if runner is _on_thread and not self._is_warm:
             self._consider_workers()
             async with self._thread_slots:
                 if not self._is_warm:  # it may be by now
@@ -94,7 +94,7 @@ class Extractors:
                     finally:
                         self._seconds += time.monotonic() - started
         async with self._worker_slots:
-            return await (_in_worker_if_possible if place is _on_thread else place)(read, seconds)
+            return await (_in_worker_if_possible if runner is _on_thread else runner)(read, seconds)
 
     def _consider_workers(self) -> None:
         """Threads carry on while the workers start."""
@@ -114,7 +114,7 @@ class Extractors:
             log.info("Pages are read on threads, since no worker could be started: %r", ends[0])
 
 
-def _place_for(content: bytes) -> Place:
+def _runner_for(content: bytes) -> Runner:
     if needs_worker(content):
         return _in_worker
     is_large = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from web_tools._common.dates import parse_date
-from web_tools.extraction.html.links import destination
+from web_tools.extraction.markdown_links import destination
 from web_tools.models.links import pack_links
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page

@@ -15,7 +15,7 @@ from web_tools.net.reply import Reply
 from web_tools.net.secrets import basic_auth_header
 from web_tools.net.urls import URL
 from web_tools.providers.base import SearchProvider, normal_base_url, url_secrets
-from web_tools.providers.searxng_server import Selection, Server
+from web_tools.providers.searxng_server import EngineChoice, Server
 from web_tools.providers.wire import bearer, kind_for_status, no_engine_answered, read_rows
 
 URL_VARIABLES = ("SEARXNG_URL", "SEARXNG_BASE_URL", "SEARX_HOST")
@@ -96,12 +96,12 @@ class SearXNG(SearchProvider):
             raise ConfigError(str(error)) from None
 
     async def search(self, query: Query, http: Http) -> SearchResults:
-        usual = Selection(tuple(self.engines), tuple(self.categories), query.time_range)
+        usual = EngineChoice(tuple(self.engines), tuple(self.categories), query.time_range)
         # Engines are added to categories, so they would dilute a news search.
-        selection = Selection((), ("news",), query.time_range) if query.news else usual
+        selection = EngineChoice((), ("news",), query.time_range) if query.news else usual
         server, results = await self._ask(query, selection, http)
         wants_safety = query.safesearch not in (None, "off")
-        is_filtered = wants_safety or selection != Selection((), (), None)
+        is_filtered = wants_safety or selection != EngineChoice((), (), None)
         in_doubt = is_filtered or (results.failed_engines and not results)
         installed = await server.engines(http, **self._options(http)) if in_doubt else None
         if installed is None:
@@ -123,7 +123,7 @@ class SearXNG(SearchProvider):
         return _unless_all_failed(results, [engine.name for engine in engines])
 
     async def _ask(
-        self, query: Query, selection: Selection, http: Http
+        self, query: Query, selection: EngineChoice, http: Http
     ) -> tuple[Server, SearchResults]:
         """The first server that answers, and its results."""
         fields = {

@@ -33,7 +33,7 @@ class Engine(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Selection:
+class EngineChoice:
     """The fields of a search that choose its engines."""
 
     engines: tuple[str, ...]

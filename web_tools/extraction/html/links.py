@@ -1,17 +1,13 @@
-"""The addresses of links and images: absolute, and safe to put in Markdown."""
+"""The addresses of links and images, made absolute."""
 
 import re
 from itertools import islice
-from urllib.parse import quote
 
 from turbohtml import Document, Element
 
 from web_tools.net.links import MAX_MODEL_URL_LENGTH, LinkResolver
 
 _USELESS_SCHEME = re.compile(r"(?!(?:https?|ftp|mailto|tel):)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
-_BREAKS_MARKDOWN = re.compile(r'[\s<>"\\`|]')
-_NEEDS_CARE = re.compile(r'[\s<>"\\`|()]')
-_BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _SIBLINGS_SEARCHED = 4
@@ -46,11 +42,3 @@ class Addresses:
 
 def _first_of_sets(element: Element, names: tuple[str, ...]) -> list[str]:
     return [(element.attr(name) or "").strip().split(" ")[0] for name in names]
-
-
-def destination(url: str) -> str:
-    """`url` as it can stand between a Markdown link's parentheses."""
-    if not _NEEDS_CARE.search(url):
-        return url
-    url = _BREAKS_MARKDOWN.sub(lambda match: quote(match[0]), url)
-    return url if _BALANCED.fullmatch(url) else url.replace("(", "%28").replace(")", "%29")

@@ -32,14 +32,14 @@ class Sheet(NamedTuple):
     is_picture: bool = False
 
 
-class Source(NamedTuple):
+class PdfFile(NamedTuple):
     sheets: list[Sheet]
     title: str
     author: str
     subject: str
 
 
-def load(content: bytes) -> Source:
+def load(content: bytes) -> PdfFile:
     """Read a whole file."""
     document = pdfium.FPDF_LoadMemDocument64(content, len(content), None)
     if not document:
@@ -55,7 +55,7 @@ def load(content: bytes) -> Source:
             sheets.append(_read_sheet(document, number, room))
             room -= sum(len(line.text) for line in sheets[-1].lines)
         about = (_metadata(document, key) for key in (b"Title", b"Author", b"Subject"))
-        return Source(sheets, *about)
+        return PdfFile(sheets, *about)
     finally:
         pdfium.FPDF_CloseDocument(document)
 

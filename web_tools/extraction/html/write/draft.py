@@ -1,8 +1,9 @@
 """Adds to a page's Markdown what its blocks do not say, and notes why it may not be whole."""
 
 from web_tools._common.text import one_line
-from web_tools.extraction.html.links import Addresses, destination
+from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.write.escaping import escape
+from web_tools.extraction.markdown_links import destination
 from web_tools.models.links import without_credentials
 
 _ALL_MARKS = "*~_`"

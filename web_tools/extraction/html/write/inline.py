@@ -8,7 +8,7 @@ from operator import itemgetter, or_
 from turbohtml import Element
 
 from web_tools.extraction.html.elements import collapse
-from web_tools.extraction.html.links import Addresses, destination
+from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.outline import (
     CODE,
     EMPHASIS,
@@ -29,6 +29,7 @@ from web_tools.extraction.html.write.escaping import (
     pairable,
     printable,
 )
+from web_tools.extraction.markdown_links import destination
 
 _OPENERS = {STRIKE: "~~", STRONG: "**", EMPHASIS: "*"}
 _DELIMITERS = [
