@@ -21,7 +21,7 @@ _HOSTS = 48  # more than a client keeps connections to
 _KINDS = WHOLE * 5 + BROKEN + SILENT[:2] + ("trickle", "500", "429")
 _BAD_PORTS = {
     "untrusted": "tls",
-    "plain": "network",  # which speaks no TLS
+    "plain": "protocol",  # which speaks no TLS
     "closed": "network",
     "mute": "timeout",
     "full": "timeout",
