@@ -35,6 +35,8 @@ def data(**post):
 @pytest.mark.parametrize(
     "html",
     [
+        site(f"<h1>One moment</h1>{COOKIES}"),
+        site("") + f"<div role=dialog><h2>Your choices</h2>{COOKIES}<p>It is up to you.</div>",
         f"<title>Echo</title><form action=/consent>{COOKIES}</form>",
         f"<title>Your privacy choices</title><h1>Welcome</h1>{COOKIES}<p>You can change your mind.",
         "<title>Echo</title><h1>Bevor Sie fortfahren</h1><p>Wir verwenden Cookies und Daten, um"
@@ -54,6 +56,10 @@ def test_a_consent_wall_is_an_error(html):
         site(""),
         site("<h1>Bridge</h1><div id=results></div>"),
         site("<h1>Bridge</h1><p>Loading…</p>"),
+        site("<h1>Bridge</h1><form><label>Sort by</label></form><toll-list src=/a></toll-list>"),
+        site("<h1>Bridge</h1><table><thead><tr><th>Car<th>Toll<tbody id=rows></table>"),
+        site("<h1>Bridge</h1><ul><li>{{ toll.name }} {{ toll.price }}</ul>"),
+        site("<h1>Bridge</h1>") + f"<script>show('Bridge', '{STORY}')</script>",
         site("<h1>Bridge</h1><p>All about the works.</p><div class=Skeleton_line></div>"),
         site("<h1>Bridge</h1><img src=/spinner.gif><section data-widget=list></section>"),
         f"<div class=top><ul>{MENU}</ul></div><div id=app></div>{SCRIPT}",
@@ -70,6 +76,13 @@ def test_a_space_for_scripts_to_fill_is_an_error(html):
     [
         (site("<h1>Bridge</h1><p>Closed today.</p><div id=ad></div>"), "Closed today."),
         (site("<h1>Bridge</h1><img src=/bridge.jpg><div id=ad></div>"), "Bridge"),
+        (site("<h1>Plans</h1><p><a href=/a.zip>a.zip</a></p><div id=more></div>"), "a.zip"),
+        (site("<h1>Sign in</h1><form><input type=password></form><div id=error></div>"), "Sign in"),
+        (
+            site(f"<h1>Oat cookies</h1>{'<p>Bake the cookies until brown.' * 4}<button>Allow"),
+            "Bake",
+        ),
+        (site("<h1>Bridge</h1><pre>toll = 3</pre><div class=spinner></div>"), "toll = 3"),
         (site(f"<h1>Contents</h1><ul>{MENU}</ul><div id=ad></div>"), "Contents"),
         (site(f"<h1>Bridge</h1>{PROSE * 3}<div class=spinner></div>"), "buses"),
         (site(f"<h1>Bridge</h1>{PROSE}") + f"<div class=cookie-bar>{COOKIES}</div>", "buses"),
@@ -87,6 +100,8 @@ def test_a_page_that_is_really_short_comes_back(html, text):
     "script",
     [
         data(content=STORY),
+        data(title=None, articleBody=STORY),
+        data(paragraphs=STORY.replace("<p>", "").split("</p>")),
         data(title={"rendered": "Bridge"}, content={"rendered": STORY}),
         f"<script>__STATE__ = {json.dumps({'headline': 'Bridge', 'bodyHtml': STORY})};</script>",
     ],
@@ -210,6 +225,7 @@ EVENT = {"@type": "MusicEvent", "name": "Copper float", "startDate": "2027-06-18
         (json_ld(EVENT), "Starts: 2027-06-18 19:30 +01:00"),
         (product(offer(24), name="Modem aerial"), ""),
         (product(offer(0)), ""),
+        (product(offer(20)) + "<footer>£24 with tax</footer>", ""),
         (product(offer("1.299")), ""),
         (product([offer(24), offer(31, "USD")]), ""),
         (product(offer(24)) + "<aside><s>£24</s></aside>", ""),

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from html import escape
 from typing import NamedTuple
@@ -11,18 +10,18 @@ from web_tools.extraction.html.structured import Item, as_html
 
 _TITLE_KEYS = ("title", "headline", "name", "heading")
 _BODY_KEY = re.compile(
-    r"(?:article|post|story|main|full|rendered)?_?(?:body|content|html|text|markdown|blocks)"
+    r"(?:article|post|story|main|full|rendered)?_?(?:body|content|html|text|markdown|blocks|paragraphs)"
     r"_?(?:html|text|raw|blocks)?",
     re.IGNORECASE,
 )
 _PAID_KEY = re.compile(r"paywall|premium|subscri|locked|gated|metered|paid|members?_?only", re.I)
 _ACCESS_KEY = re.compile(r"access|visibility|audience|tier", re.IGNORECASE)
 _OPEN_ACCESS = (True, None, "public", "free", "everyone", "open", "true")
-_ASSIGNMENT = re.compile(r"(?:__\w+|(?:STATE|DATA|State|Data|Context))[\"'\]]{0,2}\s*=\s*(?=\{)")
+_ASSIGNMENT = re.compile(r'=\s{0,9}(?=\{\s{0,9}")')
 _SENTENCE = re.compile(r"(?: [^\W\d_]{1,20},?){8}[.!?]")
 _SHORTEST_BODY = 200
 _FEWEST_SENTENCES = 6
-_MOST_SCRIPTS = 20
+_MOST_SCRIPTS, _MOST_RECORDS = 20, 5
 
 
 class Embedded(NamedTuple):
@@ -34,27 +33,28 @@ class Embedded(NamedTuple):
 
 def find_embedded(scripts: list[str], title: str, shown: str) -> Embedded | None:
     """The body of the record that has this page's `title`, if it is much more than is `shown`."""
-    found = None
     shortest = max(2 * len(shown), _SHORTEST_BODY)
     for script in sorted(scripts, key=len, reverse=True)[:_MOST_SCRIPTS]:
-        for record in _records(script):
-            if not any(
-                _string(record.get(key)).casefold() == title.casefold() for key in _TITLE_KEYS
-            ):
-                continue
+        records = _records(script)
+        own = [record for record in records if _title(record).casefold() == title.casefold()]
+        untitled = [record for record in records if "articleBody" in record and not _title(record)]
+        for record in (own or untitled * (len(untitled) == 1))[:_MOST_RECORDS]:
             bodies = [value for key, value in record.items() if _BODY_KEY.fullmatch(key)]
             text = max(map(_string, bodies), key=len, default="")
             if len(text) > shortest:
                 return Embedded(f"<h1>{escape(title)}</h1>{as_html(text)}", _is_paid(record))
-            if found is None and bodies:
-                is_prose = _has_more_prose(json.dumps(bodies, ensure_ascii=False), shown)
-                return Embedded(is_paid=_is_paid(record)) if is_prose else None
-        if "__next_f" in script or "__NUXT" in script or script.startswith("[["):
-            found = found or (Embedded() if _has_more_prose(script, shown) else None)
-    return found if any(title in script for script in scripts) else None
+            if _has_more_prose(json.dumps(bodies, ensure_ascii=False), shown):
+                return Embedded(is_paid=_is_paid(record))
+        if not own and title in script and _has_more_prose(script, shown):
+            return Embedded()
+    return None
 
 
-def _records(script: str) -> Iterator[Item]:
+def _title(record: Item) -> str:
+    return next(filter(None, (_string(record.get(key)) for key in _TITLE_KEYS)), "")
+
+
+def _records(script: str) -> list[Item]:
     """Every object in a script that is JSON, or that assigns JSON to a global."""
     records: list[Item] = []
     assignment = _ASSIGNMENT.search(script)
@@ -66,10 +66,12 @@ def _records(script: str) -> Iterator[Item]:
 
     with suppress(ValueError, RecursionError):
         json.JSONDecoder(object_hook=collect, strict=False).raw_decode(script, start)
-    return iter(records)
+    return records
 
 
 def _string(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        value = "\n".join(value)
     if isinstance(value, dict):
         value = value.get("rendered") or value.get("html")
     return value.strip() if isinstance(value, str) else ""

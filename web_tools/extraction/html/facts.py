@@ -36,6 +36,7 @@ _WORD = re.compile(r"\w+")
 _LONGEST_FACT = 120
 _TEXT_SEARCHED = 200_000
 _OPENING = 300
+_NEAR = 1.5
 _NODES_SEARCHED = 500
 
 
@@ -147,13 +148,16 @@ def _money(stated: _Amounts | None, markdown: str, body: Element) -> str:
         return ""
     struck = " ".join(each.text[:_LONGEST_FACT] for each in body.select("s, del, strike")[:50])
     is_struck = _shown(struck).issuperset(stated.numbers)
-    if is_struck or _shown(_RATE.sub("", markdown[:_OPENING])):
-        # Then it must be the first amount after the headline that is not struck out.
-        return str(stated) if _first_amount(body) & {*stated.numbers} else ""
-    return str(stated)
+    first = _first_amount(body)
+    low, high = min(stated.numbers), max(stated.numbers)
+    # One a little off is the same price in a sale, or with tax.
+    is_near = any(low / _NEAR < each < low or high < each < high * _NEAR for each in first)
+    is_in_doubt = is_struck or is_near or _shown(_RATE.sub("", markdown[:_OPENING]))
+    return "" if is_in_doubt and first.isdisjoint(stated.numbers) else str(stated)
 
 
 def _first_amount(body: Element) -> set[float]:
+    """The first after the headline that is not struck out."""
     nodes = islice((body.find("h1") or body).following, _NODES_SEARCHED)
     for node in nodes:
         is_current = isinstance(node, Text) and not node.closest("s, del, strike")

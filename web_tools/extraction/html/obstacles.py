@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from turbohtml import Document, Element, parse
 
 from web_tools.errors import BlockedError, NeedsJavaScriptError
-from web_tools.extraction.html.elements import short_text
+from web_tools.extraction.html.elements import names_of, short_text
 from web_tools.extraction.html.substance import Substance
 
 _CURE = 'Use a remote fetcher that runs a browser, such as fetch=["local", "jina"].'
@@ -65,7 +66,11 @@ _PLACEHOLDERS = (
     "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], .loader,"
     " .loading, [class*=shimmer], .animate-pulse, .animate-spin, .placeholder-glow"
 )
-_MEDIA = ("img", "video", "audio", "canvas", "object", "embed", "textarea", "select")
+_MEDIA = ("img", "video", "audio", "canvas", "object", "embed")
+_CONTAINERS = frozenset({"div", "section", "article", "ul", "ol", "tbody"})
+_DECORATION = re.compile(r"clear|spacer|divider|separator|icon|overlay|backdrop|\bads?\b|footer")
+_DATA_ATTRIBUTES = ("data-page", "data-props", "data-react-props")
+_UNFILLED_TEMPLATE = re.compile(r"(?:\W*\{\{[^{}]{1,80}\}\})+\W*")
 _AGREES = re.compile(
     r"accept|agree|allow|consent|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|zgadzam",
     re.IGNORECASE,
@@ -73,6 +78,9 @@ _AGREES = re.compile(
 _ABOUT_COOKIES = re.compile(
     r"polic|notice|statement|richtlinie|erklärung|politi[cq]|about|what|how|why|recipe",
     re.IGNORECASE,
+)
+_ABOUT_PRIVACY = re.compile(
+    r"site|web|partn|consent|advert|werbung|publici|\bda[td]|donn|device|brows|priva", re.IGNORECASE
 )
 _WALL_TITLE = re.compile(
     r"before you continue|bevor sie|avant (?:de continuer|d.accéder)|antes de continuar"
@@ -97,6 +105,7 @@ class Markers:
     has_site_layout: bool
     refresh: str | None
     asks_consent: bool
+    asks_consent_in_main: bool
     placeholder: bool
     empty_container: bool
     media: bool
@@ -106,20 +115,21 @@ class Markers:
 def read_markers(document: Document, url: str) -> Markers:
     """The markers in an untouched document."""
     scripts = document.select("script:not([type*=json])")
-    controls = document.select("button, input[type=submit], [role=button], a[class*=accept i]")
-    labels = ((each.attr("value") or "") + short_text(each, _FEW_WORDS) for each in controls)
+    controls = document.select("button, input[type=submit], [role=button], a")
+    agree = [each for each in controls if _agrees(each)]
     main = document.select_one("main, [role=main]") or document.find("body") or Element("body")
-    inner = [
-        each
-        for each in main.iter_elements((*_MEDIA, "div", "section", "ul", "tbody"))
-        if _in_content(each)
-    ]
+    data = (each.attr(name) for name in _DATA_ATTRIBUTES for each in document.select(f"[{name}]"))
     return Markers(
-        asks_consent=any(map(_AGREES.search, labels)),
+        asks_consent=bool(agree),
+        asks_consent_in_main=any(each.closest("main, [role=main]") for each in agree),
         placeholder=any(map(_in_content, main.select(_PLACEHOLDERS))),
-        empty_container=any(map(_waits_to_be_filled, inner)),
-        media=any(each.tag in _MEDIA and not _is_spinner(each) for each in inner),
-        script_texts=[script.text.strip() for script in document.select("script:not([type*=ld])")],
+        empty_container=_has_empty_container(main),
+        media=main.select_one("[type=password], textarea") is not None
+        or any(_in_content(each) and not _is_spinner(each) for each in main.iter_elements(_MEDIA)),
+        script_texts=[
+            *(script.text.strip() for script in document.select("script:not([type*=ld])")),
+            *filter(None, data),
+        ],
         challenge_markup=document.select_one(_CHALLENGE_MARKUP) is not None,
         captcha=document.select_one(_CAPTCHA_WIDGET) is not None,
         scripts=bool(scripts),
@@ -137,11 +147,21 @@ def _in_content(element: Element) -> bool:
     )
 
 
-def _waits_to_be_filled(element: Element) -> bool:
-    is_named = any(name == "id" or name.startswith("data-") for name in element.attrs)
-    return (
-        is_named and element.tag not in _MEDIA and not element.find() and not element.text.strip()
-    )
+def _agrees(control: Element) -> bool:
+    label = control.attr("value") or short_text(control, _FEW_WORDS)
+    return bool((_AGREES.match if control.tag == "a" else _AGREES.search)(label))
+
+
+def _has_empty_container(main: Element) -> bool:
+    """Whether an element that scripts could find and fill comes after the heading, if any."""
+    heading = main.find("h1")
+    elements = main.iter_elements()
+    for each in dropwhile(lambda each: heading is not None and each != heading, elements):
+        if (each.tag in _CONTAINERS or "-" in each.tag) and each.attrs and not each.find():
+            is_empty = not each.text.strip() and not _DECORATION.search(names_of(each))
+            if is_empty and _in_content(each):
+                return True
+    return False
 
 
 def _is_spinner(image: Element) -> bool:
@@ -154,10 +174,11 @@ def refuse_consent_wall(markers: Markers, title: str, page: Substance) -> None:
     is_policy = any(map(_ABOUT_COOKIES.search, [title, *page.headings[:1]]))
     if not markers.asks_consent or asked < 2 * _FEW_WORDS or is_policy:
         return
+    if not _ABOUT_PRIVACY.search(" ".join(page.consent)):
+        return
     # A notice may also lie over a really short page, which has its own heading or menus.
-    is_wall = (
-        _WALL_TITLE.search(" ".join([title, *page.headings[:1]])) and not markers.has_site_layout
-    )
+    is_titled = _WALL_TITLE.search(" ".join([title, *page.headings[:1]]))
+    is_wall = markers.asks_consent_in_main or (is_titled and not markers.has_site_layout)
     is_empty = len(page.text) < _FEW_WORDS and page.links <= 2 * _FEW_LINKS and not markers.media
     if (is_wall and len(page.text) < 2 * asked) or (is_empty and not _SENTENCE.search(page.text)):
         raise BlockedError(f"The site sent a cookie consent form in place of the page. {_CURE}")
@@ -166,17 +187,24 @@ def refuse_consent_wall(markers: Markers, title: str, page: Substance) -> None:
 def refuse_unfilled(markers: Markers, page: Substance) -> None:
     """Raise if a page has menus, and perhaps a heading, around a space that scripts would fill."""
     text = page.text
-    if not markers.scripts or _ERROR_PAGE.search(" ".join([*page.headings, text])):
+    if (
+        not markers.scripts
+        or page.has_table
+        or _ERROR_PAGE.search(" ".join([*page.headings, text]))
+    ):
         return
-    is_loading = markers.placeholder or any(map(_LOADING.match, page.lines))
+    is_loading = markers.placeholder or any(
+        _LOADING.match(line) or _UNFILLED_TEMPLATE.fullmatch(line) for line in page.lines
+    )
+    waits = markers.empty_container or markers.asks_for_scripts
     if is_loading and page.links < _FEW_LINKS:
         is_unfilled = len(text) <= _LONGEST_SHELL and len(page.lines) + len(page.headings) <= 3
     elif markers.media or len(text) > _FEW_WORDS or len(page.headings) > 2:
         is_unfilled = False
-    elif page.links >= _FEW_LINKS:
-        is_unfilled = markers.empty_mount_point and not page.headings
+    elif page.links:
+        is_unfilled = not page.headings and (markers.empty_mount_point or (waits and not text))
     else:
-        is_unfilled = not text and (markers.empty_container or not (page.headings or page.links))
+        is_unfilled = not text and (waits or not page.headings)
     if is_unfilled:
         raise needs_scripts()
 

@@ -15,8 +15,10 @@ from web_tools.extraction.html.embedded import find_embedded
 from web_tools.extraction.html.outline import Outline, block_text
 from web_tools.extraction.html.source import Source
 from web_tools.extraction.html.structured import embedded_html
-from web_tools.extraction.html.substance import thin_substance
+from web_tools.extraction.html.substance import Substance, thin_substance
 from web_tools.extraction.markup import parse_markup
+
+_MOST_IN_A_STUB = 2
 
 
 class Screened(NamedTuple):
@@ -35,7 +37,7 @@ class Screened(NamedTuple):
 
 def screen(source: Source, whole: Outline) -> Screened:
     """Raise `BlockedError` or `NeedsJavaScriptError` for what is not the page."""
-    metadata, title = source.metadata, source.title
+    metadata = source.metadata
     page = thin_substance(whole, source.classes)
     is_short = not has_more_text(source.body, obstacles.LONGEST_OBSTACLE)
     if page is None or not (is_short or page.consent or len(page.text) <= obstacles.LONGEST_NOTICE):
@@ -50,24 +52,32 @@ def screen(source: Source, whole: Outline) -> Screened:
     if metadata.is_paid or paywall_notice(whole, outside, source.classes) is not None:
         return Screened(refresh=refresh, is_paid=True)
 
-    is_stub = len(page.text) <= obstacles.LONGEST_NOTICE
-    if len(text) <= obstacles.LONGEST_NOTICE and (
-        body := _if_longer(embedded_html(metadata.items), text)
-    ):
-        return Screened(body, refresh)
-    if is_stub and title and (found := find_embedded(markers.script_texts, title, page.text)):
-        if found.is_paid:
-            return Screened(refresh=refresh, is_paid=True)
-        if body := _if_longer(found.html, page.text):
-            return Screened(body, refresh)
-        if not found.html and len(page.lines) <= 2 and page.links <= 2:
-            raise obstacles.needs_scripts()
+    if len(page.text) <= obstacles.LONGEST_NOTICE and not page.has_table:
+        found = _from_data(source, markers.script_texts, page, text)
+        if found is not None:
+            return found._replace(refresh=refresh)
     if not refresh and not content_frames(source.frames, source.addresses, 0):
         obstacles.refuse_consent_wall(markers, metadata.window_title, page)
         if is_short:
             obstacles.refuse_shell(markers, metadata.window_title, text)
         obstacles.refuse_unfilled(markers, page)
     return Screened(refresh=refresh)
+
+
+def _from_data(source: Source, scripts: list[str], page: Substance, shown: str) -> Screened | None:
+    """The text of a stub, from its JSON-LD or else from its scripts' data."""
+    is_bare = len(shown) <= obstacles.LONGEST_NOTICE
+    if is_bare and (body := _if_longer(embedded_html(source.metadata.items), shown)):
+        return Screened(body)
+    found = find_embedded(scripts, source.title, page.text) if source.title else None
+    if found is None:
+        return None
+    if found.is_paid:
+        return Screened(is_paid=True)
+    if not found.html and max(len(page.lines), len(page.headings), page.links) <= _MOST_IN_A_STUB:
+        raise obstacles.needs_scripts()
+    body = _if_longer(found.html, page.text)
+    return Screened(body) if body else None
 
 
 def _if_longer(html: str, shown: str) -> Element | None:

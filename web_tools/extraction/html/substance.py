@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 from turbohtml import Element
 
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.elements import names_of
+from web_tools.extraction.html.elements import has_more_text, names_of
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
 _LANDMARKS = frozenset({"nav", "aside", "footer", "header"})
+_LABELS = frozenset({"form", "thead"})
+_MARKED = _LANDMARKS | _LABELS
+_LONGEST_LABELS = 100
 _BOILERPLATE = re.compile(
     r"(?:^| )(?:(?:site|main|page|top)[-_]?)?(?:footer|nav(?:bar)?|menu|breadcrumbs?) ", re.I
 )
 _CONSENT_NAME = re.compile(r"consent|cookie|gdpr|onetrust|didomi|\bcmp\b|privacy-", re.IGNORECASE)
-CONSENT_WORDS = re.compile(
+_CONSENT_WORDS = re.compile(
     r"cookie|consent|einwillig|zustimm|tracking|ciasteczk|(?:our|unsere|nos|nuestros) (?:\d+ )?"
     r"(?:partner|partenaires|socios)|personali[sz](?:ed|ierte) (?:ad|content|werbung)"
     r"|privacy (?:settings|choices|preferences)|legitimate interest|(?:accept|reject) all",
@@ -33,6 +36,7 @@ class Substance:
     Attributes:
         lines: Those of plain text.
         consent: Those about cookies, or in a notice about them.
+        has_table: Whether one of the `lines` is a table or a listing.
         links: How many links the others hold.
     """
 
@@ -40,6 +44,7 @@ class Substance:
     lines: list[str] = field(default_factory=list)
     consent: list[str] = field(default_factory=list)
     links: int = 0
+    has_table: bool = False
 
     @property
     def text(self) -> str:
@@ -54,23 +59,26 @@ def thin_substance(outline: Outline, classes: ClassIndex) -> Substance | None:
     kinds = [""] * len(outline.blocks)
     named = set(classes.having(_STEMS))
     for start, end, element in reversed(outline.ranges):
-        is_marked = element in named or element.tag in _LANDMARKS or element.attr("id")
+        is_marked = (
+            element in named or element.tag in _MARKED or element.attr("id") or element.attr("role")
+        )
         if is_marked and not kinds[start] and (kind := _kind(element)):
             kinds[start:end] = [kind] * (end - start)
     found, length = Substance(), 0
     for block, kind in zip(outline.blocks, kinds, strict=True):
         if (kind == "boilerplate" and block.place.heading != 1) or not (text := block_text(block)):
             continue
-        if block.place.heading:
+        if block.place.heading and kind != "consent":
             found.headings.append(text)
         elif block.is_menu or (block.runs and _unlinked(block) < 3):
             found.links += (
                 0 if kind == "consent" else len(block.whole.select("a")) if block.whole else 1
             )
-        elif kind == "consent" or CONSENT_WORDS.search(text):
+        elif kind == "consent" or _CONSENT_WORDS.search(text):
             found.consent.append(text)
         else:
             found.lines.append(text)
+            found.has_table |= block.whole is not None
             if (length := length + len(text)) > _MOST_OWN_TEXT:
                 return None
     return found
@@ -104,7 +112,10 @@ def _kind(element: Element) -> str:
         return ""
     if element.tag in _LANDMARKS and not element.closest("main, article, [role=main]"):
         return "boilerplate"
-    names = names_of(element)
-    if _CONSENT_NAME.search(names) and not element.find("main"):
+    if element.tag in _LABELS and not has_more_text(element, _LONGEST_LABELS):
+        return "boilerplate"
+    names = f"{names_of(element)} {element.attr('aria-label') or ''}"
+    is_notice = element.attr("role") == "dialog" and _CONSENT_WORDS.search(element.text[:_PLENTY])
+    if is_notice or (_CONSENT_NAME.search(names) and not element.find("main")):
         return "consent"
     return "boilerplate" if _BOILERPLATE.search(f"{names} ") else ""
