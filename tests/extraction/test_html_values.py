@@ -49,6 +49,7 @@ NUMBERS = {
     ),
 }
 NOTES = {
+    "<a onclick=show()>More</a><ul style=display:none><li>Tides</ul>": "More\n\n- Tides",
     "<p>Built<button>1</button><span role=tooltip hidden>By a canal company.</span>": (
         "Built^1 (By a canal company.)"
     ),

@@ -172,13 +172,17 @@ def _follows_its_switch(element: Element) -> bool:
     if switch is None or element.tag in ("span", "p"):
         return False
     controls = (switch, *islice(switch.iter_elements(), 2))
-    if switch.tag in ("button", "dt") or any(each.attr("aria-expanded") for each in controls):
+    if switch.tag in ("button", "dt") or any(map(_is_switch, controls)):
         return True
     # A paragraph of the text may end in a question, and opens nothing.
     if switch.tag == "p" and not switch.attrs:
         return False
     texts = list(islice(switch.stripped_strings, _DESCENDANTS_SEARCHED))
     return 0 < len(texts) < _DESCENDANTS_SEARCHED and texts[-1].endswith(_QUESTION_MARKS)
+
+
+def _is_switch(element: Element) -> bool:
+    return bool(element.attr("aria-expanded") or element.attr("onclick"))
 
 
 def _around_the_content(body: Element) -> set[Node]:
