@@ -12,17 +12,18 @@ from web_tools.extraction.html.choose.layout import Amounts, Layout
 from web_tools.extraction.html.choose.regions import Regions, find_regions
 from web_tools.extraction.html.choose.tree import Flags, Floats
 
-_IN_CORE, _OUTSIDE_CORE = 0.3, -1.5
+_IN_CORE, _OUTSIDE_CORE = 0.4, -2
 _AMID_PROSE, _LIKE_PROSE, _IN_A_RUN_OF_PROSE = 2.5, 3, 5
-_NOTE, _SET_OUT, _STANDFIRST, _FACT, _GOODS, _CONTENTS, _REPLY = 8, 5, 10, 10, 6, 12, 15
+_NOTE, _SET_OUT, _STANDFIRST, _FACT, _GOODS, _CONTENTS, _REPLY = 8, 5, 10, 12, 6, 12, 15
 _IN_A_MANUAL, _LINK_IN_A_MANUAL, _BESIDE_A_MANUAL, _MENU_IN_A_MANUAL = 10, 6, 2, -4
 _ON_A_PLAIN_PAGE, _BOILERPLATE_ON_A_PLAIN_PAGE = 10, -8
 _BOILERPLATE, _INTRUDER = -2, -15
-_IN_DOUBT = 0.5
+_IN_DOUBT = 0.7
 
 _OVERCONFIDENCE = 1.5
 # A manual in an unknown design is easily taken for an article, so a small chance counts for more.
-_MANUAL_POWER = 0.7
+_MANUAL_POWER = 0.6
+_UNPROMOTED, _UNPROMOTED_WITH_CODE = 0.3, 0.7
 _PLAIN_PAGE_BOILERPLATE = 600
 _BARE_LEVELS = 3
 _SHORTEST_RUN = 5
@@ -32,7 +33,7 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     """The verdict's log-odds, with the evidence added."""
     log_odds, kind = verdict
     unrelated = intruders.dialogs(page)
-    if page.headline is not None and (kind["article"] > 0.5 or page.declares_article):
+    if page.headline is not None and _is_one_story(page, kind):
         unrelated |= intruders.other_stories(page)
     intruding = unrelated | intruders.site_menus(page)
     log_odds = np.where(intruding, _INTRUDER, log_odds)
@@ -42,6 +43,8 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     boilerplate = float(page.measures.sizes @ ((log_odds < 0) & ~unrelated))
     plainness = min(max(2 - boilerplate / _PLAIN_PAGE_BOILERPLATE, 0), 1)
     manual = kind["documentation"] ** _MANUAL_POWER
+    if not page.is_promoted:
+        manual = max(manual, _UNPROMOTED_WITH_CODE if page.measures.has_code else _UNPROMOTED)
     trusted, is_link = regions.trusted & ~regions.margins, page.is_link
     reasons = [
         plainness * (1 - kind["article"] / 2) * _ON_A_PLAIN_PAGE * trusted,
@@ -50,9 +53,15 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
         *_for_essentials(page, regions, kind),
     ]
     added = np.max(reasons, 0) + _from_other_blocks(page, regions, log_odds, kind["article"])
-    added += (_BOILERPLATE + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE) * ~regions.clear
+    added += (
+        _BOILERPLATE * kind["article"] + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE
+    ) * ~regions.clear
     added += manual * _MENU_IN_A_MANUAL * regions.menus
     return np.asarray(np.where(intruding, _INTRUDER, log_odds + added), dtype=np.float32)
+
+
+def _is_one_story(page: Layout, kind: dict[str, float]) -> bool:
+    return kind["article"] > 0.5 or (page.declares_article and kind["documentation"] < 0.95)
 
 
 def _for_essentials(page: Layout, regions: Regions, kind: dict[str, float]) -> list[Floats]:

@@ -55,6 +55,7 @@ class Features:
     headline: int | None
     declares_article: bool
     declares_thread: bool
+    has_description: bool
 
 
 def describe(outline: Outline, hints: Hints) -> Features:
@@ -76,6 +77,7 @@ def describe(outline: Outline, hints: Hints) -> Features:
         words=tokenise(map(_opening, blocks, texts), shortest=1),
         measures=measures,
         headline=headline if measures.headline_likeness[headline] >= _HEADLINE_LIKENESS else None,
+        has_description=bool(hints.description),
         declares_article=_ARTICLE.search(hints.kind) is not None,
         declares_thread=_THREAD.search(f"{hints.kind} {hints.title}") is not None,
     )

@@ -40,7 +40,7 @@ def other_stories(page: Layout) -> Flags:
     is_article = page.named(names.ARTICLE)
     is_alike = np.bincount(page.markup[around], minlength=len(page.markup))[page.markup] > 0
     headings = page.total(measures.headings > 0)
-    next_story = is_alike & (page.total(measures.headings == 1) == 1)
+    next_story = is_alike & (page.total(measures.headings == 1) == 1) & page.declares_article
     past_article = tree.start >= tree.end[page.narrowest(around & is_article)]
     next_story |= is_article & past_article & (headings > 0)
 

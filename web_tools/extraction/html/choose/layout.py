@@ -14,6 +14,7 @@ class Layout:
     """A page's tree, with what its markup declares.
 
     Attributes:
+        is_promoted: Whether the head is written for search engines, as few manuals' are.
         counts: The blocks in each node.
         sizes, linked: The text in each node, and the share of it that is in links.
         distance: For each block, how many blocks past the headline it is.
@@ -26,6 +27,7 @@ class Layout:
         self.headline = features.headline
         self.declares_article = features.declares_article
         self.declares_thread = features.declares_thread
+        self.is_promoted = features.has_description or features.declares_article
         self.markup = features.label_of
         self.counts = tree.end - tree.start
         self.sizes = self.total(measures.sizes)

@@ -6,7 +6,7 @@ between them is content, unless its markup is that of something dropped at the s
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from itertools import accumulate, compress, islice, takewhile
+from itertools import accumulate, chain, compress, islice, takewhile
 
 from turbohtml import Element, Node
 
@@ -30,9 +30,13 @@ class PageBlocks:
     def __init__(self, root: Element, *, images: bool) -> None:
         ranges: list[BlockRange] = []
         self._on_range: Callable[[BlockRange], None] = ranges.append
-        self._walk = walk(root, images=images, add_range=lambda each: self._on_range(each))
-        blocks = list(islice(self._walk, _START + 1))
-        self.goes_on = len(blocks) > _START
+        found = walk(root, images=images, add_range=lambda each: self._on_range(each))
+        blocks = list(islice(found, _START))
+        # Reading one more block ends the elements of the one before.
+        ahead = list(islice(found, 1))
+        self._walk, self.goes_on = chain(ahead, found), bool(ahead)
+        while ranges and ranges[-1][1] > _START:
+            ranges.pop()
         self._open = _still_open(root, ranges, len(blocks)) if self.goes_on else []
         self.start = Outline(blocks, ranges + self._open)
 

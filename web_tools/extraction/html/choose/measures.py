@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,7 @@ class Measures:
     is_pair: Flags
     is_set_out: Flags
     is_repeated: Flags
+    has_code: bool
     in_description: Floats
     headline_likeness: Floats
     shares: Floats
@@ -113,9 +114,10 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
     headings = np.array([block.place.heading for block in blocks])
     in_description = characters.shared_with(hints.description, 8)
     is_price = _matching(_PRICE, texts, (kinds["digit"] > 0) & (lengths < _LONGEST_PRICE_LINE))
-    is_whole = np.array([block.whole is not None for block in blocks])
+    wholes = ["" if block.whole is None else block.whole.tag for block in blocks]
+    is_whole = np.array(list(map(bool, wholes)))
     is_set_out = is_whole.copy()
-    is_set_out[is_whole] = [not blocks[index].is_menu for index in np.flatnonzero(is_whole)]
+    is_set_out[is_whole] = [not block.is_menu for block in compress(blocks, wholes)]
     uses = Counter(texts)
     is_repeated = np.array([uses[text] > 1 for text in texts])
     first_use = dict(zip(texts[::-1], range(len(texts))[::-1], strict=True))
@@ -156,6 +158,7 @@ def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures
         is_pair=_matching(_PAIR, texts, (kinds["colon"] > 0) & ~is_prose),
         is_set_out=is_set_out,
         is_repeated=is_repeated,
+        has_code=bool(styled[-1].any()) or "pre" in wholes,
         in_description=in_description.astype(np.float32),
         headline_likeness=(likeness + (headings == 1) / 2).astype(np.float32),
         shares=np.array(columns, dtype=np.float32).T,

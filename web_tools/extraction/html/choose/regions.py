@@ -62,7 +62,11 @@ def find_regions(page: Layout, log_odds: Floats, article: float) -> Regions:
     # Wrappers have names like `has-sidebar`, so a name counts only where no content is in sight.
     suspects = (share < 0.5) & ~page.has_headline & (page.total(prose) == 0)
     clutter, menus = _named_as_boilerplate(page, suspects, like_prose)
-    contents = essentials.contents(page) & ~clutter & (article < _SURELY_AN_ARTICLE)
+    contents = (
+        essentials.contents(page)
+        & ~clutter
+        & (article < _SURELY_AN_ARTICLE or not page.is_promoted)
+    )
     menus &= ~contents
     replies = essentials.replies(page) & contained & (like_prose | measures.is_prose)
     return Regions(
