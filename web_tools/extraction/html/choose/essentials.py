@@ -67,6 +67,11 @@ def contents(page: Layout) -> Flags:
     return page.inside(lists) & page.is_link
 
 
+def named_contents(page: Layout) -> Flags:
+    """The links past the headline that are named as a table of contents."""
+    return page.inside(page.named(names.CONTENTS) & (page.linked > 0.7)) & (page.distance > 0)
+
+
 def notes(page: Layout) -> Flags:
     """Footnotes, and short boxes that warn or advise."""
     is_box = page.named(names.NOTE) & (page.counts <= _LONGEST_NOTE)

@@ -23,7 +23,7 @@ _IN_DOUBT = 0.7
 _OVERCONFIDENCE = 1.5
 # A manual in an unknown design is easily taken for an article, so a small chance counts for more.
 _MANUAL_POWER = 0.6
-_UNPROMOTED, _UNPROMOTED_WITH_CODE = 0.3, 0.7
+_UNPROMOTED, _UNPROMOTED_WITH_CODE = 0.3, 0.9
 _PLAIN_PAGE_BOILERPLATE = 600
 _BARE_LEVELS = 3
 _SHORTEST_RUN = 5
@@ -76,6 +76,8 @@ def _for_essentials(page: Layout, regions: Regions, kind: dict[str, float]) -> l
         (_CONTENTS, regions.contents),
         (_REPLY, regions.replies),
     ]
+    if not page.declares_article:
+        found.append((_CONTENTS, essentials.named_contents(page) & trusted))
     beside_goods = regions.clear
     if measures.is_price.any():
         goods = essentials.goods(page)

@@ -36,6 +36,7 @@ STANDFIRST = _name(
 )
 CAPTION = _name("<<figcaption <<figure author byline caption credit")
 GALLERY = _name("carousel gallery slider slides slideshow")
+CONTENTS = _name("toc toctree")
 THREAD = _name("discussion forum forums thread threads")
 COMMENTS = _name("commentlist comments")
 
@@ -46,8 +47,8 @@ BREADCRUMBS = _name("breadcrumb crumbs pager pagination")
 MENU = _name("<<nav menu menubar nav navbar navfooter navheader navigation sidenav skip toolbar")
 MORE_LINKS = _name("facets filter filters recommended related similar upsell")
 CLUTTER = _name(
-    """ads advert advertisement cookie feedback footer newsletter promo share sharing signup social
-    sponsor subscribe"""
+    """ads advert advertisement catlinks cookie feedback footer newsletter pagefooter printfooter
+    promo share sharing signup sitefooter social sponsor subscribe"""
 )
 DIALOG = _name("<<dialog")
 CONSENT = _name("consent cookie cookies gdpr privacy")
