@@ -285,3 +285,8 @@ def test_each_post_has_its_author_and_the_answer_is_marked(post, accepted):
     assert first.startswith("# Bridge\n\n## @ann\n\nThe bridge")
     assert second.endswith("Take the ferry.")
     assert markdown.count("ann") == 1
+
+
+def test_a_next_page_does_not_make_a_blank_page_look_read():
+    page = read('<link rel="next" href="https://example.org/2"><p></p>')
+    assert (page.markdown, page.next_url) == ("", "https://example.org/2")

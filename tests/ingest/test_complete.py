@@ -356,3 +356,8 @@ def test_a_notice_is_not_kept_in_the_store(web, server, serve, tmp_path):
     stuck = serve(hang).url
     assert interrupted(SIGN_IN).error.code == "placeholder"
     assert interrupted(html("a")).page.title == "a"
+
+
+def test_a_server_that_only_echoes_its_urls_gives_pages(web, serve):
+    server = serve(lambda request: f"<p>This is the page at {request.path}.</p>")
+    assert all(o.page for o in web.fetch_many([f"{server.url}/{n}" for n in range(6)]))

@@ -144,6 +144,16 @@ print(web.fetch(URL + "/3").title)
     assert output_of(script(code)) == "[]\npage 3"
 
 
+def test_a_megabyte_of_text_goes_to_a_worker_and_one_of_scripts_does_not(script, files):
+    files.add("/scripts", f"<script>{' ' * 1_100_000}</script><p>Tides.")
+    files.add("/text", f"<script></script><p>Tides.{' ' * 1_100_000}")
+    code = """
+for path in ("/scripts", "/text"):
+    print(web.fetch(URL + path).markdown, len(psutil.Process().children()))
+"""
+    assert output_of(script(code)) == "Tides. 0\nTides. 1"
+
+
 def test_a_large_run_moves_to_workers_in_a_script_with_no_main_guard(script):
     code = """
 from web_tools.extraction import html

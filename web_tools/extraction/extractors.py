@@ -30,6 +30,7 @@ _THREADS = 2
 _LONGEST_WAIT_FOR_A_THREAD = 1
 # Past any of these, a page may take seconds or hundreds of megabytes to read.
 _LARGE_BYTES = 4_000_000
+_LARGE_OUTSIDE_SCRIPTS = 1_000_000
 _MANY_TAGS = 20_000
 _MANY_LINES = 50_000
 # For a run's small pages, workers pay once pages are queueing and there are many, or slow ones.
@@ -119,10 +120,19 @@ def _runner_for(content: bytes) -> Runner:
         return _in_worker
     is_large = (
         len(content) > _LARGE_BYTES
+        or (
+            len(content) > _LARGE_OUTSIDE_SCRIPTS
+            and _outside_scripts(content) > _LARGE_OUTSIDE_SCRIPTS
+        )
         or content.count(b"<") > _MANY_TAGS
         or content.count(b"\n") > _MANY_LINES
     )
     return _in_worker_if_possible if is_large else _on_thread
+
+
+def _outside_scripts(content: bytes) -> int:
+    """Most of a large web page is scripts, which are quick to skip."""
+    return sum(len(part.rpartition(b"</script")[2]) for part in content.split(b"<script", 1000))
 
 
 async def _in_worker(read: Read, seconds: float) -> Page | Refresh:

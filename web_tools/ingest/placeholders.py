@@ -235,8 +235,11 @@ def _words(page: Page) -> str:
 def _fingerprint(url: URL, page: Page, words: str | None = None) -> int:
     """The same for each copy of a text, though it quote the URL, the time or a request's id."""
     words = _words(page) if words is None else words
-    if len(words) <= LONGEST_NOTICE and page.content_type == "text/html":
-        words = _STAMP.sub("", words.replace(url.path, "/"))
+    # Only in what could be a notice: a service that echoes its input gives a new answer each time.
+    if len(words) <= LONGEST_NOTICE and page.content_type == "text/html" and page.title:
+        if url.path in words:
+            words = re.sub(rf"(?<![:/]){re.escape(url.path)}(?!\w)", "/", words)
+        words = _STAMP.sub("", words)
     return hash((site_of(url), page.title, words))
 
 

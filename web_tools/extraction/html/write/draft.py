@@ -60,7 +60,7 @@ class Draft:
         if url and url.partition("#")[0] != page_url and not url.startswith(("mailto:", "tel:")):
             self.next_url = url = without_credentials(url)
             self.notes["continues"] = f"The page goes on at {url}"
-            if in_markdown:
+            if in_markdown and self.markdown:  # the link alone would pass for content
                 self._link("Next page", url)
 
     def _link(self, label: str, url: str) -> None:
