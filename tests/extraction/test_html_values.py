@@ -18,6 +18,10 @@ PRICES = {
     "<div class=price>\n<div>$</div>\n<div>24</div>\n<div>99</div></div>": "$24.99",
     "<span class=a>24</span><span class=b>€99</span>": "24€99",
     "<span class=whole>24</span><small class=cents>99</small>": "24.99",
+    "<span>199</span><sup>90</sup> kr": "199.90 kr",
+    "<span>49 €</span><span>39 €</span><span>inkl. MwSt.</span>": "49 € 39 € inkl. MwSt.",
+    "<span>24€</span><span>99</span>": "24€99",
+    "<span>$20</span><span>-25%</span>": "$20 -25%",
     "<div class=price>24<sup>99</sup></div>": "24.99",
     "10<sup>12</sup> bytes cost $9<sup><a href=#n>12</a></sup>": "10^12 bytes cost $9[12]",
 }
@@ -40,6 +44,11 @@ NUMBERS = {
     "1972<sup>1, 2</sup> 1973<sup><a href=#n>3,4</a></sup>": "1972^{1, 2} 1973[3,4]",
     "<span class=n>Forum 2027</span><span class=d>18 June</span>": "Forum 2027 18 June",
     "<span>Forum 2027</span><span>18 June</span>": "Forum 2027 18 June",
+    "1972<small>1</small>": "1972 1",
+    "1<sup>1</sup>/<sub>2</sub> cups, x<sup>2</sup>/y": "1 1/2 cups, x^2/y",
+    "<a href=/e><b>Forum 2027</b><time>18 June</time></a>": (
+        "[**Forum 2027** 18 June](https://a.example/e)"
+    ),
     "<b>Model A 170</b>2001": "**Model A 170** 2001",
     "<span class=v>18 hrs</span><span class=k>battery</span>": "18 hrs battery",
     "<p><span lang=en>20</span><span lang=en>19</span>, 3.1<wbr>4, 2<!-- -->4": "2019, 3.14, 24",
@@ -55,6 +64,9 @@ NOTES = {
     ),
     "<p>Built<a href=#n>1</a></p><aside id=n hidden>By a canal company.</aside>": (
         "Built[1]\n\nBy a canal company."
+    ),
+    "<p>Built<button popovertarget=n>1</button><span popover id=n>By a canal company.</span>": (
+        "Built^1 (By a canal company.)"
     ),
     "<p>Built 2<span hidden>A remark that nothing opens.</span>": "Built 2",
     "<p>Built.<span class=footnote><sup>1</sup><span hidden>By a canal company.</span></span>": (
@@ -160,6 +172,8 @@ STRUCTURE = {
 MATHS = {
     r"<img src=/1.png alt='\[ \sqrt{2} \]'>": r"$$\sqrt{2}$$",
     "<img src=/1.png alt='E = mc^2'>": "$E = mc^2$",
+    "<img src=/1.png alt='T_h / (T_h - T_c)'>": "$T_h / (T_h - T_c)$",
+    "<img src=/1.png alt='y = sin(x)'><img src=/2.png alt='a_1 - the barn'>": "$y = sin(x)$",
     "<img class=formulaInl src=/1.png alt='$x$'>": "$x$",
     "<img src='https://latex.codecogs.com/svg.image?a%5E2'>": "$a^2$",
     r"<img src=/1.png alt='C:\Users\ann\cat.png'><img src=/2.png alt='So happy ^_^'>": "",

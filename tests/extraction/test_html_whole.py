@@ -101,6 +101,7 @@ def test_a_page_that_is_really_short_comes_back(html, text):
     [
         data(content=STORY),
         data(title=None, articleBody=STORY),
+        f"<script>{json.dumps([{'title': 1, 'body': 2, 'tags': -1}, 'Bridge', STORY])}</script>",
         data(paragraphs=STORY.replace("<p>", "").split("</p>")),
         data(title={"rendered": "Bridge"}, content={"rendered": STORY}),
         f"<script>__STATE__ = {json.dumps({'headline': 'Bridge', 'bodyHtml': STORY})};</script>",
@@ -117,6 +118,7 @@ def test_a_stubs_text_is_read_from_its_data(script):
     [
         data(content=STORY, isPremium=True),
         data(content=STORY, visibility="paid"),
+        f'<script>[{{"title": 1, "body": 2, "paid": 3}}, "Bridge", "{STORY}", true]</script>',
         data(content=STORY) + json_ld({"isAccessibleForFree": "False"}),
         json_ld({"articleBody": STORY, "isAccessibleForFree": False}),
         data(content=STORY) + "<p>Subscribe to read the full story.</p>",
@@ -159,6 +161,8 @@ def test_a_newsletter_box_is_no_paywall():
         ),
         ("<ul class=pager><li><a href=page/2/>Older posts</a></ul>", "page/2/"),
         ("<p><a href=part-2>Continue reading: part 2</a>", "part-2"),
+        ("<div class=x7><a href=?seite=2>Weiter »</a></div>", "story?seite=2"),
+        ("<a href=/stories/12>Next</a> <a href=comment-page-2>Next</a>", None),
         ("<a rel=next href=ferry>The ferry is sold</a>", None),
         ("<link rel=next title=Ferries href=ch2.html>", None),
         ("<a rel=next href=javascript:go(2)>Next</a>", None),
@@ -271,6 +275,7 @@ def test_the_title_and_the_first_line_are_the_pages_own(html):
             "accepted",
         ),
         ("<article data-author={0} {2}><h4>{0}</h4>{1}</article>", "data-accepted=true"),
+        ("<qa-reply {2}><a href=/user/7>{0}</a>{1}</qa-reply>", "accepted"),
         ("<li class=comment><b class=author>{0}</b>{2}{1}</li>", "<div>✓ Best answer</div>"),
         (
             "<div itemprop='{2}' itemtype=schema.org/Answer><p itemprop=author>{0}</p>{1}</div>",
@@ -290,3 +295,17 @@ def test_each_post_has_its_author_and_the_answer_is_marked(post, accepted):
 def test_a_next_page_does_not_make_a_blank_page_look_read():
     page = read('<link rel="next" href="https://example.org/2"><p></p>')
     assert (page.markdown, page.next_url) == ("", "https://example.org/2")
+
+
+def test_a_note_that_the_text_cites_is_kept_wherever_it_stands():
+    notes = "<footer><ol><li id=a>In August.<li id=b>Nothing cites this.</ol></footer>"
+    markdown = read(site(f"<h1>Bridge</h1>{STORY}<p>It fell.<a href=#a>1</a></p>{notes}")).markdown
+    assert markdown.endswith("It fell.[1]\n\n1. In August.")
+
+
+def test_a_cookie_notice_with_no_name_is_left_out():
+    purpose = "<p>These cookies let us count visits, and learn which of our pages are most read."
+    notice = f"<div class=x7><h2>Your choices</h2>{purpose * 4}{COOKIES}</div>"
+    page = read(f"<title>Bridge</title><div><h1>Bridge</h1>{PROSE}</div>{notice}")
+    assert "buses" in page.markdown
+    assert "cookies" not in page.markdown

@@ -15,6 +15,7 @@ _PAGE_NUMBER = re.compile(
     r"|(?<!comment-)\b(?:page|seite|p)[/_-]?\d{1,4}\b",
     re.IGNORECASE,
 )
+_LATER_PAGE = re.compile(r"[?&/](?:page|seite)[=/-](?:[2-9]|[1-9]\d{1,3})(?![\w-])")
 _MAY_BE_A_PART = re.compile(r"(?!.*/(?:19|20)\d\d/|.*\?p=\d{4}).*(?:[\d?]|page|part|teil|continu)")
 _NEXT = re.compile(
     r"\W*(?:(?:go to )?next(?: page)?|older(?: posts| entries)?|weiter|nächste(?: seite)?"
@@ -91,6 +92,9 @@ def next_page(
     for href, text in links:
         is_next = text.startswith(_NEXT_PAGE_STARTS) and _NEXT_PAGE.fullmatch(text)
         if is_next and _MAY_BE_A_PART.match(href[-200:]) and href[0] != "#":
+            return href
+        is_numbered = ("page" in href or "seite" in href) and _LATER_PAGE.search(href)
+        if is_numbered and _NEXT.fullmatch(text) and href[0] != "#":
             return href
     return None
 

@@ -65,8 +65,17 @@ def _records(script: str) -> list[Item]:
         return record
 
     with suppress(ValueError, RecursionError):
-        json.JSONDecoder(object_hook=collect, strict=False).raw_decode(script, start)
+        top, _ = json.JSONDecoder(object_hook=collect, strict=False).raw_decode(script, start)
+        if isinstance(top, list):
+            return [_looked_up(record, top) for record in records]
     return records
+
+
+def _looked_up(record: Item, table: list[object]) -> Item:
+    """Nuxt writes all its data as one list, and each field as the index of its value."""
+    if all(type(index) is int and index < len(table) for index in record.values()):
+        return {key: table[index] for key, index in record.items() if index >= 0}
+    return record
 
 
 def _string(value: object) -> str:

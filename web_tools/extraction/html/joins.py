@@ -5,9 +5,12 @@ import re
 from turbohtml import Element
 
 _CURRENCY = "$€£¥₹₩₽₺₪฿"
+_CURRENCY_NAME = r"(?:USD|EUR|GBP|CHF|kr|zł|Kč|lei)\b"
 _WHOLE = r"\d{1,3}(?:[.,\s]?\d{3}){0,3}"
-_PRICE_BEFORE = re.compile(rf"(?:[{_CURRENCY}]|\b(?:USD|EUR|GBP|CHF|kr|zł))\s?{_WHOLE}$")
+_PRICE_BEFORE = re.compile(rf"(?:[{_CURRENCY}]|\b{_CURRENCY_NAME})\s?{_WHOLE}$")
 _CENTS = re.compile(rf"\s*\d\d(?:\s*[{_CURRENCY}]|\s*$)")
+_CURRENCY_AFTER = re.compile(rf"\s*\d\d\s*(?:[{_CURRENCY}]|{_CURRENCY_NAME})")
+_DISCOUNT = re.compile(r"[-−]\d\d? ?%")
 _NAMED_CENTS = re.compile(r"cents?\b|fraction|decimal|penn|pence|minor", re.IGNORECASE)
 _NAMED_PRICE = re.compile(r"price|amount|money|cost|preis|prix", re.IGNORECASE)
 _DOTTED_THOUSANDS = re.compile(r"\d\.\d{3}$")
@@ -24,7 +27,7 @@ def decimal_mark(before: str, text: str, opened: Element) -> str:
     is_price = (
         _PRICE_BEFORE.search(before)
         or _NAMED_CENTS.search(names)
-        or (text + (after.text[:3] if after else "")).strip()[2:].lstrip()[:1] in tuple(_CURRENCY)
+        or _CURRENCY_AFTER.match(text + (after.text[:6] if after else ""))
         or (
             opened.tag == "sup"
             and isinstance(parent, Element)
@@ -47,7 +50,7 @@ def are_two_numbers(before: str, text: str, closed: Element | None, opened: Elem
         return (
             is_phrase
             or bool(is_small and len(text) < 3 and opened)
-            or element.tag in ("a", "time")
+            or element.tag in ("a", "time", "small")
             or "class" in element.attrs
         )
     if (closed.tag, closed.attr("class")) != (opened.tag, opened.attr("class")):
@@ -63,6 +66,10 @@ def are_two_numbers(before: str, text: str, closed: Element | None, opened: Elem
 def are_two_words(before: str, text: str, closed: Element, opened: Element) -> bool:
     """Whether touching elements are two words, as in `<i>Ann</i><i>May</i>`."""
     left, right = before[-1], text[0]
+    if left in _CURRENCY and before[:-1].rstrip()[-1:].isdigit():
+        return not re.fullmatch(r"\d\d", text.strip())  # France writes 24.99 as 24€99.
+    if left.isdigit() and _DISCOUNT.match(text) and _PRICE_BEFORE.search(before[-40:]):
+        return True
     if left in _OPENING or (not left.isalnum() and _IDENTIFIER_END.search(before[-40:])):
         return False
     if left.isdigit() and re.fullmatch(r"€\d\d", text):  # How France writes 24.99.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from html import unescape
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
@@ -12,7 +12,7 @@ from turbohtml.extract import DateExtraction, dates
 
 from web_tools._common.dates import parse_date
 from web_tools._common.text import one_line
-from web_tools.extraction.html.elements import has_more_text
+from web_tools.extraction.html.elements import element_after, element_before, has_more_text
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.structured import Item, objects, read_items, values
 from web_tools.extraction.html.titles import choose_title
@@ -67,6 +67,7 @@ _LONGEST_NAME = 60
 _LONGEST_FIELD = 1000
 _CANDIDATES = 8
 _LONGEST_DATE_LABEL = 40
+_LONGEST_TEASER, _DEEPEST_IN_TEASER = 400, 3
 _EARLIEST_YEAR = 1990
 
 
@@ -223,10 +224,26 @@ def _marked_dates(body: Element) -> Iterator[str | None]:
 
 
 def _dates_another_page(time: Element) -> bool:
-    """Whether a date is in a sidebar, or in a link that says more than the date."""
+    """Whether a date is in a sidebar, a teaser, or a link that says more than the date."""
     link = time.closest("a[href]")
-    in_teaser = link is not None and has_more_text(link, len(time.text) + _LONGEST_DATE_LABEL)
-    return in_teaser or time.closest("aside:not(article *, main *)") is not None
+    if link is not None and has_more_text(link, len(time.text) + _LONGEST_DATE_LABEL):
+        return True
+    cards = (each for each in islice(time.ancestors, _DEEPEST_IN_TEASER) if type(each) is Element)
+    return time.closest("aside:not(article *, main *)") is not None or any(
+        _is_teaser(card) and _is_teaser(other) and other.attr("class") == card.attr("class")
+        for card in cards
+        for other in filter(None, (element_before(card), element_after(card)))
+    )
+
+
+def _is_teaser(card: Element) -> bool:
+    """Whether it is a date and a linked title. A post in a thread has more text than links."""
+    time = card.find("time")
+    if time is None or has_more_text(card, _LONGEST_TEASER) or card.find("h1"):
+        return False
+    titles = (link.text.strip() for link in card.iter_elements("a") if not link.find("time"))
+    rest = sum(map(len, card.stripped_strings)) - len(time.text.strip())
+    return any(" " in title and 2 * len(title) > rest for title in titles)
 
 
 def _written_dates(lines: Iterable[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from itertools import dropwhile
 from turbohtml import Document, Element, parse
 
 from web_tools.errors import BlockedError, NeedsJavaScriptError
+from web_tools.extraction.html.clean.consent import AGREES
 from web_tools.extraction.html.elements import names_of, short_text
 from web_tools.extraction.html.substance import Substance
 
@@ -71,10 +72,6 @@ _CONTAINERS = frozenset({"div", "section", "article", "ul", "ol", "tbody"})
 _DECORATION = re.compile(r"clear|spacer|divider|separator|icon|overlay|backdrop|\bads?\b|footer")
 _DATA_ATTRIBUTES = ("data-page", "data-props", "data-react-props")
 _UNFILLED_TEMPLATE = re.compile(r"(?:\W*\{\{[^{}]{1,80}\}\})+\W*")
-_AGREES = re.compile(
-    r"accept|agree|allow|consent|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|zgadzam",
-    re.IGNORECASE,
-)
 _ABOUT_COOKIES = re.compile(
     r"polic|notice|statement|richtlinie|erklärung|politi[cq]|about|what|how|why|recipe",
     re.IGNORECASE,
@@ -149,7 +146,7 @@ def _in_content(element: Element) -> bool:
 
 def _agrees(control: Element) -> bool:
     label = control.attr("value") or short_text(control, _FEW_WORDS)
-    return bool((_AGREES.match if control.tag == "a" else _AGREES.search)(label))
+    return bool((AGREES.match if control.tag == "a" else AGREES.search)(label))
 
 
 def _has_empty_container(main: Element) -> bool:

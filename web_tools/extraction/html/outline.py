@@ -281,7 +281,8 @@ def _join(
     elif opened is not None:
         is_apart = joins.starts_a_line(before, text, opened)
     if is_apart:
-        runs.append((" ", style if style == last and not marks & CODE else Style()))
+        gap = Style(href=style.href if style.href == last.href else None)
+        runs.append((" ", style if style == last and not marks & CODE else gap))
     runs.append((text, style))
 
 

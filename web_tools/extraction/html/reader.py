@@ -12,6 +12,7 @@ from web_tools.extraction.html.choose import classifier
 from web_tools.extraction.html.choose.content import choose, choose_with_images, opening
 from web_tools.extraction.html.choose.long_pages import Chooser, PageBlocks
 from web_tools.extraction.html.clean.body import visible_body
+from web_tools.extraction.html.clean.footnotes import note_targets
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.elements import has_more_text
 from web_tools.extraction.html.facts import unshown_facts
@@ -20,7 +21,7 @@ from web_tools.extraction.html.metadata import PageMetadata
 from web_tools.extraction.html.outline import block_text, walk
 from web_tools.extraction.html.screening import screen
 from web_tools.extraction.html.source import Source
-from web_tools.extraction.html.write.arrange import arrange
+from web_tools.extraction.html.write.arrange import arrange, keep_cited_notes
 from web_tools.extraction.html.write.draft import Draft
 from web_tools.extraction.html.write.markdown import to_markdown
 from web_tools.extraction.markup import parse_markup
@@ -97,6 +98,7 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
     if notice is not None:
         kept[notice] = True
         draft.note_paywall(block_text(start.blocks[notice]))
+    keep_cited_notes(start, kept, note_targets(source.anchors))
     headline = None if options.extractor == "full" else draft.title
     blocks, flags = arrange(start, kept, headline)
     draft.markdown = to_markdown(

@@ -107,6 +107,8 @@ def _is_post(element: Element) -> bool:
     attr = element.attr
     if _names_a_post((attr("class") or "")[:_LONGEST_CLASS]):
         return True
+    if "-" in element.tag and _names_a_post(element.tag[:_LONGEST_CLASS]):
+        return True
     return bool(attr("data-author") or attr("author")) or (attr("itemtype") or "").endswith(
         _POST_TYPES
     )

@@ -7,9 +7,10 @@ from turbohtml import Document, Element
 from web_tools.extraction.html.anchors import Anchors, read_anchors
 from web_tools.extraction.html.clean import icons, prices, structure, visible
 from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.clean.consent import mark_cookie_notice
 from web_tools.extraction.html.clean.footnotes import normalise_footnotes, open_pop_ups
 from web_tools.extraction.html.clean.listings import normalise_listings
-from web_tools.extraction.html.clean.maths import normalise_maths
+from web_tools.extraction.html.clean.maths import flatten_fractions, normalise_maths
 from web_tools.extraction.html.clean.styles import Sheets, styled_inline
 from web_tools.extraction.html.clean.tabs import label_tabs
 from web_tools.extraction.markup import parse_body
@@ -31,6 +32,7 @@ def clean(document: Document) -> Cleaned:
     sheets = Sheets(document)
     visible.open_shadow_roots(body)
     normalise_maths(body)
+    flatten_fractions(body)
     icons.keep_drawn_icons(body)
     visible.drop_non_text(body)
     anchors = read_anchors(body)
@@ -45,6 +47,7 @@ def clean(document: Document) -> Cleaned:
     open_pop_ups(hidden, anchors)
     label_tabs(body, classes, roles, hidden)
     icons.keep_written_icons(classes, hidden)
+    mark_cookie_notice(body)
     visible.drop_hidden(body, hidden)
 
     prices.join_pieces(body, classes)

@@ -1,7 +1,7 @@
 """Footnotes: their numbers are raised, and a note inside a sentence is put in parentheses."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 from turbohtml import Element, Text
 
@@ -72,15 +72,15 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
                 first.wrap(Element("sup"))
 
 
+def note_targets(anchors: Anchors) -> set[str]:
+    """The ids that links such as `1` and `[*]` lead to."""
+    return {href[1:] for href, text in anchors.pairs if href[0] == "#" and _MARK.fullmatch(text)}
+
+
 def open_pop_ups(hidden: Hidden, anchors: Anchors) -> None:
     """Keep hidden text that a note's number opens, whatever its classes are called."""
 
-    @cache
-    def targets() -> set[str]:
-        return {
-            href[1:] for href, text in anchors.pairs if href[0] == "#" and _MARK.fullmatch(text)
-        }
-
+    targets = cache(partial(note_targets, anchors))
     for note in [note for note, effect in hidden.items() if effect is Effect.COLLAPSED]:
         name = note.attr("id")
         if note.tag in ("span", "small") and _follows_a_mark(note) and _is_a_note(note):

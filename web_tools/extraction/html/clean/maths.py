@@ -5,10 +5,15 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from web_tools.extraction.html.elements import names_of
+from web_tools.extraction.html.elements import names_of, short_text
 
 _TYPESET = ".katex, .mwe-math-element, mjx-container"
 _TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$|^\\[(\[]|^(?=.*[a-z\d)]\^[\w(-])[\w ()+*/=.^-]+$")
+# Single letters and operators, with a subscript or an equals sign, and no word but a function.
+_PLAIN_FORMULA = re.compile(
+    r"(?=.*\b[A-Za-z](?:_\w.* [-+*/=] |(?:\(\w\))? = ))"
+    r"(?:sin|cos|tan|log|exp|[A-Za-z]{1,2}(?![A-Za-z])|[\d _()+*/=.,<>-])+"
+)
 _FILE_NAME = re.compile(r"[A-Za-z]:\\|\\\\\w+\\|\.(?:png|jpe?g|gif|svg|webp)\b", re.IGNORECASE)
 _FORMULA_CLASSES = frozenset({"latex", "tex", "math", "equation", "formulaInl", "formulaDsp"})
 _RENDERER = re.compile(
@@ -16,6 +21,7 @@ _RENDERER = re.compile(
 )
 _DELIMITED = re.compile(r"(\$\$|\\\[)(.*)(?:\$\$|\\\])|(?:\$|\\\()(.*)(?:\$|\\\))")
 _LONGEST_ALT = 1000
+_LONGEST_TERM = 4
 # MathJax 2 leaves its drawings beside the script that holds the source.
 _DRAWINGS = (
     ".MathJax_Preview, .MathJax, .MathJax_Display, .MathJax_SVG, .MathJax_CHTML, .MJXc-display"
@@ -58,6 +64,19 @@ def normalise_maths(body: Element) -> None:
             outer.replace_with(formula)
 
 
+def flatten_fractions(body: Element) -> None:
+    """Write a raised number, a slash and a lowered number as `1/2`, and not as a power."""
+    for below in list(body.iter_elements("sub")):
+        slash = below.previous_sibling
+        above = slash.previous_sibling if isinstance(slash, Text) else None
+        if isinstance(slash, Text) and isinstance(above, Element) and above.tag == "sup":
+            parts = short_text(above, _LONGEST_TERM), short_text(below, _LONGEST_TERM)
+            if slash.data in ("/", "\u2044") and all(map(str.isdecimal, parts)):
+                slash.data = " {}/{}".format(*parts)
+                above.extract()
+                below.extract()
+
+
 def _is_formula(element: Element) -> bool:
     if element.tag == "script":
         return (element.attr("type") or "").startswith("math/tex")
@@ -70,6 +89,8 @@ def _is_formula(element: Element) -> bool:
         return False
     if ("\\" in alt or "^" in alt or "{" in alt or alt[0] == "$") and _TEX.search(alt):
         return not _FILE_NAME.search(alt)
+    if ("_" in alt or "=" in alt) and _PLAIN_FORMULA.fullmatch(alt):
+        return True
     names = element.attr("class") or names_of(element.parent)
     return not _FORMULA_CLASSES.isdisjoint(names.split()) and not _FILE_NAME.search(alt)
 

@@ -55,6 +55,7 @@ _LONGEST_UNDER_A_RULE = 1000
 _DESCENDANTS_SEARCHED = 30
 _DEEPEST_SHADOW = 8
 _LONGEST_CONTROL = 25
+_OPENERS = ("aria-controls", "popovertarget")
 _QUESTION_MARKS = ("?", "？")
 
 
@@ -99,7 +100,7 @@ def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: S
         for element in transparent:
             if element.attr("class") and any(element.iter_elements()):
                 del hidden[element]
-    for element in body.select("[hidden]"):
+    for element in body.select("[hidden], span[popover]"):
         if element.attr("hidden") != "until-found":
             hidden[element] = Effect.COLLAPSED
     dialogs = (dialog for dialog in body.iter_elements("dialog") if dialog.attr("open") is None)
@@ -137,7 +138,7 @@ def drop_hidden(body: Element, hidden: Hidden) -> None:
 
     @cache
     def opened() -> set[str | None]:
-        return {control.attr("aria-controls") for control in body.select("[aria-controls]")}
+        return {each.attr(name) for name in _OPENERS for each in body.select(f"[{name}]")}
 
     for element, effect in hidden.items():
         may_open = effect in (Effect.COLLAPSED, Effect.TRANSPARENT) and len(element)

@@ -1,11 +1,12 @@
 """Puts the chosen blocks in their final order: the headline first, and a name over each part."""
 
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from web_tools.extraction.html.outline import (
     HEADINGS,
     LABEL,
+    SUPER,
     Outline,
     Place,
     Style,
@@ -18,6 +19,7 @@ _HEADLINE_REACH = 6
 _LINES_SEARCHED = 60
 _LONGEST_PREAMBLE = 600
 _MOST_HEADLINE_BLOCKS = 8
+_MOST_NOTE_BLOCKS = 4
 
 
 def arrange(
@@ -50,6 +52,19 @@ def arrange(
         flags += [*kept[done:at], *[True] * len(new), kept[at]]
         done = at + 1
     return arranged + blocks[done:], flags + kept[done:]
+
+
+def keep_cited_notes(outline: Outline, kept: list[bool], targets: set[str]) -> None:
+    """Keep each note that a raised number in kept text leads to, wherever the page puts it."""
+    cited = {
+        style.href[1:]
+        for block in compress(outline.blocks, kept if targets else ())
+        for _, style in block.runs
+        if style.marks & SUPER and style.href and style.href[1:] in targets
+    }
+    for start, end, element in outline.ranges if cited else ():
+        if end - start <= _MOST_NOTE_BLOCKS and element.attr("id") in cited:
+            kept[start:end] = [True] * (end - start)
 
 
 def _keep_labels(outline: Outline, kept: list[bool]) -> None:
