@@ -52,9 +52,13 @@ def readability(page: dict) -> Result:
     """readability-lxml, then markdownify."""
     from markdownify import markdownify
     from readability import Document
+    from readability.readability import Unparseable
 
     document = Document(page["html"])
-    return Result(markdownify(document.summary()), document.short_title())
+    try:
+        return Result(markdownify(document.summary()), document.short_title())
+    except Unparseable:
+        return Result(refusal="unparseable")
 
 
 def installed() -> dict[str, Callable[[dict], Result]]:
