@@ -149,7 +149,7 @@ class WebClient:
             urls: Any iterable. It is read as the work goes on, on another thread.
             concurrency: The most URLs under way; 64 by default.
             per_host: The most on one host; 6 by default.
-            processes: How many extract a large run's pages: by default one a core, 0 for none.
+            processes: How many extract a large run's pages; about one a core unless set.
             store: A file in which to keep pages, so that a later run resumes or revalidates.
             links: Whether pages keep their link targets, in place of the client's setting.
             select: A CSS selector for the content, in place of the client's.

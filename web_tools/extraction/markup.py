@@ -34,10 +34,12 @@ def parse_body(html: str) -> Element:
 def _parse_in_pieces(text: str) -> Document:
     # This parser would put a shadow root out of reach. With no valid mode, it stays a template.
     text = _SHADOW_TEMPLATE.sub('<template shadowrootmode=""', text)
-    deadline = time.thread_time() + _SECONDS + _SECONDS_PER_CHAR * len(text)
+    seconds = _SECONDS + _SECONDS_PER_CHAR * len(text)
+    earliest, deadline = time.monotonic() + seconds, time.thread_time() + seconds
     with IncrementalParser(positions=False) as parser:
         for start in range(0, len(text), _PIECE_CHARS):
             parser.feed(text[start : start + _PIECE_CHARS])
-            if time.thread_time() > deadline:
+            # Reading the thread's own clock is a system call.
+            if time.monotonic() > earliest and time.thread_time() > deadline:
                 raise TooLargeError("The markup is nested too deeply to read. Use another source.")
         return parser.close()
