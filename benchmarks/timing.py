@@ -4,6 +4,14 @@ import inspect
 import statistics
 import time
 
+import psutil
+
+
+def cpu_seconds():
+    """Of this process and its workers."""
+    workers = psutil.Process().children()
+    return time.process_time() + sum(sum(worker.cpu_times()[:2]) for worker in workers)
+
 
 async def side_by_side(ways, rounds):
     """The median wall-clock milliseconds of each of `ways`, sync or async, after one warm-up."""

@@ -11,7 +11,7 @@ from contextlib import suppress
 import httpx
 
 from benchmarks.loopback import LOOPBACK, search_reply, serving
-from benchmarks.timing import side_by_side
+from benchmarks.timing import cpu_seconds, side_by_side
 from tests.rig.server import Response, hang
 from web_tools import DeadlineError, WebClient
 from web_tools.providers import SearXNG
@@ -106,10 +106,10 @@ async def queues(base):
     for name, call in calls.items():
         cost = {10: [], 500: []}
         for at_once in [10, 500] * 4:
-            started = time.process_time()
+            started = cpu_seconds()
             for _ in range(500 // at_once):
                 await asyncio.gather(*map(call, range(at_once)))
-            cost[at_once].append((time.process_time() - started) * 2)
+            cost[at_once].append((cpu_seconds() - started) * 2)
         few, many = (statistics.median(cost[at_once][1:]) for at_once in (10, 500))
         print(
             f"{name}, CPU a call: {few:.2f} ms with 10 queued, {many:.2f} with 500, "

@@ -5,8 +5,7 @@ import statistics
 import time
 import timeit
 
-import psutil
-
+from benchmarks.timing import cpu_seconds
 from tests.extraction.pdfs import pdf_of, slow_pdf
 from tests.rig.server import Response, Server
 from tests.rig.sites import any_page
@@ -22,12 +21,6 @@ SLOW = {
     "4 of 10 MB of XML": (4, "text/xml", b"<r>" + b"<a/>" * 2_400_000 + b"</r>"),
     "4 of 2 MB of Markdown, on threads": (4, "text/markdown", b"[a](b) " * 280_000),
 }
-
-
-def cpu_seconds():
-    """Of this process and its workers."""
-    workers = psutil.Process().children()
-    return time.process_time() + sum(sum(worker.cpu_times()[:2]) for worker in workers)
 
 
 def overhead(rounds=10, files=50):

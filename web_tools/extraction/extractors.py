@@ -45,8 +45,8 @@ class Extractors:
     """Reads the pages of one run, or a client's single fetches. All share threads and workers.
 
     Args:
-        processes: The most workers that a run uses at once; one more than the cores where None. At 0, small
-            pages stay on threads.
+        processes: The most workers that a run uses at once; one more than the cores where
+            None. At 0, small pages stay on threads.
         pages_expected: How many a run has, or 0 if that is not known. None for single fetches.
     """
 

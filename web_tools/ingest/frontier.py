@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from cachetools import LRUCache
 
 from web_tools.errors import InvalidURLError
-from web_tools.ingest.scope import Scope
+from web_tools.ingest.scope import ELSEWHERE, Scope
 from web_tools.models.outcome import Summary
 from web_tools.net.urls import URL, parse_url, url_key
 
@@ -73,6 +73,9 @@ class Frontier:
             if count % _LINKS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
             self._links_met[link] = True
+            if self.scope.is_plainly_elsewhere(link):
+                self._summary.skipped[ELSEWHERE] += 1
+                continue
             if not (url := parse_link(link)) or url_key(url) in self._found:
                 continue
             if objection := self.scope.objection(url):

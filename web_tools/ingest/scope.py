@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from web_tools.net.urls import URL, origin_of, site_of
 
+ELSEWHERE = "on other sites"
 _NO_TEXT = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"
     r"|zip|t?gz|bz2|xz|zst|7z|rar|tar|whl|jar|exe|msi|dmg|pkg|deb|rpm|apk|iso|css|woff2?|[ot]tf)\Z",
@@ -36,6 +37,11 @@ class Scope:
         """A quick first look, which spares parsing most of a large site's sitemaps."""
         return bool(self.include) or self.folder.rstrip("/") in unquote(link)
 
+    def is_plainly_elsewhere(self, link: str) -> bool:
+        """A quick first look at an absolute link. Most of a page's are to other sites."""
+        host = self.site.partition(":")[0]
+        return link.isascii() and "%" not in link and host not in link.lower()
+
     def contains(self, url: URL) -> bool:
         """Whether `url` is on the site and in the folder, whatever the patterns say."""
         return site_of(url) == self.site and f"{url.path}/".startswith(self.folder)
@@ -43,7 +49,7 @@ class Scope:
     def objection(self, url: URL) -> str | None:
         """Why `url` is no part of the crawl, if it is not."""
         if site_of(url) != self.site:
-            return "on other sites"
+            return ELSEWHERE
         if not self.include and not self.contains(url):
             return f"outside {self.folder}"
         if _matches(url, self.exclude) or (self.include and not _matches(url, self.include)):
