@@ -19,7 +19,7 @@ SLOW = {
     "4 of 10 MB of HTML": (4, "text/html", b"<html>" + b"<p>x" * 2_400_000),
     "4 of 10 MB of CSV": (4, "text/csv", b"a,b\n" * 2_400_000),
     "4 of 10 MB of XML": (4, "text/xml", b"<r>" + b"<a/>" * 2_400_000 + b"</r>"),
-    "4 of 2 MB of Markdown, on threads": (4, "text/markdown", b"[a](b) " * 280_000),
+    "4 of 2 MB of Markdown": (4, "text/markdown", b"[a](b) " * 280_000),
 }
 
 
