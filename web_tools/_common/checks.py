@@ -61,22 +61,19 @@ def _literals(annotation: Any) -> list[str]:
     return [word for part in getattr(annotation, "__args__", ()) for word in _literals(part)]
 
 
-class KnownKeywords:
-    """Turns a mistyped constructor keyword into a `ConfigError` that names the nearest one."""
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A frozen dataclass whose fields are checked against their annotations."""
+
+    _error: ClassVar[type[WebError]] = ConfigError
 
     def __new__(cls, *_args: Any, **keywords: Any) -> Self:
+        """Turns a mistyped keyword into a `ConfigError` that names the nearest one."""
         code = cls.__init__.__code__
         if not code.co_flags & inspect.CO_VARKEYWORDS:
             known = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
             reject_unknown(f"{cls.__name__} setting", keywords, known)
         return super().__new__(cls)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings(KnownKeywords):
-    """A frozen dataclass whose fields are checked against their annotations."""
-
-    _error: ClassVar[type[WebError]] = ConfigError
 
     def __post_init__(self) -> None:
         hints = _type_hints(type(self))

@@ -44,11 +44,11 @@ async def deliver(
                 page = outcome.page.cut(max_chars) if outcome.page else None
                 now = _digest_of(page) if store and page else None
                 before = store.last_delivered(outcome.url) if store else None
-                if store and now != before and (before or not page):
+                if store and before and now != before:
                     await store.set_delivered(outcome.url, None)
                 await asyncio.wait([upcoming], timeout=_SECONDS_TO_LOOK_AHEAD)
                 is_last = ended and not await upcoming
-                if store and now != before and is_last:
+                if store and now and now != before and is_last:
                     await store.set_delivered(outcome.url, now)
                 pages.pending -= 1
                 may_be_last = pages.pending <= _POSSIBLE_DUPLICATES * pages.is_crawl

@@ -22,7 +22,6 @@ def _name(words: str) -> int:
 MAIN = _name("<<main")
 ARTICLE = _name("<<article")
 SECTION = _name("<<section")
-FORM = _name("<<form")
 DEFINITIONS = _name("<<dl")
 TERM = _name("<<dt")
 NOTE = _name("admonition note tip warning")
