@@ -30,8 +30,8 @@ def test_chunks_follow_headings_and_carry_their_path():
 def test_page_markers_become_page_numbers():
     page = "<!-- page 1 -->\n\n# Report\n\nFirst.\n\n<!-- page 3 -->\n\nThird."
     assert Document(page).chunks() == [
-        Chunk("# Report\n\nFirst.", ("Report",), 1, 0),
-        Chunk("Third.", ("Report",), 3, 1),
+        Chunk("# Report\n\nFirst.", ("Report",), 1, 0, "page=1"),
+        Chunk("Third.", ("Report",), 3, 1, "page=3"),
     ]
 
 

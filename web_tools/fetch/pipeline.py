@@ -152,5 +152,15 @@ async def _extract(
 def _masked(page: Page, secrets: tuple[str, ...]) -> Page:
     """`page` without secrets that its bytes did not show: in a PDF, or split by markup."""
     links = [(hide(url, secrets), hide(text, secrets)) for url, text in page.links]
-    page = hide_in_fields(page, secrets)
-    return replace(page, packed_links=page.packed_links and pack_links(page.url, links))
+    masked = hide_in_fields(page, secrets)
+    return replace(
+        masked,
+        notes={code: hide(note, secrets) for code, note in page.notes.items()},
+        # Masking moves the text, and its offsets with it.
+        anchors={
+            name: at
+            for name, at in page.anchors.items()
+            if masked.markdown == page.markdown and hide(name, secrets) == name
+        },
+        packed_links=page.packed_links and pack_links(page.url, links),
+    )

@@ -12,7 +12,7 @@ from web_tools.errors import StatusError, UnreadableError
 from web_tools.models.displayed import Displayed
 from web_tools.models.links import Link, resolve_links, unpack_links
 from web_tools.models.trail import Attempt
-from web_tools.reading import Chunk, Document, Reranker, labelled_links
+from web_tools.reading import Chunk, Document, Reranker, deep_link, labelled_links
 
 Redirect = Literal["permanent", "refresh", "temporary"]  # from the most lasting
 GONE_STATUSES = (404, 410)
@@ -34,6 +34,7 @@ class Page(Displayed):
         notes: Why this may be less than the page, as a sentence for each code: `paywalled`,
             `continues`, `framed`, `embedded`, `select_unmatched`, `drop_unmatched` or
             `selectors_unused`.
+        anchors: The page's own ids, each with its offset in `markdown`.
         packed_links: What `links` is made from. Its form may change.
         outlinks: Every http(s) link on the page, menus included. Filled in by crawls.
         html: The HTML, when a remote fetcher was asked for it.
@@ -54,6 +55,7 @@ class Page(Displayed):
     canonical_url: str | None = None
     next_url: str | None = None
     notes: dict[str, str] = field(default_factory=dict, hash=False)
+    anchors: dict[str, int] = field(default_factory=dict, hash=False)
     packed_links: bytes | None = None
     outlinks: tuple[str, ...] = ()
     html: str | None = None
@@ -71,7 +73,9 @@ class Page(Displayed):
         """The Markdown, parsed: its `outline`, `window`s by offset, and scored `passages`."""
         # Not `cached_property`: under gevent, its lock is unsafe between threads.
         kept: dict[str, Document] = vars(self)
-        return kept.get("_document") or kept.setdefault("_document", Document(self.markdown))
+        return kept.get("_document") or kept.setdefault(
+            "_document", Document(self.markdown, self.anchors)
+        )
 
     @property
     def links(self) -> tuple[Link, ...]:
@@ -83,6 +87,10 @@ class Page(Displayed):
         if self.packed_links is not None:
             return unpack_links(self.packed_links)
         return resolve_links(self.url, labelled_links(self.markdown))
+
+    def link_to(self, anchor: str | None) -> str:
+        """The address that opens this page at a chunk's `anchor`; `url` itself for None."""
+        return deep_link(self.url, anchor)
 
     def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
         """The parts that best answer `query`, in page order under their headings, gaps marked.
@@ -113,12 +121,13 @@ class Page(Displayed):
         """This page with at most `max_chars` of Markdown, marked `truncated` if any was lost."""
         if max_chars is None or len(self.markdown) <= max_chars:
             return self
-        return replace(self, markdown=self.markdown[:max_chars], truncated=True)
+        anchors = {name: at for name, at in self.anchors.items() if at < max_chars}
+        return replace(self, markdown=self.markdown[:max_chars], anchors=anchors, truncated=True)
 
     def to_dict(self) -> dict[str, Any]:
-        """This page as plain JSON data, without its `links`."""
+        """This page as plain JSON data, without its `links` and `anchors`."""
         data = as_dict(self) | {"notes": dict(self.notes)}
-        del data["packed_links"]
+        del data["packed_links"], data["anchors"]
         return data
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """Markdown to sections, passages and chunks. No I/O; NumPy is imported by the first query."""
 
+from web_tools.reading.anchors import deep_link
 from web_tools.reading.document import Document, Passage, Window, rank
 from web_tools.reading.layout import fenced
 from web_tools.reading.links import (
@@ -19,6 +20,7 @@ __all__ = [
     "Passage",
     "Reranker",
     "Window",
+    "deep_link",
     "fenced",
     "labelled_links",
     "link_targets",

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from _thread import RLock  # gevent does not patch it; its own locks keep to one thread
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from web_tools._common.checks import check_count
 from web_tools.errors import InvalidRequestError
+from web_tools.reading.anchors import Anchors
 from web_tools.reading.cutting import Cutter
 from web_tools.reading.excerpt import Excerpt
 from web_tools.reading.layout import Layout
@@ -56,20 +57,32 @@ class Passage:
 
 
 class Document:
-    """Markdown that is parsed and indexed once, on first need. Threads may share it."""
+    """Markdown that is parsed and indexed once, on first need. Threads may share it.
 
-    def __init__(self, markdown: str) -> None:
+    `anchors` are the page's own ids, each with its offset in `markdown`.
+    """
+
+    def __init__(self, markdown: str, anchors: Mapping[str, int] | None = None) -> None:
         self.markdown = markdown
+        self._ids = anchors or {}
         self._locks: dict[int, RLock] = {}  # by process: a fork may inherit one held
         self._parts: dict[str, Any] = {}
 
-    def __reduce__(self) -> tuple[type[Document], tuple[str]]:
-        return Document, (self.markdown,)
+    def __reduce__(self) -> tuple[type[Document], tuple[object, ...]]:
+        return Document, (self.markdown, self._ids)
 
     @property
     def outline(self) -> Sequence[Heading]:
         """The headings, in order."""
         return self._sections.outline
+
+    def anchor_at(self, offset: int) -> str | None:
+        """The id of the section or definition that `offset` is in, or `page=7` in a PDF."""
+        return self._anchors.at(offset, self._sections.starts_at(offset))
+
+    def offset_of(self, fragment: str) -> int | None:
+        """Where a URL's fragment, without its `#`, opens this text. None if it names no place."""
+        return self._anchors.find(fragment, ((each.text, each.offset) for each in self.outline))
 
     def window(self, offset: int = 0, max_chars: int = 12_000) -> Window:
         """At most `max_chars` from `offset`, cut between blocks. Go on from the result's `end`.
@@ -118,7 +131,7 @@ class Document:
                 "`lambda text: len(tokenizer.encode(text))`."
             )
         limit = check_count("max_chars", max_chars)
-        return split_into_chunks(self._layout, self._sections, limit, length)
+        return split_into_chunks(self._layout, self._sections, limit, length, self.anchor_at)
 
     @property
     def _layout(self) -> Layout:
@@ -127,6 +140,10 @@ class Document:
     @property
     def _sections(self) -> Sections:
         return self._once("sections", lambda: Sections(self._layout))
+
+    @property
+    def _anchors(self) -> Anchors:
+        return self._once("anchors", lambda: Anchors(self._layout, self._ids))
 
     @property
     def _index(self) -> Index:

@@ -31,12 +31,14 @@ class Chunk:
         headings: The headings that it stands under, outermost first.
         page_number: Its page in a PDF, from 1; else None.
         index: Its place among the page's chunks, from 0.
+        anchor: The id of its section or definition on the page, or `page=7` in a PDF; else None.
     """
 
     text: str
     headings: tuple[str, ...]
     page_number: int | None
     index: int
+    anchor: str | None = None
 
     def __repr__(self) -> str:
         return f"<Chunk {self.index} {clip(self.text, 60)!r}, {len(self.text):,} chars>"
@@ -53,19 +55,29 @@ class Sections:
         )
         self._offsets = [heading.offset for heading in self.outline]
         self._paths: list[tuple[str, ...]] = [()]
+        self._starts: list[tuple[int, ...]] = [()]
         levels: list[int] = []
         for heading in self.outline:
             while levels and levels[-1] >= heading.level:
                 levels.pop()
             self._paths.append((*self._paths[-1][: len(levels)], heading.text))
+            self._starts.append((*self._starts[-1][: len(levels)], heading.offset))
             levels.append(heading.level)
 
     def path_at(self, offset: int) -> tuple[str, ...]:
         return self._paths[bisect_right(self._offsets, offset)]
 
+    def starts_at(self, offset: int) -> tuple[int, ...]:
+        """Where each of the sections around `offset` starts, outermost first."""
+        return self._starts[bisect_right(self._offsets, offset)]
+
 
 def split_into_chunks(
-    layout: Layout, sections: Sections, limit: int, length: Callable[[str], int]
+    layout: Layout,
+    sections: Sections,
+    limit: int,
+    length: Callable[[str], int],
+    anchor_at: Callable[[int], str | None],
 ) -> list[Chunk]:
     """Chunks that never span two sections or two pages."""
     cutter = Cutter(layout, limit, length)
@@ -77,7 +89,8 @@ def split_into_chunks(
             else:
                 text, start = cutter.take(start, stop)
             if text := text.lstrip("\r\n").rstrip():
-                chunks.append(Chunk(text, sections.path_at(start - 1), page_number, len(chunks)))
+                path, anchor = sections.path_at(start - 1), anchor_at(start - 1)
+                chunks.append(Chunk(text, path, page_number, len(chunks), anchor))
     return chunks
 
 

@@ -29,6 +29,7 @@ _FEWEST_MENU_LINKS, _MOST_MENU_LINKS = 3, 3000
 _LONGEST_MENU_LABEL = 35
 _DEEPEST_MENU = 4
 _MOST_SYNONYMS = 12
+_MOST_TARGETS = 50
 _CENTS = re.compile(r"[.,]?\d\d(?!\d)")
 _NEVER_IN_MENUS = ("h1", "main", "nav", "pre", "table")
 _BLOCK_TAGS = frozenset(
@@ -74,7 +75,10 @@ BlockRange = tuple[int, int, Element]
 
 @dataclass(slots=True)
 class TextBlock:
-    """A line or a paragraph; or, where `whole` is set, a listing, a data table or a menu."""
+    """A line or a paragraph; or, where `whole` is set, a listing, a data table or a menu.
+
+    `targets` are the elements with an id that begin in it or just before it.
+    """
 
     runs: list[TextRun]
     place: Place
@@ -83,6 +87,8 @@ class TextBlock:
     pictures_before: int = 0
     inputs_before: int = 0
     whole: Element | None = None
+    targets: Sequence[Element] = ()
+    parent: Element | None = None
 
     @property
     def is_menu(self) -> bool:
@@ -125,6 +131,7 @@ def walk(
     """The blocks of `root`, which lies at `place`. With `flat`, no element is kept whole."""
     runs: list[TextRun] = []
     inline: list[Element] = []
+    targets: tuple[Element, ...] = ()
     style = Style()
     follows_break = False
     # The outermost elements that have ended, and begun, since the last text.
@@ -136,9 +143,12 @@ def walk(
     children: Iterator[Node] = iter((root,))
 
     def end_block() -> TextBlock:
-        nonlocal runs, inline, pictures, inputs, count
-        block = TextBlock(runs, place, inline, follows_break, pictures, inputs)
-        runs, inline, pictures, inputs, count = [], [], 0, 0, count + 1
+        nonlocal runs, inline, pictures, inputs, targets, count
+        parent = stack[-1][0] if stack else None
+        block = TextBlock(
+            runs, place, inline, follows_break, pictures, inputs, None, targets, parent
+        )
+        runs, inline, pictures, inputs, targets, count = [], [], 0, 0, (), count + 1
         return block
 
     while True:
@@ -176,12 +186,15 @@ def walk(
                 if runs:
                     yield end_block()
                 follows_break = False
-                if tag in _MAY_STAY_WHOLE and not flat and _stays_whole(node, place):
-                    if next(node.stripped_strings, None):
-                        count += 1
-                        add_range((count - 1, count, node))
-                        yield TextBlock([], place, [], whole=node)
-                    continue
+            if node.attr("id") or (tag == "a" and node.attr("name")):
+                targets = (*targets[-_MOST_TARGETS:], node)
+            if tag in _MAY_STAY_WHOLE and not flat and _stays_whole(node, place):
+                if next(node.stripped_strings, None):
+                    count += 1
+                    add_range((count - 1, count, node))
+                    yield TextBlock([], place, [], whole=node, targets=targets, parent=node)
+                    targets = ()
+                continue
             if not len(node):
                 closed, opened = node, None
                 if runs:

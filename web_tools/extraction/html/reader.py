@@ -45,7 +45,8 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
     draft = Draft(addresses, links=options.links, title=source.title)
     if selected := source.selection.selected():
         blocks = chain.from_iterable(walk(each, images=options.images) for each in selected)
-        draft.markdown, refresh = to_markdown(blocks, repeat(True), addresses, options), None
+        draft.markdown, draft.anchors = to_markdown(blocks, repeat(True), addresses, options)
+        refresh = None
     else:
         refresh = _read_content(source, draft, options)
     declared = metadata.next_links + source.anchors.next_links
@@ -54,6 +55,7 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
     page = Page(
         url=url,
         markdown=draft.markdown,
+        anchors=draft.anchors,
         title=draft.title,
         author=metadata.author(source.body, draft.opening),
         published=metadata.published(source.body, draft.opening, url),
@@ -73,7 +75,7 @@ def fragment_to_markdown(html: str, *, url: str, options: ExtractOptions) -> str
     """Convert all of `html`, with no search for its main content."""
     document = parse_markup(html)
     blocks = walk(visible_body(document), images=options.images)
-    return to_markdown(blocks, repeat(True), Addresses(document.base_url(url)), options)
+    return to_markdown(blocks, repeat(True), Addresses(document.base_url(url)), options)[0]
 
 
 def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str | None:
@@ -101,7 +103,7 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
     keep_cited_notes(start, kept, note_targets(source.anchors))
     headline = None if options.extractor == "full" else draft.title
     blocks, flags = arrange(start, kept, headline)
-    draft.markdown = to_markdown(
+    draft.markdown, draft.anchors = to_markdown(
         chain(blocks, page.rest(kept, chooser)),
         chain(flags, repeat(True)),
         source.addresses,

@@ -35,7 +35,8 @@ def arrange(
         runs = [run for at in headline for run in ((" ", Style()), *blocks[at].runs)]
         if all(style.href for text, style in runs if str(text).strip()):  # A link to this page.
             runs = [(text, Style(style.marks)) for text, style in runs]
-        added[0] = [TextBlock(runs, Place(1), [])]
+        targets = [each for at in headline for each in blocks[at].targets]
+        added[0] = [TextBlock(runs, Place(1), [], targets=targets)]
         for at in range(headline.stop):
             # A linked `h1` above the headline is the site's name.
             is_own = kept[at] and at not in headline and not _is_linked_h1(blocks[at])
@@ -130,4 +131,4 @@ def _letters(text: str) -> str:
 def _post_heading(post: Post, first: TextBlock) -> TextBlock:
     around = tuple(each for each in first.place.nest if post.element not in each.ancestors)
     text = f"@{post.author}" + " (accepted answer)" * post.is_accepted
-    return TextBlock([(text, Style())], Place(2, around), [])
+    return TextBlock([(text, Style())], Place(2, around), [], targets=first.targets)

@@ -19,6 +19,7 @@ class Draft:
         self._links = links
         self.title = title
         self.markdown = ""
+        self.anchors: dict[str, int] = {}
         self.opening: list[str] = []  # The lines where a byline would be.
         self.notes: dict[str, str] = {}
         self.next_url: str | None = None
@@ -30,6 +31,8 @@ class Draft:
             headline, _, rest = self.markdown.partition("\n\n")
             parts = (headline, lines, rest) if headline[:2] == "# " else (lines, self.markdown)
             self.markdown = "\n\n".join(filter(None, parts))
+            shift = len(lines) + 2
+            self.anchors = {name: at and at + shift for name, at in self.anchors.items()}
 
     def note_embedded(self) -> None:
         """Note that the text was not on show."""

@@ -21,23 +21,33 @@ from web_tools.extraction.html.tables import table_to_markdown
 from web_tools.extraction.html.write.escaping import escape, escape_line_start, pairable
 from web_tools.extraction.html.write.inline import InlineWriter
 from web_tools.extraction.html.write.margins import Margins
+from web_tools.extraction.html.write.targets import Targets
 from web_tools.models.options import ExtractOptions
 
 _CLOSING_HASHES = re.compile(r" (?=#+$)")
+_PARTING = re.compile(r"\A\n(?:[> ]*\n)?")
 _LONGEST_TERM = 1000
 
 
 def to_markdown(
     blocks: Iterable[TextBlock], kept: Iterable[bool], addresses: Addresses, options: ExtractOptions
-) -> str:
-    """The Markdown of those `blocks` that are `kept`."""
-    writer = _BlockWriter(addresses, options)
-    parts = map(writer.write, _paragraphs(blocks, kept, images=options.images))
-    return "".join(parts).lstrip("\n")
+) -> tuple[str, dict[str, int]]:
+    """The Markdown of those `blocks` that are `kept`, and the offset in it of each of their ids."""
+    writer, targets = _BlockWriter(addresses, options), Targets()
+    parts: list[str] = []
+    size = 0
+    for lines in _paragraphs(blocks, kept, targets, images=options.images):
+        if part := writer.write(lines):
+            # Past the line that parts it from the block before, which in a quote is not empty.
+            text = part.lstrip("\n") if part[1] == "\n" else _PARTING.sub("", part)
+            parts.append(part if parts else part.lstrip("\n"))
+            size += len(parts[-1])
+            targets.place(lines, text, size - len(text))
+    return "".join(parts), targets.offsets
 
 
 def _paragraphs(
-    blocks: Iterable[TextBlock], kept: Iterable[bool], *, images: bool
+    blocks: Iterable[TextBlock], kept: Iterable[bool], targets: Targets, *, images: bool
 ) -> Iterator[list[TextBlock]]:
     """The kept blocks, with lines that only a `br` parts grouped together."""
     lines: list[TextBlock] = []
@@ -46,10 +56,13 @@ def _paragraphs(
             yield lines
             lines = []
         if not keep:
+            if block.targets:
+                targets.pass_over(block)
             continue
         if block.whole and block.is_menu:
+            targets.pass_over(block)
             menu = walk(block.whole, images=images, flat=True, place=block.place)
-            yield from _paragraphs(menu, repeat(True), images=images)
+            yield from _paragraphs(menu, repeat(True), targets, images=images)
         else:
             lines.append(block)
     if lines:

@@ -1,0 +1,80 @@
+"""The places in a text that a URL's fragment can name."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import quote, unquote
+
+from web_tools.reading.layout import Kind, Layout
+
+_WORD = re.compile(r"[^\W_]+")
+_PDF_PAGE = re.compile(r"(?:^|&)page=0*(\d{1,9})(?:&|$)")
+_LONGEST_LINE = 300
+# GitHub and GitLab put this before each id in a README, and their scripts look for it.
+_USER_CONTENT = "user-content-"
+
+
+class Anchors:
+    """A page's ids by offset. A PDF's page markers count as `page=7`."""
+
+    def __init__(self, layout: Layout, offsets: Mapping[str, int]) -> None:
+        self._text = layout.text
+        pages = (block for block in layout.blocks if block.kind is Kind.PAGE and not offsets)
+        self._offsets = offsets or {f"page={block.number}": block.start for block in pages}
+        self._are_pages = not offsets
+        self._names: dict[int, list[str]] = {}
+        for name, offset in self._offsets.items():
+            self._names.setdefault(offset, []).append(name)
+        self._places = sorted(self._names)
+
+    def at(self, offset: int, section_starts: Sequence[int]) -> str | None:
+        """The id to cite for `offset`, given where the sections around it start, outermost first.
+
+        That is its section's own; else the last one inside that section; else an outer section's.
+        """
+        before = bisect_right(self._places, offset)
+        if not before:
+            return None
+        last = self._places[before - 1]
+        if self._are_pages:
+            return self._names[last][0]
+        *outer, own = section_starts or [0]
+        places = (own, *([last] if last > own else []), *reversed(outer))
+        return next((self._best_name(place) for place in places if place in self._names), None)
+
+    def find(self, fragment: str, headings: Iterable[tuple[str, int]]) -> int | None:
+        """The offset of the id in `fragment`; failing that, of the heading that it spells."""
+        name = unquote(fragment := fragment.partition(":~:")[0])
+        if self._are_pages and (page := _PDF_PAGE.search(name)):
+            # A page with no text has no marker, so the next one stands for it.
+            later = (at for each, at in self._offsets.items() if int(each[5:]) >= int(page[1]))
+            return next(later, None)
+        for each in (fragment, name, _USER_CONTENT + name):
+            if each in self._offsets:
+                return self._offsets[each]
+        letters = "".join(_words(name))
+        return next(
+            (at for text, at in headings if letters and "".join(_words(text)) == letters), None
+        )
+
+    def _best_name(self, place: int) -> str:
+        """Of several, the one that spells its line: `index-3` changes with each build."""
+        line = set(_words(self._text[place : place + _LONGEST_LINE].partition("\n")[0]))
+        return max(reversed(self._names[place]), key=lambda name: _fit(_words(name), line))
+
+
+def deep_link(url: str, anchor: str | None) -> str:
+    """The address that opens `url` at `anchor`. A single-page app's route has no room for one."""
+    address, _, fragment = url.partition("#")
+    if not anchor or fragment.startswith(("/", "!")):
+        return url
+    return f"{address}#{quote(anchor, safe='/?:@!$&*+,;=', errors='replace')}"
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _fit(words: list[str], line: set[str]) -> tuple[int, int]:
+    shared = sum(word in line and not word.isdigit() for word in words)
+    return shared, -sum(word.isdigit() for word in words)
