@@ -9,7 +9,7 @@ import pytest
 
 from web_tools import extract
 from web_tools.errors import BlockedError, NeedsJavaScriptError, WebError
-from web_tools.extraction.html import read_html
+from web_tools.extraction.html.reader import read_html
 from web_tools.models.options import ExtractOptions, Refresh
 
 URL = "https://a.example/news/story"

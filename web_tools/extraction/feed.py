@@ -10,7 +10,7 @@ from turbohtml import Document as Tree
 from turbohtml import Element, Entry, HTMLParseError, parse_xml
 
 from web_tools._common.dates import parse_date
-from web_tools.extraction.html import fragment_to_markdown
+from web_tools.extraction.html.reader import fragment_to_markdown
 from web_tools.extraction.markup import parse_markup
 from web_tools.extraction.text import web_links
 from web_tools.extraction.xml import mend, read_xml

@@ -47,7 +47,7 @@ class Format:
 # Readers accept junk before the signature; its binary comment then tells a file from a mention.
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
 
-HTML = Format("HTML", "text/html", "html:read_html", roots=("html",), labels=r"[/+]x?html")
+HTML = Format("HTML", "text/html", "html.reader:read_html", roots=("html",), labels=r"[/+]x?html")
 PDF = Format(
     "PDF", "application/pdf", "pdf:read_pdf", _PDF, max_bytes=MAX_PDF_BYTES, in_worker=True
 )
