@@ -8,11 +8,11 @@ import weakref
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from web_tools._common.checks import Count, Whole, check_count, checked, reject_unknown
 from web_tools._common.signatures import with_keywords_of
-from web_tools._runtime import loop
+from web_tools._runtime import loop, tracing
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
 from web_tools.ingest.run import AsyncRun, Run, RunPlan, Urls
@@ -20,6 +20,7 @@ from web_tools.models.page import Page
 from web_tools.models.request import PageRequest, Query
 from web_tools.models.results import SearchResults
 from web_tools.reading import Reranker
+from web_tools.routing.report import span_attributes
 from web_tools.search.read import (
     Filters,
     SourcedPassage,
@@ -29,7 +30,9 @@ from web_tools.search.read import (
 )
 from web_tools.settings.client import ClientSettings
 
-_CACHED_SEARCHES = 256
+if TYPE_CHECKING:
+    from web_tools._engine import Engine, Shared
+    from web_tools.settings.chains import ApiKeys
 
 
 class SearchOptions(Filters, total=False):
@@ -57,6 +60,8 @@ class WebClient:
             `WEB_TOOLS_ALLOW_NETWORKS`.
         allow_domains: If given, the only domains (with their subdomains) in results and fetches.
         block_domains: Domains kept out of results and fetches.
+        language: The language of searches that name none.
+        max_paid_calls: The most requests that this client ever sends to providers that charge.
         links: Whether pages keep their link targets.
         images: Whether pages keep their images.
         extractor: `auto` picks the main content, `readability` an article, `full` the whole body.
@@ -76,6 +81,23 @@ class WebClient:
     def __init__(self, **settings: Any) -> None:
         reject_unknown("WebClient setting", settings, ClientSettings.keywords())
         self._settings = ClientSettings(**settings)
+        self._family = _Family()
+
+    def with_options(self, *, api_keys: ApiKeys | None = None, **settings: Any) -> Self:
+        """A client for one tenant, which shares this one's connections, pacing and health.
+
+        Cached answers are shared only where keys, cookies and domain lists are the same. A
+        tenant's bad key or spent quota starts no cooldown for the others.
+
+        Args:
+            api_keys: Keys, or key functions, by provider name. Each provider must be in a chain.
+            settings: Those of `WebClient`, except `allow_networks`, `network` and
+                `cache_seconds`. This client's domain lists and `max_paid_calls` hold as well.
+        """
+        derived = object.__new__(type(self))
+        vars(derived).update(vars(self), _is_derived=True, _live=None)
+        derived._settings = self._settings.derive(api_keys, settings)
+        return derived
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **overrides: Any) -> Self:
@@ -210,7 +232,10 @@ class WebClient:
         return await loop.arun(self._retrieve(query, k, read, reranker, filters))
 
     def close(self) -> None:
-        """Close the open connections. Forgetting to is harmless, and so is later use."""
+        """Close the open connections. Forgetting to is harmless, and so is later use.
+
+        A derived client leaves them open, for the others that share them.
+        """
         loop.run(self._close())
 
     async def aclose(self) -> None:
@@ -230,7 +255,7 @@ class WebClient:
         await self.aclose()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_settings": self._settings}
+        return {"_settings": self._settings, "_family": _Family()}
 
     def __repr__(self) -> str:
         search, fetch = (
@@ -238,19 +263,17 @@ class WebClient:
         )
         return f"WebClient(search={search}, fetch={fetch})"
 
-    _live: tuple[asyncio.AbstractEventLoop, _Engine] | None = None
+    _is_derived = False
+    _live: Engine | None = None
 
     @property
-    def _engine(self) -> _Engine:
-        """Made on the loop at first use, and again after a fork or a pickle."""
-        home = asyncio.get_running_loop()
-        if self._live is None or self._live[0] is not home:
-            self._live = home, _Engine(self._settings)
-            closing = weakref.finalize(
-                self, loop.start_soon, home, self._live[1].connections.aclose
-            )
-            closing.atexit = False
-        return self._live[1]
+    def _engine(self) -> Engine:
+        shared = self._family.shared(self._settings)
+        if self._live is None or self._live.shared is not shared:
+            from web_tools._engine import Engine
+
+            self._live = Engine(self._settings, shared)
+        return self._live
 
     async def _search(
         self,
@@ -268,17 +291,20 @@ class WebClient:
             checked("read_chars", read_chars, Count, InvalidRequestError)
             self._settings.require_fetching()
         given = {name: value for name, value in fields.items() if value is not None}
+        given.setdefault("language", self._settings.language)
         query = Query(text=text, max_snippet_chars=self._settings.max_snippet_chars, **given)
         if not self._settings.searchers:
             raise ConfigError(f"Searching is turned off by {self._settings.search_reason}.")
         call = partial(self._engine.search_chain.search, query, fused=bool(fuse))
-        results = await self._engine.searches.get((query, bool(fuse)), call, fresh=fresh)
-        if not read:
-            return results
-        fetch = partial(self._fetch_for_passages, fresh=fresh)
-        return await attach_passages(
-            fetch, results, count=read, max_chars=read_chars, reranker=reranker
-        )
+        with tracing.span("web_tools.search") as span:
+            results = await self._engine.searches.get((query, bool(fuse)), call, fresh=fresh)
+            span.set(partial(span_attributes, results))
+            if not read:
+                return results
+            fetch = partial(self._fetch_for_passages, fresh=fresh)
+            return await attach_passages(
+                fetch, results, count=read, max_chars=read_chars, reranker=reranker
+            )
 
     async def _fetch(self, url: str, max_chars: int | None, fresh: bool) -> Page:
         if max_chars is not None:
@@ -312,31 +338,27 @@ class WebClient:
         return await best_passages(self._fetch_for_passages, results, limit=k, reranker=reranker)
 
     async def _close(self) -> None:
-        await self._engine.connections.aclose()
+        if not self._is_derived:
+            await self._engine.shared.connections.aclose()
 
 
-class _Engine:
-    """A client's live parts. They are used only on the loop thread, so they need no locks."""
+class _Family:
+    """A client and all that are derived from it. Their connections close with the last of them."""
 
-    def __init__(self, settings: ClientSettings) -> None:
-        from web_tools.fetch.pipeline import Pipeline
-        from web_tools.net.connections import Connections
-        from web_tools.routing.cache import Cache, SingleFlight
-        from web_tools.routing.report import as_reused
-        from web_tools.routing.turn import chain_members
-        from web_tools.search.chain import SearchChain
+    _live: tuple[asyncio.AbstractEventLoop, Shared] | None = None
 
-        self.connections = Connections(settings.guard)
-        health: dict[int, Any] = {}  # a provider in both chains has one
-        searchers = chain_members(settings.searchers, settings.search_timeouts, health)
-        fetchers = chain_members(settings.fetchers, settings.fetch_timeouts, health)
-        self.search_chain = SearchChain(
-            searchers, self.connections, settings.budget, settings.hedge
-        )
-        self.searches: SingleFlight[SearchResults] = SingleFlight(
-            Cache(_CACHED_SEARCHES, settings.cache_seconds), bool, partial(as_reused, "search")
-        )
-        self.pipeline = Pipeline(fetchers, self.connections, settings.cache_seconds)
+    def shared(self, settings: ClientSettings) -> Shared:
+        """Made on the loop at first use, and again after a fork."""
+        home = asyncio.get_running_loop()
+        if self._live is None or self._live[0] is not home:
+            from web_tools._engine import Shared
+
+            self._live = home, Shared(settings)
+            closing = weakref.finalize(
+                self, loop.start_soon, home, self._live[1].connections.aclose
+            )
+            closing.atexit = False
+        return self._live[1]
 
 
 def client_or_default(client: object) -> WebClient:

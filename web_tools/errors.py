@@ -97,6 +97,12 @@ class RobotsRefusedError(RefusedError):
     code = "robots_refused"
 
 
+class PaidLimitError(WebError):
+    """A provider that charges was not asked, since `max_paid_calls` is reached."""
+
+    code = "paid_limit"
+
+
 # The wire.
 
 

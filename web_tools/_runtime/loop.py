@@ -242,6 +242,7 @@ async def _off_the_loop(
 ) -> T:
     home = asyncio.get_running_loop()
     future: asyncio.Future[T] = home.create_future()
+    context = copy_context()  # a user's function may read the caller's variables
 
     def end(settle: Callable[[Any], None], outcome: object) -> None:
         if held:
@@ -251,7 +252,7 @@ async def _off_the_loop(
 
     def job() -> None:
         try:
-            ending = partial(end, future.set_result, None if future.done() else work())
+            ending = partial(end, future.set_result, None if future.done() else context.run(work))
         except StopIteration:  # asyncio's futures cannot carry it, and the caller would hang
             ending = partial(end, future.set_exception, RuntimeError("StopIteration was raised."))
         except BaseException as error:

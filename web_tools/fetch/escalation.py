@@ -72,7 +72,7 @@ class FetchChain:
         ahead = {
             m: m.skipped_because(why) for m, why in cooling.items() if m.position < member.position
         }
-        trail = finish_trail("fetch", (ahead | attempts).values())
+        trail = finish_trail("fetch", (ahead | attempts).values(), url)
         if entry is None:
             errors = [turn.error for turn in turns if turn.error] or list(filter(None, [withheld]))
             here = [member.position for member in self.members if member.provider.runs_here]

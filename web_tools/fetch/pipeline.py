@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from web_tools._runtime import progress, tracing
 from web_tools._runtime.loop import compute
 from web_tools.errors import BlockedError, NeedsJavaScriptError, PageError
 from web_tools.extraction import Refresh
@@ -22,11 +23,11 @@ from web_tools.models.request import PageRequest
 from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import join
-from web_tools.net.secrets import hide, hide_in_fields
+from web_tools.net.secrets import hide, hide_in_fields, url_for_logs
 from web_tools.net.urls import URL, as_url, host_of
 from web_tools.providers import Fetcher
-from web_tools.routing.cache import Cache, SingleFlight, page_size
-from web_tools.routing.report import as_reused
+from web_tools.routing.cache import Cache, Kept, SingleFlight, TenantCache, page_size
+from web_tools.routing.report import as_reused, span_attributes
 from web_tools.routing.turn import Member, Turn
 
 _CACHED_CHARS = 10_000_000
@@ -35,11 +36,18 @@ _STUB_CHARS = 200
 _PROBE_SECONDS = 5
 
 
+def page_cache(seconds: float) -> Cache[Kept[Entry]]:
+    return Cache(_CACHED_CHARS, seconds, getsizeof=lambda kept: page_size(kept.answer.page))
+
+
 class Pipeline:
     """A client's fetchers, with their connections and their cache."""
 
     def __init__(
-        self, members: Sequence[Member[Fetcher]], connections: Connections, cache_seconds: float
+        self,
+        members: Sequence[Member[Fetcher]],
+        connections: Connections,
+        cache: TenantCache[Entry],
     ) -> None:
         self.guard = connections.guard
         self._chain = FetchChain(members, connections)
@@ -48,7 +56,7 @@ class Pipeline:
         # Only a service's pages are kept: they cost quota, and a local fetch should be current.
         remote = {member.provider.name for member in members if not member.provider.runs_here}
         self._shared: SingleFlight[Entry] = SingleFlight(
-            Cache(_CACHED_CHARS, cache_seconds, getsizeof=lambda entry: page_size(entry.page)),
+            cache,
             worth_keeping=lambda entry: entry.page.ok and entry.page.provider in remote,
             as_reused=lambda entry, how: replace(entry, page=as_reused("fetch", entry.page, how)),
         )
@@ -61,7 +69,16 @@ class Pipeline:
         self, request: PageRequest, context: FetchContext, known: Entry | None = None
     ) -> Entry:
         """The page from the first fetcher that can read it; `known`, if the site vouches for it."""
-        url = self.guard.check(request.url)
+        with tracing.span("web_tools.fetch") as span:
+            url = self.guard.check(request.url)
+            span.set(lambda: {"url.full": url_for_logs(url)})
+            entry = await self._fetch_entry(url, request, context, known)
+            span.set(partial(span_attributes, entry.page))
+            return entry
+
+    async def _fetch_entry(
+        self, url: URL, request: PageRequest, context: FetchContext, known: Entry | None
+    ) -> Entry:
         read = partial(self._read, replace(request, url=str(url)), context, known)
         return await self._shared.get(
             (str(url), request.options),
@@ -123,13 +140,17 @@ async def _extract(
     """The page in `reply`, or where it sends its reader instead."""
     content_type = reply.headers.get("content-type")
     try:
-        found = await extractors.read(
-            reply.body,
-            url=reply.url,
-            content_type=content_type,
-            options=request.options,
-            seconds=seconds,
-        )
+        with (
+            tracing.span("web_tools.extract", lambda: {"web_tools.bytes": len(reply.body)}),
+            progress.step("Extracting the text"),
+        ):
+            found = await extractors.read(
+                reply.body,
+                url=reply.url,
+                content_type=content_type,
+                options=request.options,
+                seconds=seconds,
+            )
     except PageError as error:
         error.status = reply.status
         is_obstacle = isinstance(error, BlockedError | NeedsJavaScriptError)

@@ -63,7 +63,7 @@ class Query(Settings):
         for name in ("include_domains", "exclude_domains"):
             self._set(name, parse_domains(name, getattr(self, name), InvalidRequestError))
         if self.language is not None:
-            self._set("language", _normal_language(self.language))
+            self._set("language", normal_language(self.language))
         if self.region is not None:
             if not _REGION.fullmatch(self.region):
                 raise InvalidRequestError("region must be a two-letter country code, such as DE.")
@@ -94,7 +94,7 @@ class Query(Settings):
         return text
 
 
-def _normal_language(tag: str) -> str:
+def normal_language(tag: str) -> str:
     if not (match := _LANGUAGE.fullmatch(tag)):
         raise InvalidRequestError("language must be a language code, such as de or pt-BR.")
     language, variant = match[1].lower(), (match[2] or "").upper()

@@ -5,13 +5,14 @@ URL with its secrets.
 """
 
 import asyncio
+import copy
 import ssl
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakValueDictionary
 
 import httpx
@@ -91,6 +92,12 @@ class Connections:
         self._origins: WeakValueDictionary[object, _Origin] = WeakValueDictionary()
         self._idle: dict[PinnedTransport, tuple[_Origin, asyncio.TimerHandle]] = {}  # oldest first
         self._checked = TTLCache[str, bool](_MOST_CHECKED_NAMES, _SECONDS_A_NAME_STAYS_CHECKED)
+
+    def with_guard(self, guard: Guard) -> Self:
+        """The same connections, for a client whose guard differs only in its domain lists."""
+        view = copy.copy(self)
+        view.guard = guard
+        return view
 
     @asynccontextmanager
     async def send(self, request: httpx.Request, route: Route) -> AsyncIterator[httpx.Response]:

@@ -45,6 +45,15 @@ class DomainPolicy:
             rule = "in block_domains" if is_under(host, self.block) else "outside allow_domains"
             raise DomainRefusedError(f"{host} is {rule}. Use another source.")
 
+    def within(self, outer: "DomainPolicy") -> "DomainPolicy":
+        """The policy that admits only what both do."""
+        allow = outer.allow if self.allow is None else self.allow
+        if self.allow is not None and outer.allow is not None:
+            both = [domain for domain in self.allow if is_under(domain, outer.allow)]
+            both += [domain for domain in outer.allow if is_under(domain, self.allow)]
+            allow = tuple(dict.fromkeys(both))
+        return DomainPolicy(allow, tuple(dict.fromkeys(outer.block + self.block)))
+
     def narrow(self, include: tuple[str, ...]) -> tuple[str, ...]:
         """The domains that are both in `include` (if any) and allowed."""
         if not include and self.allow is None:

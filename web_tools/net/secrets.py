@@ -1,5 +1,6 @@
 """Finds secrets in what a server sends back, however it has escaped them."""
 
+import hashlib
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -20,6 +21,24 @@ _UNMISTAKABLE = re.compile(r".{12,}|(?=.*\d)(?=.*[a-z]).{8,}", re.IGNORECASE | r
 _CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|sess|sid|jwt|sig|cred|cookie", re.I)
 # One that names its scheme, or is longer than an ID and no URL.
 _CREDENTIAL_VALUE = re.compile(r"(bearer|basic|token) \S+|(?!.*://)\S{40,}", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(rf"{_CREDENTIAL_NAME.pattern}|code|otp|pin|pwd|ticket", re.I)
+_PARAMETER = re.compile(r"(?<=[?&;])([^=&;]*=)?([^&;]*)")
+
+
+def fingerprint(*secrets: str | None) -> str:
+    """Tells one set of secrets from another, without holding them."""
+    return hashlib.sha256(repr(secrets).encode()).hexdigest()
+
+
+def url_for_logs(url: URL) -> str:
+    """`url` with no password or fragment, and no parameter whose name or value may be a secret."""
+
+    def masked(parameter: re.Match[str]) -> str:
+        name, value = parameter[1] or "", parameter[2]
+        is_secret = _SECRET_PARAMETER.search(unquote(name)) or _UNMISTAKABLE.fullmatch(value)
+        return f"{name}***" if is_secret else parameter[0]
+
+    return f"{url.scheme}://{url.netloc.decode()}{_PARAMETER.sub(masked, url.raw_path.decode())}"
 
 
 def basic_auth_header(user: str, password: str) -> str:

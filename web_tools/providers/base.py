@@ -3,6 +3,7 @@
 Deadlines, retries, pacing, failover, clean-up of results and redaction are done above, once.
 """
 
+import copy
 import os
 import random
 from abc import ABC, abstractmethod
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 from web_tools._common.checks import UNCHECKED, Count, Seconds, Settings
 from web_tools._runtime.loop import call_user
@@ -30,7 +31,7 @@ from web_tools.net.connections import Route
 from web_tools.net.download import Download
 from web_tools.net.http import Http, check_headers
 from web_tools.net.reply import Reply
-from web_tools.net.secrets import passwords_in
+from web_tools.net.secrets import fingerprint, passwords_in
 from web_tools.net.urls import URL, parse_url
 from web_tools.providers.wire import reply_error
 
@@ -67,6 +68,16 @@ class Provider(Settings):
     def charges(self) -> bool:
         """Whether a call may cost money. Such a provider is never started as a hedge."""
         return False
+
+    @property
+    def has_key_function(self) -> bool:
+        """Whether its key may differ from one caller to the next."""
+        return False
+
+    @property
+    def account(self) -> str:
+        """Tells its credentials from others. A refusal of one account says nothing of the rest."""
+        return ""
 
     def route(self) -> Route:
         """How this provider's requests travel."""
@@ -161,6 +172,22 @@ class Service(Provider):
     @property
     def charges(self) -> bool:
         return not self.self_hosted and self.key_source is not None
+
+    @property
+    def has_key_function(self) -> bool:
+        return callable(self.api_key)
+
+    @property
+    def account(self) -> str:
+        key = f"function {id(self.api_key)}" if callable(self.api_key) else self.api_key
+        return fingerprint(key, self.api_key_env, *self.secrets())
+
+    def with_key(self, api_key: str | Callable[[], str | None]) -> Self:
+        """The same provider, with another key."""
+        keyed = copy.copy(self)
+        keyed._set("api_key", api_key)
+        keyed._set("api_key_env", None)
+        return keyed
 
     async def credential(self) -> tuple[str | None, str | None]:
         source = self.key_source

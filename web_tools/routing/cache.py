@@ -1,13 +1,15 @@
 """Makes identical calls once: while they are in flight, and for a short time after."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Hashable
+from collections.abc import Callable, Coroutine, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from cachetools import TTLCache
 
 from web_tools.models.page import Page
+from web_tools.providers import Provider
+from web_tools.routing.keys import Keys, caller_has, recording_keys
 
 T = TypeVar("T")
 
@@ -29,6 +31,35 @@ def page_size(page: Page) -> int:
     return _PAGE_OVERHEAD_CHARS + len(page.markdown) + len(page.html or "")
 
 
+@dataclass(frozen=True)
+class Kept(Generic[T]):
+    """An answer, with the keys that key functions gave for it."""
+
+    answer: T
+    keys: Keys
+
+
+@dataclass(frozen=True)
+class TenantCache(Generic[T]):
+    """The part of a shared cache that one client may read.
+
+    Attributes:
+        scope: The same for clients with the same providers, keys, cookies and domain lists.
+        providers: Where these have key functions, an answer is for callers with the same keys.
+    """
+
+    shared: Cache[Kept[T]]
+    scope: Hashable
+    providers: Sequence[Provider]
+
+    async def get(self, key: Hashable) -> T | None:
+        kept = self.shared.get((self.scope, key))
+        return kept.answer if kept and await caller_has(kept.keys, self.providers) else None
+
+    def put(self, key: Hashable, answer: T | None, keys: Keys) -> None:
+        self.shared.put((self.scope, key), None if answer is None else Kept(answer, keys))
+
+
 @dataclass
 class _Flight(Generic[T]):
     task: asyncio.Task[T]
@@ -44,7 +75,7 @@ class SingleFlight(Generic[T]):
         as_reused: Marks an answer as another call's, and says how it came.
     """
 
-    cache: Cache[T]
+    cache: TenantCache[T]
     worth_keeping: Callable[[T], bool]
     as_reused: Callable[[T, str], T]
     _flights: dict[Hashable, _Flight[T]] = field(default_factory=dict)
@@ -60,8 +91,10 @@ class SingleFlight(Generic[T]):
         """The answer for `key`. Only calls of one `group` wait for each other."""
         if fresh:
             return await self._make(key, call)
-        if (kept := self.cache.get(key)) is not None:
+        if (kept := await self.cache.get(key)) is not None:
             return self.as_reused(kept, "from the client's cache")
+        if any(provider.has_key_function for provider in self.cache.providers):
+            return await self._make(key, call)  # a call in flight may have another caller's key
         name = key, group
         joined = name in self._flights
         if not joined:
@@ -80,6 +113,7 @@ class SingleFlight(Generic[T]):
         return answer
 
     async def _make(self, key: Hashable, call: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        answer = await call()
-        self.cache.put(key, answer if self.worth_keeping(answer) else None)
+        with recording_keys() as keys:
+            answer = await call()
+        self.cache.put(key, answer if self.worth_keeping(answer) else None, keys)
         return answer

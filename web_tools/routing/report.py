@@ -5,10 +5,13 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from web_tools.errors import AllFailedError, WebError
+from web_tools._runtime.tracing import Attributes
+from web_tools.errors import AllFailedError, PaidLimitError, WebError
 from web_tools.models.page import Page
 from web_tools.models.results import SearchResults
 from web_tools.models.trail import Attempt
+from web_tools.net.secrets import url_for_logs
+from web_tools.net.urls import URL, as_url
 
 T = TypeVar("T", SearchResults, Page)
 
@@ -16,11 +19,21 @@ log = logging.getLogger("web_tools")
 log.addHandler(logging.NullHandler())
 
 
-def finish_trail(job: str, attempts: Iterable[Attempt]) -> tuple[Attempt, ...]:
-    """Put `attempts` in the order of the chain, and log them."""
+def finish_trail(
+    job: str, attempts: Iterable[Attempt], page: URL | None = None
+) -> tuple[Attempt, ...]:
+    """Put `attempts` in the order of the chain, and log them, with the `page` of a fetch."""
     trail = tuple(sorted(attempts, key=lambda attempt: attempt.position))
     for attempt in trail:
-        log.log(logging.WARNING if attempt.failed else logging.INFO, "%s: %s", job, attempt)
+        if log.isEnabledFor(level := logging.WARNING if attempt.failed else logging.INFO):
+            fields = {
+                "job": job,
+                "url": url_for_logs(page) if page else attempt.endpoint,
+                "provider": attempt.provider,
+                "outcome": attempt.outcome,
+                "seconds": attempt.seconds,
+            }
+            log.log(level, "%s: %s", job, attempt, extra=fields)
     return trail
 
 
@@ -33,7 +46,22 @@ def as_reused(job: str, answer: T, how: str) -> T:
         replace(attempt, outcome="cached", detail=how, started=0.0, seconds=0.0, tries=0)
         for attempt in sources
     )
-    return replace(answer, attempts=finish_trail(job, attempts))
+    page = as_url(answer.url) if isinstance(answer, Page) else None
+    return replace(answer, attempts=finish_trail(job, attempts, page))
+
+
+def span_attributes(answer: SearchResults | Page) -> Attributes:
+    """What a call's span says of its answer. Queries and text stay out of traces."""
+    facts: dict[str, str | int | None] = {
+        "web_tools.provider": answer.provider,
+        "web_tools.cached": any(attempt.outcome == "cached" for attempt in answer.attempts),
+    }
+    if isinstance(answer, SearchResults):
+        return facts | {"web_tools.results": len(answer)}
+    return facts | {
+        "http.response.status_code": answer.status,
+        "web_tools.chars": len(answer.markdown),
+    }
 
 
 def total_failure(
@@ -48,7 +76,7 @@ def total_failure(
     Args:
         unnamed: The positions of fetchers that run here, whose errors are the page's own.
     """
-    if len(errors) == 1:
+    if len(errors) == 1 or {type(error) for error in errors} == {PaidLimitError}:
         error = errors[0]
         culprit = next((attempt for attempt in attempts if attempt.failed), None)
         if culprit and culprit.position not in unnamed:

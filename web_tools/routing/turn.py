@@ -1,18 +1,19 @@
 """One provider's turn in a call: its key, pacing, deadline, retries and line in the trail."""
 
 import asyncio
-import math
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from web_tools._common.text import one_line
+from web_tools._runtime import progress, tracing
 from web_tools.errors import (
     BadReplyError,
     DeadlineError,
     NetworkError,
+    PaidLimitError,
     ProviderError,
     RateLimitError,
     WebError,
@@ -20,8 +21,11 @@ from web_tools.errors import (
 from web_tools.models.trail import Attempt
 from web_tools.net.connections import Connections
 from web_tools.net.http import Http
+from web_tools.net.secrets import fingerprint
 from web_tools.providers import Provider
 from web_tools.routing.health import Health
+from web_tools.routing.keys import credential_of
+from web_tools.routing.paid import PaidLimit
 from web_tools.routing.retry import RetryPolicy
 
 P = TypeVar("P", bound=Provider, covariant=True)
@@ -41,6 +45,7 @@ class Member(Generic[P]):
     position: int
     timeout: float
     health: Health
+    paid_limit: PaidLimit | None = None
 
     def skipped_because(self, reason: str) -> Attempt:
         return Attempt(
@@ -49,23 +54,11 @@ class Member(Generic[P]):
 
     @property
     def cooldown_reason(self) -> str | None:
-        """Why it should not be asked now, if so."""
-        left, cause = self.health.cooldown_left, self.health.cooldown_cause
-        return (
-            f"in cooldown for {math.ceil(left)} s more after {cause.code}"
-            if left and cause
-            else None
-        )
+        return self.health.cooldown_reason
 
 
-def chain_members(
-    providers: Sequence[P], timeouts: Sequence[float], health: dict[int, Health]
-) -> list[Member[P]]:
-    """A chain. `health` holds each provider's, by its `id`, so that chains can share it."""
-    return [
-        Member(provider, position, seconds, health.setdefault(id(provider), Health()))
-        for position, (provider, seconds) in enumerate(zip(providers, timeouts, strict=True), 1)
-    ]
+class _KeyInCooldownError(ProviderError):
+    """A key function gave a key that the service has just refused."""
 
 
 class Turn(Generic[P]):
@@ -103,8 +96,10 @@ class Turn(Generic[P]):
             diagnose=provider.diagnose,
             secrets=provider.secrets,
         )
+        self._paid_limit = member.paid_limit if member.paid_limit and provider.charges else None
+        may_pay = not (self._paid_limit and self._paid_limit.is_reached)
         # Booked now, not when the turn first runs, so that calls made together see each other.
-        rate = provider.pace(is_last=True)
+        rate = provider.pace(is_last=True) if may_pay else None
         self.pause = member.health.wait_to_keep(rate)
         self.asked = self.started + self.pause
         # Retries must leave the next provider its time.
@@ -113,7 +108,8 @@ class Turn(Generic[P]):
             member.health.reserve(rate, self.pause)
         self._allowed = self._deadline - self.asked
         self._idle_since = self.started
-        self._generation = member.health.began()
+        self._health, self._generation = member.health, member.health.began()
+        self._has_key = False
 
     async def take(self, request: Callable[[Http], Awaitable[T]]) -> T | None:
         """A whole turn of one request."""
@@ -121,24 +117,47 @@ class Turn(Generic[P]):
 
     async def record(self, work: Awaitable[T]) -> T | None:
         """The result of `work`, which calls `ask`; or None, with `error` set."""
+        name = self.member.provider.name
+        with tracing.span("web_tools.attempt") as span, progress.step(f"Waiting for {name}"):
+            try:
+                return await self._record(work)
+            finally:
+                span.set(self._span_attributes)
+
+    async def _record(self, work: Awaitable[T]) -> T | None:
+        generation = self._generation
         try:
             answer = await work
         except Exception as error:
             self.error = self._safe_to_show(error)
             self.outcome, self.detail = self.error.code, str(self.error)
+            if isinstance(error, _KeyInCooldownError):
+                self.outcome = "skipped"
             return None
         finally:
             self.ended = time.monotonic()
         self.outcome, self.detail = "ok", None
-        self.member.health.succeeded(self._generation)
+        self.member.health.succeeded(generation)
+        if self._health is not self.member.health:
+            self._health.succeeded(self._generation)
         return answer
+
+    def _span_attributes(self) -> tracing.Attributes:
+        attempt = self.attempt(self.started)
+        return {
+            "web_tools.provider": attempt.provider,
+            "web_tools.outcome": attempt.outcome,
+            "web_tools.tries": attempt.tries,
+            "url.full": attempt.endpoint,
+            tracing.FAILURE: attempt.outcome if attempt.failed else None,
+        }
 
     def record_failure(self, error: WebError) -> None:
         """Count `error` against the provider, which may start its cooldown."""
         if isinstance(error, NetworkError) and self.ended - self.asked > _SECONDS_OF_A_HANG:
             error = DeadlineError(str(error))
-        if self.tries:
-            self.member.health.failed(self._generation, error)
+        if self.tries and self.outcome != "skipped":
+            self._health.failed(self._generation, error, was_asked=self._has_key)
 
     def attempt(self, call_started: float) -> Attempt:
         return Attempt(
@@ -150,7 +169,7 @@ class Turn(Generic[P]):
             credential=self._http.key_source,
             started=self.started - call_started,
             seconds=self.ended - self.started,
-            tries=self.tries,
+            tries=0 if self.outcome in ("skipped", PaidLimitError.code) else self.tries,
         )
 
     def time_left(self) -> float:
@@ -188,8 +207,9 @@ class Turn(Generic[P]):
         try:
             async with asyncio.timeout(min(self.member.timeout, self.time_left())):
                 if is_first:
-                    credential = await self.member.provider.credential()
-                    self._http.key, self._http.key_source = credential
+                    await self._get_key()
+                if self._paid_limit and not is_retry:  # services do not charge for their failures
+                    self._paid_limit.count_call()
                 return await request(self._http)
         except TimeoutError:
             seconds = min(self.member.timeout, self._allowed)
@@ -198,6 +218,16 @@ class Turn(Generic[P]):
             ) from None
         finally:
             self._idle_since = time.monotonic()
+
+    async def _get_key(self) -> None:
+        provider = self.member.provider
+        self._http.key, self._http.key_source = await credential_of(provider)
+        self._has_key = True
+        if provider.has_key_function:  # only now is it known whose account this is
+            health = self.member.health.for_account(fingerprint(self._http.key))
+            if health.is_refused and not self._policy.is_last:
+                raise _KeyInCooldownError(str(health.cooldown_reason))
+            self._health, self._generation = health, health.began()
 
     def _safe_to_show(self, error: Exception) -> WebError:
         """`error` as a `WebError` of one clean line, with no secret in it or chained to it."""

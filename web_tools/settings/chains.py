@@ -1,14 +1,16 @@
 """Which providers a client uses, in what order, and why those."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from web_tools._common.checks import reject_unknown
 from web_tools.errors import ConfigError
 from web_tools.providers import BY_NAME, Fetcher, Provider, SearchProvider
+from web_tools.providers.base import Service
 from web_tools.providers.searxng import URL_VARIABLES
 
 Chain = str | Provider | Sequence[str | Provider]
+ApiKeys = Mapping[str, str | Callable[[], str | None]]
 
 KEYLESS_CHAIN = ("exa", "keenable", "duckduckgo", "anysearch")
 _KINDS: dict[str, type[Provider]] = {"search": SearchProvider, "fetch": Fetcher}
@@ -55,3 +57,28 @@ def build_chain(
             raise ConfigError(f'{type(entry).__name__} needs a name, such as name = "acme".')
         providers.append(entry)
     return tuple(providers)
+
+
+def with_keys(chain: Sequence[Provider], api_keys: ApiKeys) -> list[Provider]:
+    """`chain`, with these keys in place of its own."""
+    return [
+        each.with_key(api_keys[each.name])
+        if isinstance(each, Service) and each.name in api_keys
+        else each
+        for each in chain
+    ]
+
+
+def check_keys(api_keys: object, providers: Sequence[Provider]) -> None:
+    """A key never adds a provider, and a blank one must not fall back to the developer's."""
+    if not isinstance(api_keys, Mapping):
+        raise ConfigError('api_keys must map provider names to keys, such as {"brave": "..."}.')
+    names = [each.name for each in providers if isinstance(each, Service)]
+    for name, key in api_keys.items():
+        if name not in names:  # not quoted: it may be the key, in the wrong place
+            raise ConfigError(
+                "api_keys names a provider that is not in this client's chains. "
+                f"Choose from: {', '.join(dict.fromkeys(names))}."
+            )
+        if not (callable(key) or (isinstance(key, str) and key.strip())):
+            raise ConfigError(f"api_keys: {name} needs a key, or a function that returns one.")
