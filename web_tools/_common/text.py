@@ -12,7 +12,7 @@ _UNSEEN = re.compile(
 
 def visible(text: str) -> str:
     """`text` without control characters and invisible tags."""
-    return _UNSEEN.sub("", text)
+    return text if text.isprintable() else _UNSEEN.sub("", text)
 
 
 def one_line(value: object, limit: int | None = None) -> str | None:

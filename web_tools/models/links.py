@@ -1,8 +1,8 @@
 """A page's links, and the small form in which a page holds them until they are asked for."""
 
 import re
-import zlib
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from web_tools._common.text import one_line
@@ -28,22 +28,19 @@ def without_credentials(url: str) -> str:
 
 
 def pack_links(base: str, pairs: list[tuple[str, str]]) -> bytes:
-    """Links as a page wrote them, in about a fifth of the space."""
-    parts = [without_credentials(base)]
-    for href, text in pairs:
-        if "@" in href and (bare := without_credentials(href)) != href:
-            parts += bare, "" if "@" in text else text
-        else:
-            parts += href, text
-    joined = "\0".join(parts)
-    if joined.count("\0") >= len(parts):
-        joined = "\0".join(part.replace("\0", "") for part in parts)
-    return zlib.compress(joined.encode(errors="replace"), 1)
+    """Links as a page wrote them, in one string of bytes."""
+    parts = [without_credentials(base), *chain.from_iterable(pairs)]
+    for at in [at for at in range(1, len(parts), 2) if "@" in parts[at]]:
+        if (bare := without_credentials(parts[at])) != parts[at]:
+            parts[at : at + 2] = bare, "" if "@" in parts[at + 1] else parts[at + 1]
+    if "\0" in "".join(parts):
+        parts = [part.replace("\0", "") for part in parts]
+    return "\0".join(parts).encode(errors="replace")
 
 
 def unpack_links(packed: bytes) -> tuple[Link, ...]:
     """The links that `pack_links` was given."""
-    base, *parts = zlib.decompress(packed).decode().split("\0")
+    base, *parts = packed.decode().split("\0")
     return resolve_links(base, zip(parts[::2], parts[1::2], strict=True))
 
 

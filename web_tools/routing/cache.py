@@ -28,7 +28,8 @@ class Cache(TTLCache[Hashable, T]):
 
 def page_size(page: Page) -> int:
     """A page's share of a cache that is bounded in characters."""
-    return _PAGE_OVERHEAD_CHARS + len(page.markdown) + len(page.html or "")
+    parts = (page.markdown, page.html or "", page.packed_links or b"")
+    return _PAGE_OVERHEAD_CHARS + sum(map(len, parts))
 
 
 @dataclass(frozen=True)

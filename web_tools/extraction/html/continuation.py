@@ -9,6 +9,7 @@ from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.elements import names_of, short_text
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.outline import Outline, block_text
+from web_tools.extraction.html.page_links import PageLinks
 
 _PAGE_NUMBER = re.compile(
     r"[?&](?:\w*page\w*|pg|start|offset|seite)=\d|[?&]p=\d{1,3}(?!\d)|/\d{1,3}/?$"
@@ -23,7 +24,8 @@ _NEXT = re.compile(
     r"|continued? on (?:the next )?page.{0,5}|[›>→]",
     re.IGNORECASE,
 )
-_NEXT_PAGE_STARTS = ("Next", "next", "NEXT", "Cont", "Read", "Näch", "näch")
+_MORE = re.compile(r"\d+|\W*(?:(?:load|show|see|view) )?more(?: \w+)?\W*", re.IGNORECASE)
+_NEXT_PAGE_STARTS = frozenset({"Next", "next", "NEXT", "Cont", "Read", "Näch", "näch"})
 _NEXT_PAGE = re.compile(
     r"(?:next page|nächste seite|(?:next|continue|read)\b.{0,20}\b(?:page|part) (?:\d+|two))\W*",
     re.IGNORECASE,
@@ -72,15 +74,15 @@ _LONGEST_NOTICE = 300
 _LONGEST_OPENING = 1800
 
 
-def next_page(
-    classes: ClassIndex, declared: list[Element], links: list[tuple[str, str]]
-) -> str | None:
+def next_page(classes: ClassIndex, declared: list[Element], links: PageLinks) -> str | None:
     """The link to the next part of this page, as written. `declared` have `rel=next`."""
     for link in declared:
         href = link.attr("href") or ""
         label = link.attr("title") or short_text(link, 10 * _LONGEST_LABEL)
         # Blogs and manuals also point so to the next post or chapter, and then give its title.
-        is_titled = len(label) > _LONGEST_LABEL or not (_NEXT.match(label) or label.isdigit())
+        is_titled = len(label) > _LONGEST_LABEL or not (
+            _NEXT.match(label) or _MORE.fullmatch(label)
+        )
         is_another = (label and is_titled) or link.closest(_OTHER_DOCUMENT)
         is_part = not is_another and _MAY_BE_A_PART.match(f"{href[-200:]} {label.lower()}")
         if href and (is_part or _PAGE_NUMBER.search(href)):
@@ -90,12 +92,10 @@ def next_page(
         if isinstance(holder, Element) and (href := _next_in_pager(holder)):
             return href
     for href, text in links:
-        is_next = text.startswith(_NEXT_PAGE_STARTS) and _NEXT_PAGE.fullmatch(text)
-        if is_next and _MAY_BE_A_PART.match(href[-200:]) and href[0] != "#":
-            return href
-        is_numbered = ("page" in href or "seite" in href) and _LATER_PAGE.search(href)
-        if is_numbered and _NEXT.fullmatch(text) and href[0] != "#":
-            return href
+        if (text[:4] in _NEXT_PAGE_STARTS or "page" in href or "seite" in href) and href[0] != "#":
+            is_named = _NEXT_PAGE.fullmatch(text) and _MAY_BE_A_PART.match(href[-200:])
+            if is_named or (_NEXT.fullmatch(text) and _LATER_PAGE.search(href)):
+                return href
     return None
 
 
@@ -158,8 +158,9 @@ def paywall_notice(outline: Outline, kept: list[bool], classes: ClassIndex) -> i
     }
     for at in sorted({*near, *in_wall}):
         block = outline.blocks[at]
-        text = "" if block.whole is not None else block_text(block).lower()
-        if len(text) <= _LONGEST_NOTICE and _PAYWALL_HINTS.search(text):
+        text = "" if block.whole is not None else block_text(block)
+        text = text.lower() if len(text) <= _LONGEST_NOTICE else ""
+        if _PAYWALL_HINTS.search(text):
             if _PAYWALL_WORDS.search(text):
                 return at
             if at in in_wall and at in near and at >= last and _SELLS.search(text):

@@ -1,16 +1,30 @@
 """Small questions about an element, each answered without reading more than it needs."""
 
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import islice
 
 from turbohtml import Element, Node
 
 _SIBLINGS_SEARCHED = 20
 
 
+def by_tag(body: Element, selector: str) -> list[Element]:
+    """What `selector` matches in the page of `body`. Its last part must name one tag.
+
+    The parser keeps an index of tags for searches that start at the document, which makes them
+    ten times as quick. It builds that index again after any change to the tree.
+    """
+    root = body.parent
+    return ((root and root.parent) or body).select(selector)
+
+
 def has_more_text(element: Element, limit: int) -> bool:
     """Whether `element` holds more than `limit` characters of text."""
-    return any(total > limit for total in accumulate(map(len, element.stripped_strings)))
+    for text in element.stripped_strings:
+        limit -= len(text)
+        if limit < 0:
+            return True
+    return False
 
 
 def short_text(element: Element, limit: int) -> str:
@@ -20,7 +34,7 @@ def short_text(element: Element, limit: int) -> str:
 
 def collapse(text: str) -> str:
     """`text` with each run of white space as one space, and none at its ends."""
-    text = text.strip()
+    text = text.strip().replace("\n", " ")
     # Most texts need nothing more, and splitting them takes four times as long as finding that out.
     return text if text.isprintable() and "  " not in text else " ".join(text.split())
 

@@ -12,6 +12,7 @@ from turbohtml.extract import DateExtraction, dates
 
 from web_tools._common.dates import parse_date
 from web_tools._common.text import one_line
+from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.elements import element_after, element_before, has_more_text
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.structured import Item, objects, read_items, values
@@ -47,10 +48,12 @@ _DATE_KEYS = (
     "pubdate",
     "date",
 )
-_BYLINES = (
-    "[rel~=author], [itemprop~=author], [class*=author i], [class*=byline i], a[href*='/author/'],"
-    " .username"
-)
+_BYLINES = "a[rel~=author], [itemprop~=author], a[href*='/author/']"
+_BYLINE_CLASSES = {
+    "author": "[class*=author i]",
+    "byline": "[class*=byline i]",
+    " username ": ".username",
+}
 _ELSEWHERE = "nav, footer:not(article *), [class*=related], [id*=comments], [class*=comment-]"
 _BYLINE_LEAD = re.compile(
     r"^.{0,30}?\b(?:by|von|par|por)\b:?\s+|^(?:authors?|autor(?:in)?|text)\b\s*:?\s*", re.IGNORECASE
@@ -85,23 +88,22 @@ class PageMetadata:
 
     def __init__(self, document: Document) -> None:
         self.items = read_items(document)
+        self._subjects = [
+            e for item in self.items for e in (item, *objects(item.get("mainEntity")))
+        ]
         self._document = document
         self._tags: dict[str, str] = {}
-        self.window_title = ""
-        self.next_links: list[Element] = []
-        for element in document.iter_elements(("meta", "title", "link")):
-            attr = element.attr
-            if element.tag == "meta":
-                key = attr("property") or attr("name") or attr("itemprop") or attr("http-equiv")
-                if key and (content := attr("content")):
-                    self._tags.setdefault(key.lower(), content)
-            elif element.tag == "link":
-                if (rel := (attr("rel") or "").lower()) == "canonical":
-                    self._tags.setdefault("canonical", attr("href") or "")
-                elif rel == "next":
-                    self.next_links.append(element)
-            elif not self.window_title and not element.closest("svg"):
-                self.window_title = _tidy(element.text)
+        for meta in document.select("meta[content]"):
+            attr = meta.attr
+            key = attr("property") or attr("name") or attr("itemprop") or attr("http-equiv")
+            if key and (content := attr("content")):
+                self._tags.setdefault(key.lower(), content)
+        if canonical := document.select_one("link[rel=canonical i]"):
+            self._tags.setdefault("canonical", canonical.attr("href") or "")
+        self.next_links = document.select("link[rel=next i]")
+        titles = (_tidy(title.text) for title in document.select("title:not(svg *)"))
+        self.window_title = next(filter(None, titles), "")
+        self.description = self._tag("description", "og:description", "twitter:description")
 
     def hints(self) -> Hints:
         """What the head gives away about where the content is."""
@@ -116,11 +118,6 @@ class PageMetadata:
                 " ".join(map(str, [self._tag("og:type"), *types, *address.split("/")[:-1]]))
             ),
         )
-
-    @property
-    def description(self) -> str:
-        """The page's own summary, or an empty string."""
-        return self._tag("description", "og:description", "twitter:description")
 
     def language(self) -> str | None:
         """The declared language, as a BCP 47 tag."""
@@ -149,13 +146,13 @@ class PageMetadata:
         is_free = map(str, self._ld("isAccessibleForFree"))
         return "false" in map(str.lower, is_free) or self._tag("article:content_tier") == "locked"
 
-    def author(self, body: Element, opening: list[str]) -> str | None:
+    def author(self, body: Element, classes: ClassIndex, opening: list[str]) -> str | None:
         """Who wrote it. `opening` is the text around the start of the content."""
         bylines = (_SPOKEN_BYLINE.match(line) for line in opening)
         candidates = chain(
             self._ld_authors(),
-            (self._tag(key) for key in _AUTHOR_KEYS),
-            _marked_bylines(body),
+            (self._tag(key) for key in _AUTHOR_KEYS if key in self._tags),
+            _marked_bylines(body, classes),
             (byline[1] for byline in bylines if byline),
         )
         return next(filter(None, map(_name, candidates)), None)
@@ -164,7 +161,7 @@ class PageMetadata:
         """When it first appeared. `opening` is the text around the start of the content."""
         candidates = chain(
             self._ld("datePublished"),
-            (self._tags.get(key) for key in _DATE_KEYS),
+            map(self._tags.get, _DATE_KEYS),
             self._ld("dateCreated"),
             _marked_dates(body),
             ("-".join(parts) for parts in _DATE_IN_URL.findall(url)),
@@ -175,13 +172,13 @@ class PageMetadata:
         return next((each for each in moments if each and each.year >= _EARLIEST_YEAR), None)
 
     def _tag(self, *keys: str) -> str:
-        return next(filter(None, (_tidy(self._tags.get(key)) for key in keys)), "")
+        for key in keys:
+            if key in self._tags and (text := _tidy(self._tags[key])):
+                return text
+        return ""
 
-    def _ld(self, key: str) -> Iterator[object]:
-        for item in self.items:
-            yield from (
-                each[key] for each in (item, *objects(item.get("mainEntity"))) if key in each
-            )
+    def _ld(self, key: str) -> list[object]:
+        return [each[key] for each in self._subjects if key in each]
 
     def _ld_authors(self) -> Iterator[str]:
         by_id = {str(item.get("@id")): item for item in self.items if "name" in item}
@@ -201,8 +198,9 @@ def _tidy(value: object) -> str:
     return (isinstance(value, str) and one_line(unescape(value[:_LONGEST_FIELD]))) or ""
 
 
-def _marked_bylines(body: Element) -> Iterator[str]:
-    for element in body.select(_BYLINES)[: _CANDIDATES * 2]:
+def _marked_bylines(body: Element, classes: ClassIndex) -> Iterator[str]:
+    named = [selector for stem, selector in _BYLINE_CLASSES.items() if classes.has(stem)]
+    for element in body.select(", ".join([_BYLINES, *named]))[: _CANDIDATES * 2]:
         if not element.closest(_ELSEWHERE):
             inner = element.select_one("[itemprop=name], [class*=name i], [rel~=author]") or element
             yield _tidy(inner.attr("content"))

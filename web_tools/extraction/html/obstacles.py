@@ -131,11 +131,15 @@ def read_markers(document: Document, url: str) -> Markers:
         captcha=document.select_one(_CAPTCHA_WIDGET) is not None,
         scripts=bool(scripts),
         empty_mount_point=any(map(_is_empty, document.select(_MOUNT_POINTS))),
-        asks_for_scripts=any(_ASKS_FOR_SCRIPTS.search(n.text) for n in document.select("noscript")),
+        asks_for_scripts=any(_asks_for_scripts(each.text) for each in document.select("noscript")),
         has_site_layout=document.select_one("article, nav") is not None
         or len(document.select("a[href]")) > _MOST_LINKS_IN_CHALLENGE,
         refresh=_refresh_target(document, url),
     )
+
+
+def _asks_for_scripts(text: str) -> bool:
+    return "javascript" in text.lower() and bool(_ASKS_FOR_SCRIPTS.search(text))
 
 
 def _in_content(element: Element) -> bool:
@@ -213,8 +217,10 @@ def needs_scripts() -> NeedsJavaScriptError:
 
 def refuse_challenge(markers: Markers, title: str, text: str) -> None:
     """Raise if a page with this title and short visible text is a bot challenge."""
-    titled, worded = bool(_CHALLENGE_TITLE.match(title)), bool(_CHALLENGE_WORDS.search(text))
+    titled = bool(_CHALLENGE_TITLE.match(title))
     is_bare = len(text) <= LONGEST_NOTICE and not markers.has_site_layout
+    is_suspect = titled or is_bare or markers.challenge_markup or markers.captcha
+    worded = is_suspect and bool(_CHALLENGE_WORDS.search(text))
     if markers.challenge_markup:
         blocked = titled or worded or is_bare
     elif titled:
@@ -236,7 +242,7 @@ def refuse_shell(markers: Markers, title: str, text: str) -> None:
     """Raise if a page with this title and short visible text waits for scripts to fill it."""
     if len(text) > LONGEST_NOTICE or _ERROR_PAGE.search(text):
         return
-    asks = bool(_ASKS_FOR_SCRIPTS.search(text))
+    asks = _asks_for_scripts(text)
     if not text:
         is_shell = markers.scripts or markers.empty_mount_point or markers.asks_for_scripts
     elif markers.empty_mount_point:

@@ -49,15 +49,14 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
         refresh = None
     else:
         refresh = _read_content(source, draft, options)
-    declared = metadata.next_links + source.anchors.next_links
-    next_link = continuation.next_page(source.classes, declared, source.anchors.pairs)
+    next_link = continuation.next_page(source.classes, source.next_links, source.links)
     draft.add_next_page(next_link, url, in_markdown=not selected)
     page = Page(
         url=url,
         markdown=draft.markdown,
         anchors=draft.anchors,
         title=draft.title,
-        author=metadata.author(source.body, draft.opening),
+        author=metadata.author(source.body, source.classes, draft.opening),
         published=metadata.published(source.body, draft.opening, url),
         language=metadata.language(),
         description=metadata.description or None,
@@ -66,7 +65,7 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
         next_url=draft.next_url,
         notes=source.selection.notes | draft.notes,
         outlinks=source.outlinks,
-        packed_links=pack_links(source.base, source.anchors.pairs),
+        packed_links=pack_links(source.base, source.links),
     )
     return Refresh(refresh, page) if refresh else page
 
@@ -100,7 +99,7 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
     if notice is not None:
         kept[notice] = True
         draft.note_paywall(block_text(start.blocks[notice]))
-    keep_cited_notes(start, kept, note_targets(source.anchors))
+    keep_cited_notes(start, kept, note_targets(source.links))
     headline = None if options.extractor == "full" else draft.title
     blocks, flags = arrange(start, kept, headline)
     draft.markdown, draft.anchors = to_markdown(

@@ -8,6 +8,8 @@ from web_tools.extraction.html.structured import read_microdata
 from web_tools.extraction.markup import parse_markup
 from web_tools.models.options import ExtractOptions
 
+_FRAMES = ("iframe", "frame", "object", "embed")
+
 
 class Source:
     """What the later stages share."""
@@ -21,6 +23,7 @@ class Source:
         self.addresses = Addresses(self.base)
         self.outlinks = self.addresses.outlinks(document) if options.outlinks else ()
         self.selection = Selection(document, options)
-        self.body, self.classes, self.anchors = clean(document)
+        self.body, self.classes, self.links, next_links = clean(document)
+        self.next_links = self.metadata.next_links + next_links
         self.title = self.metadata.title(self.body)
-        self.frames = list(document.iter_elements(("iframe", "frame", "object", "embed")))
+        self.frames = [frame for tag in _FRAMES for frame in document.select(tag)]

@@ -20,8 +20,7 @@ _CONSENT_NAME = re.compile(r"consent|cookie|gdpr|onetrust|didomi|\bcmp\b|privacy
 _CONSENT_WORDS = re.compile(
     r"cookie|consent|einwillig|zustimm|tracking|ciasteczk|(?:our|unsere|nos|nuestros) (?:\d+ )?"
     r"(?:partner|partenaires|socios)|personali[sz](?:ed|ierte) (?:ad|content|werbung)"
-    r"|privacy (?:settings|choices|preferences)|legitimate interest|(?:accept|reject) all",
-    re.IGNORECASE,
+    r"|privacy (?:settings|choices|preferences)|legitimate interest|(?:accept|reject) all"
 )
 _STEMS = ("footer", "nav", "menu", "breadcrumb", "consent", "cookie", "gdpr", "cmp", "privacy")
 _PLENTY, _ENOUGH_PROSE = 8000, 1600
@@ -74,7 +73,7 @@ def thin_substance(outline: Outline, classes: ClassIndex) -> Substance | None:
             found.links += (
                 0 if kind == "consent" else len(block.whole.select("a")) if block.whole else 1
             )
-        elif kind == "consent" or _CONSENT_WORDS.search(text):
+        elif kind == "consent" or _CONSENT_WORDS.search(text.lower()):
             found.consent.append(text)
         else:
             found.lines.append(text)
@@ -115,7 +114,8 @@ def _kind(element: Element) -> str:
     if element.tag in _LABELS and not has_more_text(element, _LONGEST_LABELS):
         return "boilerplate"
     names = f"{names_of(element)} {element.attr('aria-label') or ''}"
-    is_notice = element.attr("role") == "dialog" and _CONSENT_WORDS.search(element.text[:_PLENTY])
+    is_dialog = element.attr("role") == "dialog"
+    is_notice = is_dialog and _CONSENT_WORDS.search(element.text[:_PLENTY].lower())
     if is_notice or (_CONSENT_NAME.search(names) and not element.find("main")):
         return "consent"
     return "boilerplate" if _BOILERPLATE.search(f"{names} ") else ""

@@ -25,7 +25,7 @@ def holds_data(table: Element) -> bool:
     """Whether the table's rows and columns mean something, and so should stay a table."""
     if table.attr("role") in ("presentation", "none"):
         return False
-    rows = [_cells(row) for row in islice(_rows(table), _ROWS_SAMPLED)]
+    rows = [_cells(row) for row in islice(_rows(_sections(table)), _ROWS_SAMPLED)]
     if len(rows) < 2 or max(map(len, rows)) < 2:
         return False
     has_header = any(len(row) > 1 and all(c.tag == "th" for c in row[1:]) for row in rows[:2])
@@ -57,25 +57,30 @@ def _is_plain(cell: Element) -> bool:
     return lines <= _MOST_LINES_IN_PLAIN_CELL and len(cell.text.strip()) <= _LONGEST_PLAIN_CELL
 
 
-def _rows(table: Element) -> Iterator[Element]:
-    for section in table:
-        if isinstance(section, Element) and section.tag != "caption":
-            yield from (row for row in section if isinstance(row, Element) and row.tag == "tr")
+def _sections(table: Element) -> list[Element]:
+    return [each for each in table if type(each) is Element and each.tag != "caption"]
+
+
+def _rows(sections: list[Element]) -> Iterator[Element]:
+    return (row for each in sections for row in each if type(row) is Element and row.tag == "tr")
 
 
 def _cells(row: Element) -> list[Element]:
-    return [cell for cell in row if isinstance(cell, Element) and cell.tag in ("td", "th")]
+    return [cell for cell in row if type(cell) is Element and cell.tag in ("td", "th")]
 
 
 def table_to_markdown(table: Element, write: Callable[[Element], str]) -> str:
     """The table in GFM, with each cell, as `write` gives it, in its own column."""
-    rows = sorted(_rows(table), key=lambda row: _SECTION_ORDER.get(_section(row), 1))
+    sections = sorted(_sections(table), key=lambda section: _SECTION_ORDER.get(section.tag, 1))
+    rows = list(_rows(sections))
     cells = [_cells(row) for row in rows]
-    grid = [row for row in _grid(cells, write) if any(row)]
+    has_spans = table.select_one("[colspan], [rowspan]") is not None
+    written = _grid(cells, write) if has_spans else (list(map(write, row)) for row in cells)
+    grid = list(filter(any, written))
     if not grid:
         return ""
     # GFM demands a header. A table of names and values has none, and must not be given one.
-    if [cell.tag for cell in cells[0]] == ["th", "td"] and _section(rows[0]) != "thead":
+    if [cell.tag for cell in cells[0]] == ["th", "td"] and not rows[0].matches("thead > *"):
         grid.insert(0, [""])
     return pipe_table(grid)
 
@@ -115,7 +120,3 @@ def _span(cell: Element, name: str, most: int) -> int:
     span = int(digits[1]) if digits else 1
     # rowspan="0" means all the rows that remain.
     return min(span or (most if name == "rowspan" else 1), most)
-
-
-def _section(row: Element) -> str:
-    return row.parent.tag if isinstance(row.parent, Element) else ""

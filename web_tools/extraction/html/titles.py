@@ -7,14 +7,13 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from web_tools._common.text import one_line
-from web_tools.extraction.html.elements import names_of
+from web_tools.extraction.html.elements import by_tag, names_of
 from web_tools.extraction.html.outline import block_text, walk
 
 _SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜_]\s*(?=\W*[^\x00-\x7f])")
 _BRANDING = re.compile(r"logo|brand|(?:site|menu|blog|book|project)[-_]?(?:title|name)", re.I)
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _WORD = re.compile(r"\w{3,}")
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CANDIDATES = 8
 _SUBHEADINGS_SEARCHED = 3
 _LONGEST_TITLE = 1000
@@ -34,7 +33,7 @@ def choose_title(body: Element, titles: list[str], site: str) -> str | None:
     `titles` are those in the head, the most trusted first and the window's last.
     """
     site, window_title = site.casefold(), titles[-1]
-    headings = [each for each in map(_read, body.find_all("h1", limit=_CANDIDATES)) if each.text]
+    headings = [each for each in map(_read, by_tag(body, "h1")[:_CANDIDATES]) if each.text]
     headings = headings or _in_place_of_h1(body, window_title)
     headings += _subheadings_in_title(body, window_title, headings)
     site = site or _site_among(headings, window_title)
@@ -80,7 +79,7 @@ def _subheadings_in_title(body: Element, window_title: str, h1s: list[_Heading])
 
 
 def _fold(text: str) -> str:
-    return text.casefold().translate(_QUOTES)
+    return text.casefold().replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
 
 
 def _read(h1: Element) -> _Heading:

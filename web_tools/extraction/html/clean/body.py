@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
-from web_tools.extraction.html.anchors import Anchors, read_anchors
 from web_tools.extraction.html.clean import icons, prices, structure, visible
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.consent import mark_cookie_notice
@@ -13,6 +12,8 @@ from web_tools.extraction.html.clean.listings import normalise_listings
 from web_tools.extraction.html.clean.maths import flatten_fractions, normalise_maths
 from web_tools.extraction.html.clean.styles import Sheets, styled_inline
 from web_tools.extraction.html.clean.tabs import label_tabs
+from web_tools.extraction.html.elements import by_tag
+from web_tools.extraction.html.page_links import PageLinks, read_links
 from web_tools.extraction.markup import parse_body
 
 
@@ -21,7 +22,8 @@ class Cleaned(NamedTuple):
 
     body: Element
     classes: ClassIndex
-    anchors: Anchors
+    links: PageLinks
+    next_links: list[Element]
 
 
 def clean(document: Document) -> Cleaned:
@@ -35,7 +37,7 @@ def clean(document: Document) -> Cleaned:
     flatten_fractions(body)
     icons.keep_drawn_icons(body)
     visible.drop_non_text(body)
-    anchors = read_anchors(body)
+    links, next_links = read_links(body), by_tag(body, "a[rel~=next]")
 
     classes, roles = ClassIndex(body), body.select("[role]")
     inline, by_sheets = styled_inline(body), sheets.styled(body, classes)
@@ -44,7 +46,7 @@ def clean(document: Document) -> Cleaned:
     # These find a use for some of what is hidden.
     prices.prefer_spoken_amounts(hidden)
     normalise_footnotes(body, classes, styled, hidden)
-    open_pop_ups(hidden, anchors)
+    open_pop_ups(hidden, links)
     label_tabs(body, classes, roles, hidden)
     icons.keep_written_icons(classes, hidden)
     mark_cookie_notice(body)
@@ -57,7 +59,7 @@ def clean(document: Document) -> Cleaned:
     structure.letter_lists(classes, styled)
     structure.simplify_generated(classes)
     normalise_listings(body, classes, styled)
-    return Cleaned(body, classes, anchors)
+    return Cleaned(body, classes, links, next_links)
 
 
 def visible_body(document: Document) -> Element:

@@ -26,6 +26,10 @@ class ClassIndex:
         self.names = set(self._text.split(" "))
         self._all_names = " {} ".format(" ".join(self.names))
 
+    def has(self, stem: str) -> bool:
+        """Whether `having` would find any element with `stem`."""
+        return stem in self._all_names
+
     def having(self, stems: Iterable[str], pattern: Pattern[str] | None = None) -> list[Element]:
         """Those whose names, in lower case, hold one of `stems` and match `pattern`.
 

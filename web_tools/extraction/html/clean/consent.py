@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from web_tools.extraction.html.elements import has_more_text
+from web_tools.extraction.html.elements import by_tag, has_more_text
 
 AGREES = re.compile(
     r"accept|agree|allow|consent|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|zgadzam",
@@ -19,7 +19,7 @@ _PHRASE = 40
 
 def mark_cookie_notice(body: Element) -> None:
     """Look around the page's last buttons: scripts put their notices at its end."""
-    for button in list(body.iter_elements("button"))[-_LAST_BUTTONS:]:
+    for button in by_tag(body, "button")[-_LAST_BUTTONS:]:
         if AGREES.search(button.text[:_PHRASE]) and not button.closest("main, article"):
             for box in islice(button.ancestors, _DEEPEST_BUTTON):
                 if isinstance(box, Element) and has_more_text(box, _SHORTEST_NOTICE):

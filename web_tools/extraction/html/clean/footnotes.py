@@ -1,15 +1,15 @@
 """Footnotes: their numbers are raised, and a note inside a sentence is put in parentheses."""
 
 import re
-from functools import cache, partial
+from functools import cache
 
 from turbohtml import Element, Text
 
-from web_tools.extraction.html.anchors import Anchors
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect, Styled
 from web_tools.extraction.html.clean.visible import Hidden
 from web_tools.extraction.html.elements import has_more_text, short_text
+from web_tools.extraction.html.page_links import PageLinks
 
 _STEMS = ("note", " fn", "-fn ", " ref ", "-ref ", " reference ", "sup", " cit", "annotation")
 _NAME = re.compile(
@@ -28,38 +28,10 @@ _LONGEST_POP_UP = 1000
 
 def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidden: Hidden) -> None:
     """Rewrite notes in place. One that opens on a click leaves `hidden`, unless it is a copy."""
-
-    @cache
-    def ids() -> set[str]:
-        return {f"#{element.attr('id')}" for element in body.select("[id]")}
-
-    @cache
-    def is_listed(holder: Element) -> bool:
-        """Whether the note's number leads to its text, elsewhere on the page."""
-        link = holder if holder.tag == "a" else holder.find("a")
-        href = link.attr("href") or "" if link else ""
-        target = href[href.find("#") :]
-        return target in ids() and not holder.find(id=target[1:])
-
     raised = [element for element, effect, _ in styled if effect is Effect.RAISED]
     named = [element for element in classes.having(_STEMS, _NAME) if element.tag in _INLINE]
-    for holder in named:
-        if not _NOTE_NAME.search(holder.attr("class") or ""):
-            continue
-        for note in (holder, *holder):
-            if isinstance(note, Element) and note in hidden and _is_a_note(note):
-                around = note.parent if note is holder else holder
-                if isinstance(around, Element) and (around.tag == "p" or not is_listed(around)):
-                    del hidden[note]
-                    _parenthesise(note)
-        written = next(filter(None, map(holder.attr, _TEXT_ATTRIBUTES)), "")
-        if (
-            written.count(" ") > 2
-            and _is_number(holder)
-            and holder.parent
-            and not is_listed(holder)
-        ):
-            holder.insert_after(Text(f" ({written})"))
+    if holders := [each for each in named if _NOTE_NAME.search(each.attr("class") or "")]:
+        _open_notes(body, holders, hidden)
     for note in classes.named(*_MARGIN_NOTES):
         if note.tag in ("span", "small") and note not in hidden and _is_in_sentence(note):
             _parenthesise(note)
@@ -72,15 +44,38 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
                 first.wrap(Element("sup"))
 
 
-def note_targets(anchors: Anchors) -> set[str]:
+def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
+    """Show the notes that `holders` hide or keep in an attribute, unless the page lists them."""
+    ids = {f"#{element.attr('id')}" for element in body.select("[id]")}
+
+    @cache
+    def is_listed(holder: Element) -> bool:
+        link = holder if holder.tag == "a" else holder.find("a")
+        href = link.attr("href") or "" if link else ""
+        target = href[href.find("#") :]
+        return target in ids and not holder.find(id=target[1:])
+
+    for holder in holders:
+        for note in (holder, *holder):
+            if isinstance(note, Element) and note in hidden and _is_a_note(note):
+                around = note.parent if note is holder else holder
+                if isinstance(around, Element) and (around.tag == "p" or not is_listed(around)):
+                    del hidden[note]
+                    _parenthesise(note)
+        written = next(filter(None, map(holder.attr, _TEXT_ATTRIBUTES)), "")
+        is_marker = written.count(" ") > 2 and _is_number(holder) and holder.parent
+        if is_marker and not is_listed(holder):
+            holder.insert_after(Text(f" ({written})"))
+
+
+def note_targets(links: PageLinks) -> set[str]:
     """The ids that links such as `1` and `[*]` lead to."""
-    return {href[1:] for href, text in anchors.pairs if href[0] == "#" and _MARK.fullmatch(text)}
+    return {href[1:] for href, text in links if href[0] == "#" and _MARK.fullmatch(text)}
 
 
-def open_pop_ups(hidden: Hidden, anchors: Anchors) -> None:
+def open_pop_ups(hidden: Hidden, links: PageLinks) -> None:
     """Keep hidden text that a note's number opens, whatever its classes are called."""
-
-    targets = cache(partial(note_targets, anchors))
+    targets = note_targets(links) if any(note.attr("id") for note in hidden) else ()
     for note in [note for note, effect in hidden.items() if effect is Effect.COLLAPSED]:
         name = note.attr("id")
         if note.tag in ("span", "small") and _follows_a_mark(note) and _is_a_note(note):
@@ -89,7 +84,7 @@ def open_pop_ups(hidden: Hidden, anchors: Anchors) -> None:
             mark = note.previous_sibling
             if isinstance(mark, Element) and mark.tag == "button" and not mark.find("sup"):
                 mark.tag = "sup"
-        elif name and name in targets() and not has_more_text(note, _LONGEST_POP_UP):
+        elif name and name in targets and not has_more_text(note, _LONGEST_POP_UP):
             del hidden[note]
 
 

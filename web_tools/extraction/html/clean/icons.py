@@ -8,7 +8,7 @@ from turbohtml import Element, Text
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect
 from web_tools.extraction.html.clean.visible import Hidden
-from web_tools.extraction.html.elements import child_elements, names_of, short_text
+from web_tools.extraction.html.elements import by_tag, child_elements, names_of, short_text
 
 _CELLS = "td, th, [role=cell], [role=gridcell]"
 _YES = re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|yes|done|true|ok)(?![a-z])")
@@ -45,7 +45,7 @@ def icon_text(holder: Element) -> str:
 def keep_drawn_icons(body: Element) -> None:
     """Before drawings are dropped, note what those in cells say, and cross out list items."""
     in_items: dict[Element, Element] = {}
-    for drawing in list(body.iter_elements("svg")):
+    for drawing in by_tag(body, "svg"):
         if holder := drawing.closest(f"a, button, li, {_CELLS}"):
             if holder.tag == "li":
                 in_items.setdefault(holder, drawing)
@@ -82,12 +82,10 @@ def _cross_out(icons: dict[Element, Element]) -> None:
 
 def mark_checkboxes(body: Element, classes: ClassIndex, roles: list[Element]) -> None:
     """Write `[x]` or `[ ]` before the text of each checkbox that records something."""
-    inputs = body.iter_elements("input")
-    boxes = [box for box in inputs if (box.attr("type") or "").lower() == "checkbox"]
+    boxes = by_tag(body, "input[type=checkbox i]")
     # Editors and note-taking apps draw their own.
-    drawn = [box for box in roles if box.attr("role") == "checkbox"] + body.select(
-        "li[data-checked]"
-    )
+    drawn = [box for box in roles if box.attr("role") == "checkbox"]
+    drawn += by_tag(body, "li[data-checked]")
     drawn += classes.named("checkbox-on", "checkbox-off", "task-list-item")
     drawn += [item for tasks in classes.named("inline-task-list") for item in child_elements(tasks)]
     boxes += [box for box in dict.fromkeys(drawn) if _is_drawn_alone(box)]

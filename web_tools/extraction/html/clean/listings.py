@@ -9,6 +9,7 @@ from web_tools import reading
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect, Styled
 from web_tools.extraction.html.elements import (
+    by_tag,
     element_after,
     element_before,
     has_more_text,
@@ -41,15 +42,15 @@ def normalise_listings(body: Element, classes: ClassIndex, styled: Styled) -> No
     """Make every listing one `pre`, with no gutter or toolbar before it, in place."""
     _from_doxygen(classes)
     found = classes.named(*_LOOKALIKES) + _drop_line_numbers(classes, styled)
-    found += filter(_is_styled_as_listing, body.select("div[style*=white-space]"))
+    found += filter(_is_styled_as_listing, by_tag(body, "div[style*=white-space]"))
     for listing in dict.fromkeys(e.closest("table") if e.tag == "td" else e for e in found):
         if listing and (listing.has_class("CodeMirror-code") or not listing.select_one("pre")):
             listing.tag = "pre"
-    for element in list(body.iter_elements(("pre", "code"))):
-        if element.tag == "pre":
-            _remove_gutter_and_toolbar(element)
-        elif _stands_alone(element):
-            element.wrap(Element("pre"))
+    codes = by_tag(body, "code")
+    for pre in by_tag(body, "pre"):
+        _remove_gutter_and_toolbar(pre)
+    for code in filter(_stands_alone, codes):
+        code.wrap(Element("pre"))
 
 
 def _drop_line_numbers(classes: ClassIndex, styled: Styled) -> list[Element]:
@@ -94,7 +95,7 @@ def _is_styled_as_listing(div: Element) -> bool:
 
 def _stands_alone(code: Element) -> bool:
     """Whether a `code` of several lines is shown as a listing although no `pre` holds it."""
-    if "\n" not in code.text.strip() and not code.select_one("br"):
+    if "\n" not in code.text.strip() and not code.find("br"):
         return False
     if code.closest("pre"):
         return False

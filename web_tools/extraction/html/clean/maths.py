@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from web_tools.extraction.html.elements import names_of, short_text
+from web_tools.extraction.html.elements import by_tag, names_of, short_text
 
 _TYPESET = ".katex, .mwe-math-element, mjx-container"
 _TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$|^\\[(\[]|^(?=.*[a-z\d)]\^[\w(-])[\w ()+*/=.^-]+$")
@@ -48,8 +48,13 @@ _DEEPEST_FORMULA = 50
 
 def normalise_maths(body: Element) -> None:
     """Replace KaTeX, MathJax, MathML and formula images with TeX between dollars, in place."""
-    sources = list(filter(_is_formula, body.iter_elements(("math", "script", "img"))))
-    if any(source.tag == "script" for source in sources):
+    scripts = by_tag(body, 'body script[type^="math/tex"]')
+    sources = [
+        *by_tag(body, "math:not(math *)"),
+        *filter(_is_formula, by_tag(body, "img")),
+        *scripts,
+    ]
+    if scripts:
         sources = [source for source in sources if not source.closest(_DRAWINGS)]
         body.remove(_DRAWINGS)
     for source in sources:
@@ -66,7 +71,7 @@ def normalise_maths(body: Element) -> None:
 
 def flatten_fractions(body: Element) -> None:
     """Write a raised number, a slash and a lowered number as `1/2`, and not as a power."""
-    for below in list(body.iter_elements("sub")):
+    for below in by_tag(body, "sup + sub"):
         slash = below.previous_sibling
         above = slash.previous_sibling if isinstance(slash, Text) else None
         if isinstance(slash, Text) and isinstance(above, Element) and above.tag == "sup":
@@ -77,21 +82,17 @@ def flatten_fractions(body: Element) -> None:
                 below.extract()
 
 
-def _is_formula(element: Element) -> bool:
-    if element.tag == "script":
-        return (element.attr("type") or "").startswith("math/tex")
-    if element.tag == "math":
-        return not element.matches("math *")
-    alt = element.attr("alt") or element.attr("title") or ""
+def _is_formula(image: Element) -> bool:
+    alt = image.attr("alt") or image.attr("title") or ""
     if not alt:
-        return "tex" in (source := element.attr("src") or "") and bool(_RENDERER.search(source))
+        return "tex" in (source := image.attr("src") or "") and bool(_RENDERER.search(source))
     if len(alt) > _LONGEST_ALT:
         return False
     if ("\\" in alt or "^" in alt or "{" in alt or alt[0] == "$") and _TEX.search(alt):
         return not _FILE_NAME.search(alt)
     if ("_" in alt or "=" in alt) and _PLAIN_FORMULA.fullmatch(alt):
         return True
-    names = element.attr("class") or names_of(element.parent)
+    names = image.attr("class") or names_of(image.parent)
     return not _FORMULA_CLASSES.isdisjoint(names.split()) and not _FILE_NAME.search(alt)
 
 

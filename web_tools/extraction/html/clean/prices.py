@@ -9,6 +9,7 @@ from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect, Styled
 from web_tools.extraction.html.clean.visible import Hidden
 from web_tools.extraction.html.elements import (
+    by_tag,
     child_elements,
     element_after,
     element_before,
@@ -71,7 +72,7 @@ def _is_undercut(price: Element) -> bool:
 
 def join_pieces(body: Element, classes: ClassIndex) -> None:
     """Rewrite prices whose pieces are parted by white space, or are blocks, as one text."""
-    cents = [*classes.having(("cent", "fraction", "decimal"), _CENTS), *body.iter_elements("sup")]
+    cents = [*classes.having(("cent", "fraction", "decimal"), _CENTS), *by_tag(body, "sup")]
     for price in dict.fromkeys([*classes.having(("price",)), *(each.parent for each in cents)]):
         if isinstance(price, Element) and 1 < len(price) < _MOST_PIECES:
             pieces = "|".join(islice(price.stripped_strings, _MOST_PIECES))

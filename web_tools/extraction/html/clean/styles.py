@@ -7,9 +7,10 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Document, Element
 
 from web_tools.extraction.html.clean.classes import ClassIndex
+from web_tools.extraction.html.elements import by_tag
 
 
 class Effect(Enum):
@@ -164,10 +165,10 @@ _read_cached = lru_cache(maxsize=4096)(_read)
 class Sheets:
     """A page's `style` elements. With no cascade, a rule counts only if no other may undo it."""
 
-    def __init__(self, root: Node) -> None:
+    def __init__(self, document: Document) -> None:
         css = "".join(
             style.text
-            for style in root.iter_elements("style")
+            for style in document.select("style")
             if style.attr("media") in (None, "", "all", "screen") and not style.closest("noscript")
         )
         self._css = _COMMENT.sub("", css).replace(": ", ":")
@@ -177,7 +178,7 @@ class Sheets:
         found: Styled = []
         searches = 0
         needs = {Effect.UNSELECTABLE: "pre", Effect.LETTERED: "ol"}
-        idle = {effect for effect, tag in needs.items() if body.find(tag) is None}
+        idle = {effect for effect, tag in needs.items() if not by_tag(body, tag)}
         rules = (rule for rule in self._rules(body, classes) if rule[1] not in idle)
         for selector, effect, declarations in islice(rules, _MOST_RULES):
             names = _NAME.findall(selector)
@@ -201,44 +202,48 @@ class Sheets:
         return found
 
     def _rules(self, body: Element, classes: ClassIndex) -> Iterator[tuple[str, Effect, str]]:
-        """The selectors that have an effect, and whose names are all on the page."""
+        """The selectors for every screen that have an effect, and whose names are on the page."""
         ids: set[str | None] = set()
 
-        def is_present(name: str) -> bool:
-            if name[0] == ".":
-                return name[1:].lower() in classes.names
-            if name[0] == "[":
-                return not _SCRIPTS_REMOVE.search(name)
-            if not ids:
-                ids.update([None], (element.attr("id") for element in body.select("[id]")))
-            return name[1:] in ids
+        def is_on_page(selector: str) -> bool:
+            for name in sorted(_NAME.findall(selector), reverse=True):  # Ids cost most to look up.
+                if name[0] == ".":
+                    if name[1:].lower() not in classes.names:
+                        return False
+                elif name[0] == "[":
+                    if _SCRIPTS_REMOVE.search(name):
+                        return False
+                else:
+                    if not ids:
+                        ids.update([None], [each.attr("id") for each in body.select("[id]")])
+                    if name[1:] not in ids:
+                        return False
+            return True
 
-        for selectors, brace in self._candidates():
-            for selector in map(str.strip, selectors.split(",")):
-                names = sorted(_NAME.findall(selector), reverse=True)  # Ids cost most to look up.
-                if all(map(is_present, names)) and _PLAIN_SELECTOR.fullmatch(selector):
-                    declarations = self._declarations(brace)
-                    if effect := _effect(declarations):
-                        yield selector, effect, declarations
-
-    def _candidates(self) -> Iterator[tuple[str, int]]:
-        """The selectors and braces of rules that may have an effect, bar those for some screens."""
-        css = self._css
-        opens, end = [], 0
-        while hint := _MAY_HAVE_EFFECT.search(css, end):
-            opens.append(css.rfind("{", end, hint.start()))
-            end = css.find("}", hint.end()) + 1 or len(css)
         depth = last = 0
         condition = ""
-        for at in (at for at in opens if at >= 0):
-            depth = max(depth + css.count("{", last, at) - css.count("}", last, at), 0)
-            if depth and (rule := css.rfind("@", last, at)) >= 0:
-                condition = css[rule : min(at, rule + _LONGEST_SELECTORS)].partition("{")[0]
-            start = max(css.rfind("}", last, at), css.rfind("{", last, at)) + 1
-            last = at
-            applies = not depth or (depth == 1 and _FOR_EVERY_SCREEN.match(condition))
-            if applies and at - start < _LONGEST_SELECTORS and "(" not in css[start:at]:
-                yield css[start:at].rpartition(";")[2], at
+        css = self._css
+        for selectors, brace in self._candidates():
+            found = [each.strip() for each in selectors.split(",") if is_on_page(each)]
+            if not found or not (effect := _effect(declarations := self._declarations(brace))):
+                continue
+            depth = max(depth + css.count("{", last, brace) - css.count("}", last, brace), 0)
+            if depth and (at := css.rfind("@", last, brace)) >= 0:
+                condition = css[at : min(brace, at + _LONGEST_SELECTORS)].partition("{")[0]
+            last = brace
+            if not depth or (depth == 1 and _FOR_EVERY_SCREEN.match(condition)):
+                for selector in filter(_PLAIN_SELECTOR.fullmatch, found):
+                    yield selector, effect, declarations
+
+    def _candidates(self) -> Iterator[tuple[str, int]]:
+        """The selectors and the opening brace of each rule that may have an effect."""
+        css, end = self._css, 0
+        while hint := _MAY_HAVE_EFFECT.search(css, end):
+            if (brace := css.rfind("{", end, hint.start())) >= 0:
+                start = max(css.rfind("}", end, brace), css.rfind("{", end, brace), end - 1) + 1
+                if brace - start < _LONGEST_SELECTORS and "(" not in (found := css[start:brace]):
+                    yield found.rpartition(";")[2], brace
+            end = css.find("}", hint.end()) + 1 or len(css)
 
     def _declarations(self, brace: int) -> str:
         end = self._css.find("}", brace, brace + _LONGEST_STYLE)

@@ -1,13 +1,13 @@
 """Moves each tab's label to the top of its panel, since the panels are read one after another."""
 
 import re
-from itertools import islice, takewhile
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.visible import Hidden
-from web_tools.extraction.html.elements import element_before, short_text
+from web_tools.extraction.html.elements import by_tag, element_before, has_more_text
 from web_tools.extraction.html.outline import LABEL
 
 _TAB_NAME = re.compile(
@@ -32,8 +32,8 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
     for element in named:
         rows += [element.parent] if element.tag in _CONTROLS else [element, element.find()]
     declared = set(rows)
-    rows += [button.parent for button in body.select("button + button")]
-    for panel in hidden:
+    rows += [button.parent for button in by_tag(body, "button + button")]
+    for panel in hidden if by_tag(body, "pre") else ():
         if panel.tag in ("div", "section") and (holder := panel.parent) and panel.find("pre"):
             rows += [holder.find(), element_before(holder)]
     by_id: dict[str | None, Element] = {}
@@ -72,20 +72,24 @@ def _put_first(panel: Element, text: str) -> None:
 
 def _tabs(row: Element) -> list[Element]:
     """The controls that `row` starts with."""
-    children = (child for child in islice(row, 4 * _MOST_TABS) if isinstance(child, Element))
-    tabs = list(takewhile(_is_tab, (child for child in children if any(child.stripped_strings))))
+    tabs = []
+    for child in islice(row, 4 * _MOST_TABS):
+        if type(child) is Element and any(child.stripped_strings):
+            if not _is_tab(child):
+                break
+            tabs.append(child)
     return tabs if 1 < len(tabs) <= _MOST_TABS else []
 
 
 def _is_tab(tab: Element) -> bool:
-    if not short_text(tab, _LONGEST_LABEL) or tab.select_one("pre, p, table"):
-        return False
     if tab.tag in _CONTROLS or tab.attr("role") == "tab":
         link = tab if tab.tag == "a" else tab.find("a")
-        href = link.attr("href") or "#" if link else "#"
-        return href.startswith(("#", "javascript:"))
-    names = tab.attr("class") or ""
-    return bool(_TAB.search(names) or tab.find("button")) and not _PANEL.search(names)
+        is_control = (link.attr("href") or "#" if link else "#").startswith(("#", "javascript:"))
+    else:
+        names = tab.attr("class") or ""
+        is_control = bool(_TAB.search(names) or tab.find("button")) and not _PANEL.search(names)
+    is_short = is_control and not has_more_text(tab, _LONGEST_LABEL)
+    return is_short and not any(tab.iter_elements(("pre", "p", "table")))
 
 
 def _pointers(tab: Element) -> list[str]:

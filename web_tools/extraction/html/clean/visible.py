@@ -1,15 +1,13 @@
 """Removes from a page what its readers can neither see nor open."""
 
 import re
-from collections.abc import Callable
-from functools import cache
 from itertools import islice
 
 from turbohtml import Element, Node
 
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.styles import Effect, Styled
-from web_tools.extraction.html.elements import element_before, has_more_text, names_of
+from web_tools.extraction.html.elements import by_tag, element_before, has_more_text, names_of
 from web_tools.extraction.markup import parse_body
 
 NEXT_TO_NOTHING = 200
@@ -55,14 +53,14 @@ _LONGEST_UNDER_A_RULE = 1000
 _DESCENDANTS_SEARCHED = 30
 _DEEPEST_SHADOW = 8
 _LONGEST_CONTROL = 25
-_OPENERS = ("aria-controls", "popovertarget")
+_MAY_OPEN = (Effect.COLLAPSED, Effect.TRANSPARENT)
 _QUESTION_MARKS = ("?", "？")
 
 
 def open_shadow_roots(body: Element) -> None:
     """A browser shows these templates where they stand. Each pass opens one level of them."""
     for _ in range(_DEEPEST_SHADOW):
-        shadows = body.select("template[shadowrootmode]:not(template *)")
+        shadows = by_tag(body, "template[shadowrootmode]:not(template *)")
         if not shadows:
             break
         for shadow in shadows:
@@ -71,7 +69,7 @@ def open_shadow_roots(body: Element) -> None:
 
 def drop_non_text(body: Element) -> None:
     """Drop scripts, drawings and players. Frames stay, empty, for their addresses."""
-    for frame in list(body.iter_elements("iframe")):
+    for frame in by_tag(body, "iframe"):
         frame.clear()
     for element in list(body.iter_elements(_NEVER_TEXT)):
         element.extract()
@@ -100,11 +98,10 @@ def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: S
         for element in transparent:
             if element.attr("class") and any(element.iter_elements()):
                 del hidden[element]
-    for element in body.select("[hidden], span[popover]"):
+    for element in body.select("[hidden]") + by_tag(body, "span[popover]"):
         if element.attr("hidden") != "until-found":
             hidden[element] = Effect.COLLAPSED
-    dialogs = (dialog for dialog in body.iter_elements("dialog") if dialog.attr("open") is None)
-    return hidden | dict.fromkeys(dialogs, Effect.COLLAPSED)
+    return hidden | dict.fromkeys(by_tag(body, "dialog:not([open])"), Effect.COLLAPSED)
 
 
 def _by_utility_classes(classes: ClassIndex) -> Styled:
@@ -135,27 +132,28 @@ def _hides(element: Element, effect: Effect) -> bool:
 def drop_hidden(body: Element, hidden: Hidden) -> None:
     """Drop hidden text and controls. What a click would open is kept."""
     wrappers = _around_the_content(body) if hidden else set()
-
-    @cache
-    def opened() -> set[str | None]:
-        return {each.attr(name) for name in _OPENERS for each in body.select(f"[{name}]")}
-
+    buttons, fallbacks = by_tag(body, "button"), by_tag(body, "body noscript:not(noscript *)")
+    opened = _opened_ids(body) if any(element.attr("id") for element in hidden) else set()
     for element, effect in hidden.items():
-        may_open = effect in (Effect.COLLAPSED, Effect.TRANSPARENT) and len(element)
+        may_open = effect in _MAY_OPEN and len(element)
         if element not in wrappers and not (may_open and _opens(element, opened)):
             element.extract()
-    for button in list(body.iter_elements("button")):
-        if _is_control(button):
-            button.extract()
-    _resolve_noscript(body)
+    for button in filter(_is_control, buttons):
+        button.extract()
+    _resolve_noscript(body, fallbacks)
 
 
-def _opens(element: Element, opened: Callable[[], set[str | None]]) -> bool:
+def _opened_ids(body: Element) -> set[str | None]:
+    openers = body.select("[aria-controls]") + by_tag(body, "button[popovertarget]")
+    return {each.attr(name) for each in openers for name in ("aria-controls", "popovertarget")}
+
+
+def _opens(element: Element, opened: set[str | None]) -> bool:
     names = names_of(element)
     if _FOR_SUBSCRIBERS.search(names.lower()):
         return False
     name = element.attr("id") or ""
-    if name and (name in opened() or _STREAMED_ID.fullmatch(name)):
+    if name and (name in opened or _STREAMED_ID.fullmatch(name)):
         return True
     role = element.attr("role")
     if role in ("tabpanel", "doc-footnote") or element.attr("data-state") == "closed":
@@ -190,7 +188,7 @@ def _around_the_content(body: Element) -> set[Node]:
     """Some pages hide everything until their scripts have loaded."""
     found: set[Node] = set()
     for tag in ("main", "h1"):
-        landmarks = list(body.iter_elements(tag))
+        landmarks = by_tag(body, tag)
         if len(landmarks) == 1:
             found.update(landmarks, landmarks[0].ancestors)
     return found
@@ -209,11 +207,12 @@ def _text_length(element: Element) -> int:
     return sum(map(len, element.stripped_strings))
 
 
-def _resolve_noscript(body: Element) -> None:
+def _resolve_noscript(body: Element, found: list[Element]) -> None:
     """Keep a `noscript` only where it holds the page's content, or a lazy image's real address."""
-    found = (e for e in body.iter_elements("noscript") if not e.matches("noscript *"))
-    fallbacks = {each: _text_length(each) for each in found}
-    rest = _text_length(body) - sum(fallbacks.values()) if any(fallbacks.values()) else 1
+    fallbacks = {each: _text_length(each) for each in found if each.closest("body")}
+    total, longest = sum(fallbacks.values()), max(fallbacks.values(), default=0)
+    has_more = not longest or has_more_text(body, total + longest)
+    rest = longest + 1 if has_more else _text_length(body) - total
     for fallback, length in fallbacks.items():
         lazy = element_before(fallback)
         if lazy and lazy.tag == "img" and (image := fallback.select_one("img")):

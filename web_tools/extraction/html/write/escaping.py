@@ -17,7 +17,6 @@ _SPECIAL = re.compile(
   | (?P<paired>`+ | \*+ | ~+ | (?<!\w)_++ | (?<!_)_++(?![^\W_])))""",
     re.VERBOSE,
 )
-_MAY_BE_SPECIAL = re.compile(r"[\\<&\]*_~`]")
 # Each of these is markup only where one could open and a later one close.
 _PAIRS = {
     "*": (re.compile(r"\*[^\s*]"), re.compile(r"[^\s*]\*")),
@@ -35,14 +34,24 @@ _BLOCK_OPENER = re.compile(
 _MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 
 
-def is_inert(text: str) -> bool:
-    """Whether `text` needs no escaping or cleaning at all, as is true of most."""
-    return not _MAY_BE_SPECIAL.search(text) and text.replace("\n", "").isprintable()
+def may_be_markup(text: str) -> bool:
+    """Whether `text` has a character that may need escaping. Most have none."""
+    # Each of these is a `memchr`, and all together take a quarter of a regular expression's time.
+    return (
+        "_" in text
+        or "&" in text
+        or "*" in text
+        or "]" in text
+        or "<" in text
+        or "\\" in text
+        or "`" in text
+        or "~" in text
+    )
 
 
 def printable(text: str) -> str:
     """`text` without the characters that no reader sees, soft hyphens among them."""
-    if text.isprintable():
+    if text.replace("\n", " ").isprintable():
         return text
     return visible(text.replace("\f", " ")).replace("\xad", "").replace("\u200b", "")
 
@@ -68,7 +77,7 @@ def escape(text: str, live: str) -> str:
         return "\\" + "\\".join(match[0])
 
     text = printable(text)
-    return _SPECIAL.sub(replace, text) if _MAY_BE_SPECIAL.search(text) else text
+    return _SPECIAL.sub(replace, text) if may_be_markup(text) else text
 
 
 def defuse_tex(tex: str) -> str:
@@ -78,8 +87,7 @@ def defuse_tex(tex: str) -> str:
 
 def escape_line_start(line: str) -> str:
     """Keep a line of text from opening a heading, a list, a quote or a fence."""
-    opener = _BLOCK_OPENER.match(line)
-    if not opener:
+    if line[:1].isalpha() or not (opener := _BLOCK_OPENER.match(line)):
         return line
     at = max(opener.end("number"), 0)
     return f"{line[:at]}\\{line[at:]}"

@@ -25,7 +25,7 @@ from web_tools.extraction.html.write.escaping import (
     backticks_around,
     defuse_tex,
     escape,
-    is_inert,
+    may_be_markup,
     pairable,
     printable,
 )
@@ -60,12 +60,18 @@ class InlineWriter:
 
     def lines(self, lines: list[list[TextRun]], unlinked: str | None = None) -> list[str]:
         """The lines of one paragraph. Links to `unlinked` are written as plain text."""
-        if len(lines) == 1 == len(lines[0]):
-            text, style = lines[0][0]
-            if isinstance(text, str) and not any(style) and is_inert(text := collapse(text)):
-                return [text]
-        live = _live_marks(lines)
-        return [self._line(self._stretches(runs, live), unlinked) for runs in lines]
+        plain = [self._plain(runs, unlinked) for runs in lines]
+        live = _live_marks(lines) if None in plain else None
+        return [
+            self._line(self._stretches(runs, live), unlinked) if line is None else line
+            for line, runs in zip(plain, lines, strict=True)
+        ]
+
+    def line(self, runs: list[TextRun], unlinked: str | None = None) -> str:
+        """A paragraph of one line."""
+        if (line := self._plain(runs, unlinked)) is None:
+            return self._line(self._stretches(runs, _live_marks([runs])), unlinked)
+        return line
 
     def term(self, runs: list[TextRun]) -> str:
         """One line that is bold from end to end, whatever emphasis the page gave it."""
@@ -73,6 +79,31 @@ class InlineWriter:
         live = _live_marks([runs])
         text = self._line(self._stretches(runs, live if live is None else live + "*"), None)
         return text and f"**{text}**"
+
+    def _plain(self, runs: list[TextRun], unlinked: str | None) -> str | None:
+        """The quick way for most lines, which have only words and links; None for any other."""
+        line = label = ""
+        link = None
+        for text, (marks, href) in runs:
+            if marks or type(text) is not str or may_be_markup(text):
+                return None
+            if href != link:
+                if link:
+                    line += self._link(label, link)
+                if href and line[-1:] == "!":
+                    return None
+                link, label = href if href != unlinked else None, ""
+            if link:
+                label += text
+            else:
+                line += text
+        if link:
+            line += self._link(label, link)
+        line = line.strip().replace("\n", " ")
+        if line.isprintable() and "  " not in line:
+            return line
+        line = " ".join(line.split())
+        return line if line.isprintable() else None
 
     def _stretches(self, runs: list[TextRun], live: str | None) -> list[_Stretch]:
         stretches: list[_Stretch] = []
@@ -107,8 +138,6 @@ class InlineWriter:
         return stretches
 
     def _line(self, stretches: list[_Stretch], unlinked: str | None) -> str:
-        if len(stretches) == 1 and not any(stretches[0][:2]):
-            return collapse("".join(stretches[0][2]))
         line: list[str] = []
         label: list[str] = []
         before = " "
@@ -128,14 +157,15 @@ class InlineWriter:
 
     def _link(self, text: str, href: str) -> str:
         label = text.strip()
-        if href.startswith("#"):
+        if href[0] == "#":
             return "" if label in _PERMALINK_SIGNS else text
         url = self._addresses.resolve(href) if label and self._links else None
         if url is None:
             return text
         if ("[" in label or "]" in label) and not _SIMPLE_BRACKETS.fullmatch(label):
             label = _escape_brackets(label)
-        return _respace(text, f"[{label}]({destination(url)})")
+        written = f"[{label}]({destination(url)})"
+        return written if label == text else _respace(text, written)
 
     def _image(self, image: Element) -> str:
         if not (url := self._addresses.of_image(image)):
@@ -148,7 +178,7 @@ def _live_marks(lines: list[list[TextRun]]) -> str | None:
     """The marks that could pair up, with each other or with ours; None if nothing needs care."""
     # The stop stands for a link's bracket or a delimiter, which may come between two runs.
     paragraph = ".".join([text for runs in lines for text, _ in runs if isinstance(text, str)])
-    if is_inert(paragraph):
+    if not may_be_markup(paragraph) and paragraph.replace("\n", " ").isprintable():
         return None
     marks = reduce(or_, (style.marks for runs in lines for _, style in runs))
     ours = {"*": STRONG | EMPHASIS, "~": STRIKE, "`": CODE}

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 from web_tools.extraction.html.outline import LISTS
 
@@ -33,11 +33,13 @@ class Margins:
 
     def indent(self, text: str, nest: tuple[Element, ...]) -> str:
         """`text` with its markers and margins, and the line breaks that come before it."""
+        if not nest and not self._nest:
+            return "\n\n" + text
         if self._sections and not self._sections.isdisjoint(nest):
             depth = max(at for at, element in enumerate(nest) if element in self._sections) + 1
             nest = (*(each for each in nest[:depth] if each.tag == "blockquote"), *nest[depth:])
-        if not nest and not self._nest:
-            return "\n\n" + text
+        if "\n" not in text and (marker := self._next_item(nest)):
+            return f"\n{marker}{text}"
         shared = min(len(nest), len(self._nest))
         while nest[:shared] != self._nest[:shared]:
             shared -= 1
@@ -62,6 +64,20 @@ class Margins:
             + text
         )
 
+    def _next_item(self, nest: tuple[Element, ...]) -> str:
+        """The quick way to open an item that follows another of its list, with a marker as wide."""
+        last = self._nest
+        if not 1 < len(nest) == len(last) or nest[-2] is not last[-2] or nest[-1] == last[-1]:
+            return ""
+        item, holder = nest[-1], nest[-2]
+        if item.tag != "li" or holder.tag not in LISTS or last[-1].tag != "li":
+            return ""
+        marker = f"{self._count(item, holder)}. " if holder.tag == "ol" else "- "
+        if len(marker) != len(self._margins[-1]) or marker[0].isalpha():
+            return ""
+        self._nest = nest
+        return "".join(self._margins[:-1]) + marker
+
     def _marker(self, nest: tuple[Element, ...], depth: int) -> tuple[str, str]:
         """What opens `nest[depth]`. Markdown counts only in digits, so letters follow a bullet."""
         element = nest[depth]
@@ -78,20 +94,27 @@ class Margins:
         return marker, letters
 
     def _count(self, item: Element, ordered: Element) -> str:
-        number, kind = self._number(item, ordered), item.attr("type") or ordered.attr("type") or ""
-        is_lettered = kind in ("a", "A", "i", "I") and 0 < number <= _LARGEST_LETTERED
-        return _letters(number, kind) if is_lettered else str(number)
-
-    def _number(self, item: Element, ordered: Element) -> int:
         if ordered not in self._numbers:
-            self._numbers[ordered] = 0
-            items = [li for li in ordered.iter_elements("li") if _list_of(li) == ordered]
-            step = 1 if ordered.attr("reversed") is None else -1
-            number = _integer(ordered.attr("start"), 1 if step > 0 else len(items))
-            for each in items:
-                self._numbers[each] = number = _integer(each.attr("value"), number)
-                number = max(number + step, 0)
-        return self._numbers.get(item, 1)
+            self._numbers |= {ordered: 0, **_numbers(ordered)}
+        number = self._numbers.get(item, 1)
+        kind = 0 < number <= _LARGEST_LETTERED and (item.attr("type") or ordered.attr("type"))
+        return _letters(number, kind) if kind and kind in ("a", "A", "i", "I") else str(number)
+
+
+def _numbers(ordered: Element) -> dict[Element, int]:
+    """The number of each item of a list."""
+    items = ordered.select("li")
+    if ordered.select_one("ol, ul"):
+        items = [item for item in items if item.closest("ol, ul") == ordered]
+    step = 1 if ordered.attr("reversed") is None else -1
+    number = _integer(ordered.attr("start"), 1 if step > 0 else len(items))
+    numbers = {}
+    for item in items:
+        if value := item.attr("value"):
+            number = _integer(value, number)
+        numbers[item] = number
+        number += step if number or step > 0 else 0
+    return numbers
 
 
 def _is_tight(nest: tuple[Element, ...], shared: int, markers: str) -> bool:
@@ -100,11 +123,6 @@ def _is_tight(nest: tuple[Element, ...], shared: int, markers: str) -> bool:
         return False
     # Of a sublist's markers, only these may interrupt a paragraph.
     return nest[shared].tag == "li" or markers.lstrip().startswith(("- ", "1. "))
-
-
-def _list_of(item: Element) -> Node | None:
-    parent = item.parent
-    return parent if isinstance(parent, Element) and parent.tag == "ol" else item.closest("ol, ul")
 
 
 def _integer(value: str | None, default: int) -> int:

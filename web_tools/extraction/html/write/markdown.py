@@ -8,6 +8,7 @@ from turbohtml import Element, Text
 
 from web_tools.extraction.html.clean.icons import icon_text
 from web_tools.extraction.html.clean.listings import fenced
+from web_tools.extraction.html.elements import collapse
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.outline import (
     STRONG,
@@ -18,13 +19,20 @@ from web_tools.extraction.html.outline import (
     walk,
 )
 from web_tools.extraction.html.tables import table_to_markdown
-from web_tools.extraction.html.write.escaping import escape, escape_line_start, pairable
+from web_tools.extraction.html.write.escaping import (
+    escape,
+    escape_line_start,
+    may_be_markup,
+    pairable,
+    printable,
+)
 from web_tools.extraction.html.write.inline import InlineWriter
 from web_tools.extraction.html.write.margins import Margins
 from web_tools.extraction.html.write.targets import Targets
 from web_tools.models.options import ExtractOptions
 
 _CLOSING_HASHES = re.compile(r" (?=#+$)")
+_SPACE, _SEMICOLON = (" ", Style()), ("; ", Style())
 _PARTING = re.compile(r"\A\n(?:[> ]*\n)?")
 _LONGEST_TERM = 1000
 
@@ -59,7 +67,7 @@ def _paragraphs(
             if block.targets:
                 targets.pass_over(block)
             continue
-        if block.whole and block.is_menu:
+        if block.whole is not None and block.is_menu:
             targets.pass_over(block)
             menu = walk(block.whole, images=images, flat=True, place=block.place)
             yield from _paragraphs(menu, repeat(True), targets, images=images)
@@ -79,28 +87,33 @@ class _BlockWriter:
         self._last_style: Style | None = None
 
     def write(self, lines: list[TextBlock]) -> str:
-        level, nest, _ = lines[0].place
-        if not (text := self._flush_left(lines)):
-            return ""
-        if level and lines[0].whole is None:
-            return self._margins.heading(level, text, nest)
-        return self._margins.indent(text, nest)
-
-    def _flush_left(self, lines: list[TextBlock]) -> str:
         first = lines[0]
+        level, nest, is_term = first.place
         if first.whole is not None:
-            return self._table(first.whole) if first.whole.tag == "table" else fenced(first.whole)
+            text = self._table(first.whole) if first.whole.tag == "table" else fenced(first.whole)
+            return text and self._margins.indent(text, nest)
         # One link may wrap a whole card. Its address is worth giving once.
         opening = first.runs[0][1]
         repeated = opening.href if opening is self._last_style else None
         self._last_style = lines[-1].runs[-1][1]
-        if first.place.heading:
-            runs = [(text, Style(s.marks & ~STRONG, s.href)) for text, s in _one_line(lines)]
-            return _CLOSING_HASHES.sub(r" \\", self._inline.lines([runs])[0])
-        if first.place.is_term and len(block_text(first)) <= _LONGEST_TERM:
-            return "\n\n".join(filter(None, [self._inline.term(line.runs) for line in lines]))
-        written = self._inline.lines([line.runs for line in lines], repeated)
-        return "  \n".join([escape_line_start(line) for line in written if line])
+        if level:
+            return (text := self._heading(lines)) and self._margins.heading(level, text, nest)
+        if is_term and len(block_text(first)) <= _LONGEST_TERM:
+            text = "\n\n".join(filter(None, [self._inline.term(line.runs) for line in lines]))
+        elif len(lines) == 1:
+            text = escape_line_start(self._inline.line(first.runs, repeated))
+        else:
+            written = self._inline.lines([line.runs for line in lines], repeated)
+            text = "  \n".join([escape_line_start(line) for line in written if line])
+        return text and self._margins.indent(text, nest)
+
+    def _heading(self, lines: list[TextBlock]) -> str:
+        runs = [
+            (text, Style(style.marks & ~STRONG, style.href) if style.marks else style)
+            for text, style in _one_line(lines)
+        ]
+        text = self._inline.line(runs)
+        return _CLOSING_HASHES.sub(r" \\", text) if text.endswith("#") else text
 
     def _table(self, table: Element) -> str:
         captions = (node for node in table if isinstance(node, Element) and node.tag == "caption")
@@ -109,13 +122,11 @@ class _BlockWriter:
         return "\n\n".join(filter(None, parts))
 
     def _cell(self, cell: Element) -> str:
-        if len(cell) == 1 and isinstance(only := cell[0], Text):
-            text = " ".join(only.data.split())
-            return escape(text, pairable(text))
-        blocks = walk(cell, images=self._images, flat=True)
-        if text := self._inline.lines([_one_line(blocks)])[0]:
-            return text
-        return escape(icon_text(cell), "*~_`")
+        if len(cell) == 1 and type(only := cell[0]) is Text:
+            text = collapse(only.data)
+            return escape(text, pairable(text)) if may_be_markup(text) else printable(text)
+        text = self._inline.line(_one_line(walk(cell, images=self._images, flat=True)))
+        return text or escape(icon_text(cell), "*~_`")
 
 
 def _one_line(blocks: Iterable[TextBlock]) -> list[TextRun]:
@@ -124,6 +135,6 @@ def _one_line(blocks: Iterable[TextBlock]) -> list[TextRun]:
     nest: tuple[Element, ...] = ()
     for block in blocks:
         is_next_item = nest and block.place.nest and nest != block.place.nest
-        runs += [("; " if is_next_item else " ", Style()), *block.runs]
+        runs += [_SEMICOLON if is_next_item else _SPACE, *block.runs]
         nest = block.place.nest
     return runs
