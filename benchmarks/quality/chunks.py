@@ -1,6 +1,7 @@
 """Chunking beside LangChain's and LlamaIndex's splitters, on the Markdown of real pages.
 
-Needs langchain-text-splitters and llama-index-core.
+Needs langchain-text-splitters and llama-index-core. For how well chunks can be cited, see
+`chunks_cited`.
 """
 
 import argparse

@@ -30,6 +30,7 @@ def random_page(seed):
             "| Key | Value |\n| --- | --- |\n" + lines(lambda: f"| {words(2)} | {words(5)} |", 25)
         ),
         code,
+        lambda: f"**{words(4)}**",
     ]
     return "\n\n".join(rng.choice(makers)() for _ in range(rng.randint(1, 25)))
 

@@ -1,14 +1,18 @@
 import random
+import re
+from itertools import pairwise
 
 import pytest
 
 from tests.reading.samples import (
     PARSER,
+    filler,
     has_headless_row,
     has_open_fence,
     random_page,
     table,
 )
+from web_tools import extract
 from web_tools.errors import InvalidRequestError
 from web_tools.reading import Chunk, Document
 
@@ -17,10 +21,11 @@ MEASURES = [len, lambda text: len(text.encode()), lambda text: 5 * len(text.spli
 
 def test_chunks_follow_headings_and_carry_their_path():
     page = (
-        "Intro.\n\n# Guide\n\n## Install\n\nRun it.\n\n### Linux\n\nUse apt.\n\n## Use\n\nCall it."
+        "A first word.\n\n# Guide\n\n## Install\n\nRun it.\n\n"
+        "### Linux\n\nUse apt.\n\n## Use\n\nCall it."
     )
-    assert Document(page).chunks() == [
-        Chunk("Intro.", (), None, 0),
+    assert Document(page).chunks(50) == [
+        Chunk("A first word.", (), None, 0),
         Chunk("# Guide\n\n## Install\n\nRun it.", ("Guide", "Install"), None, 1),
         Chunk("### Linux\n\nUse apt.", ("Guide", "Install", "Linux"), None, 2),
         Chunk("## Use\n\nCall it.", ("Guide", "Use"), None, 3),
@@ -33,6 +38,128 @@ def test_page_markers_become_page_numbers():
         Chunk("# Report\n\nFirst.", ("Report",), 1, 0, "page=1"),
         Chunk("Third.", ("Report",), 3, 1, "page=3"),
     ]
+
+
+SENTENCE = "Return the level of the water at this gauge. "
+
+
+def paths(markdown, limit=600, title=None):
+    return [chunk.headings for chunk in Document(markdown, title=title).chunks(limit)]
+
+
+@pytest.mark.parametrize("sentences", range(1, 40, 3))
+def test_a_definition_stays_with_its_term_and_has_it_in_its_path(sentences):
+    terms = "".join(
+        f"<dt id=f{n}><code>level{n}(**options)</code><dd>Number {n}. {SENTENCE * sentences}"
+        for n in range(9)
+    )
+    chunks = extract(f"<title>API</title><main><h1>API</h1><dl>{terms}</dl></main>").chunks(600)
+    for n in range(9):
+        [chunk] = [each for each in chunks if f"level{n}(**options)`**\n\nNumber {n}." in each.text]
+        assert f"level{n}(**options)" in chunk.headings[-1]
+        assert chunk.anchor == f"f{n}" or ";" in chunk.headings[-1]
+    assert all(chunk.headings[0] == "API" and len(chunk.headings) == 2 for chunk in chunks)
+
+
+def test_a_signature_that_ends_in_a_line_break_is_still_a_term():
+    term = "<dt class='sig c'>int level(Gauge *g)<br></dt>"
+    page = extract(f"<title>API</title><main><h1>API</h1><dl>{term}<dd>{SENTENCE * 5}</dl></main>")
+    assert page.chunks()[0].headings == ("API", "int level(Gauge *g)")
+
+
+def test_terms_that_share_a_definition_are_one_step_of_the_path():
+    assert paths(f"## Options\n\n**-a**\n\n**--all**\n\n{SENTENCE}") == [("Options", "-a, --all")]
+
+
+def test_a_functions_fields_and_parameters_stay_under_it():
+    text = SENTENCE * 9
+    page = (
+        f"**`f(x)`**\n\n{text}\n\n**Parameters:**\n\n**x int**\n\n{text}\n\n**y int**\n\n{text}\n\n"
+        f"**Returns**\n\n{text}\n\n**`g()`**\n\n{text}"
+    )
+    assert [path[0] for path in paths(page)] == ["f(x)"] * 4 + ["g()"]
+    assert ("f(x)", "y int") in paths(page)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["**One** and **two**", f"**{SENTENCE * 3}Yes.**", "Text\n**bold**", "- **a**\n- **b** c"],
+)
+def test_other_bold_text_is_no_term(line):
+    assert paths(f"# Guide\n\n{line}\n\n{SENTENCE}") == [("Guide",)]
+
+
+@pytest.mark.parametrize(
+    ("opening", "path"),
+    [
+        ("", ("Tides | Port",)),
+        ("# `Tides`\n\n", ("Tides | Port",)),
+        ("## Tides\n\n", ("Tides | Port",)),
+        ("# Fares\n\n", ("Tides | Port", "Fares")),
+        ("# Tides\n\n# Fares\n\n", ("Tides | Port", "Fares")),
+    ],
+)
+def test_every_path_starts_at_the_title_and_has_it_once(opening, path):
+    assert paths(opening + SENTENCE, title="Tides | Port") == [path]
+
+
+def test_short_sections_are_joined_and_all_named():
+    page = "# Guide\n\n## Install\n\nRun it.\n\n## Use\n\nCall it."
+    assert Document(page).chunks() == [Chunk(page, ("Guide", "Install; Use"), None, 0)]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"{filler(2)}## Last",
+        "## Code\n\n```\n" + "x = 1\n" * 98 + "```",
+        f"## Text\n\n{SENTENCE * 13}Once more.",
+        f"<!-- page 1 -->\n\n# Part one\n\n<!-- page 2 -->\n\n{SENTENCE}",
+    ],
+    ids=range(4),
+)
+def test_no_chunk_is_a_heading_alone(page):
+    assert all(re.sub(r"(?m)^#.*", "", each.text).strip() for each in Document(page).chunks(600))
+
+
+def test_a_long_section_leaves_no_scrap():
+    assert min(len(chunk.text) for chunk in Document(SENTENCE * 14).chunks(600)) > 150
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_new_section_changes_only_the_chunks_next_to_it(seed):
+    rng = random.Random(seed)
+    sections = [f"## Gauge {n}\n\n{SENTENCE * rng.randint(1, 2)}\n\n" for n in range(300)]
+    before = {(each.text, each.headings) for each in Document("".join(sections)).chunks()}
+    sections.insert(rng.randrange(100), f"## New\n\n{SENTENCE * rng.randint(1, 9)}\n\n")
+    after = {(each.text, each.headings) for each in Document("".join(sections)).chunks()}
+    assert len(before) > 30
+    assert len(after - before) <= 3
+
+
+def test_overlap_repeats_whole_sentences_within_a_section():
+    text = " ".join(f"Gauge {n} is read at noon." for n in range(60))
+    *split, last = Document(f"## A\n\n{text}\n\n## B\n\n{SENTENCE * 8}").chunks(400, overlap=60)
+    for before, after in pairwise(split):
+        opening = after.text[: after.text.index(".") + 1]
+        assert opening.startswith("Gauge") and opening in before.text[-60:]
+    assert last.text == f"## B\n\n{SENTENCE * 8}".strip()
+
+
+@pytest.mark.parametrize("overlap", [-1, 51, 0.2, "9", None, True])
+def test_a_bad_overlap_is_named(overlap):
+    with pytest.raises(InvalidRequestError, match="overlap must be"):
+        Document("text").chunks(100, overlap=overlap)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_chunks_that_overlap_fit_are_valid_and_lose_nothing(seed):
+    page, length = random_page(seed), MEASURES[seed % 3]
+    texts = [chunk.text for chunk in Document(page).chunks(500, length, overlap=120)]
+    assert all(length(text) <= 500 for text in texts)
+    assert not any(has_open_fence(text) or has_headless_row(text) for text in texts)
+    kept = iter(" ".join(texts).split())
+    assert all(word in kept for word in page.split())
 
 
 def test_an_empty_page_has_no_chunks():
@@ -76,7 +203,9 @@ def test_chunks_fit_are_valid_and_lose_nothing(seed):
     for token in PARSER.parse(page):
         if token.type in ("fence", "tr_open"):
             whole = "".join(lines[slice(*token.map)])
-            assert length(whole) > limit or any(whole.strip() in text for text in texts)
+            # A listing is split sooner than leave its heading alone.
+            headings = re.search(r"(?m)(^(#+ |\*\*).*\n\n)*\Z", "".join(lines[: token.map[0]]))[0]
+            assert length(headings + whole) > limit or any(whole.strip() in text for text in texts)
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ class Page(Displayed):
         # Not `cached_property`: under gevent, its lock is unsafe between threads.
         kept: dict[str, Document] = vars(self)
         return kept.get("_document") or kept.setdefault(
-            "_document", Document(self.markdown, self.anchors)
+            "_document", Document(self.markdown, self.anchors, self.title)
         )
 
     @property
@@ -100,12 +100,15 @@ class Page(Displayed):
         """
         return self.document.focus(query, max_chars, reranker)
 
-    def chunks(self, max_chars: int = 1500, length: Callable[[str], int] = len) -> list[Chunk]:
-        """The whole page, split at headings and then between blocks.
+    def chunks(
+        self, max_chars: int = 1500, length: Callable[[str], int] = len, overlap: int = 0
+    ) -> list[Chunk]:
+        """The whole page, split at headings and terms, and then between blocks.
 
-        To size chunks in tokens, pass a function that counts them as `length`.
+        To size chunks in tokens, pass a function that counts them as `length`. Where a section is
+        split, each chunk repeats up to `overlap` of the one before.
         """
-        return self.document.chunks(max_chars, length)
+        return self.document.chunks(max_chars, length, overlap)
 
     def require_content(self) -> Page:
         """This page if it is fit to index or quote; else a `StatusError` or `UnreadableError`."""

@@ -1,6 +1,7 @@
 """Markdown to sections, passages and chunks. No I/O; NumPy is imported by the first query."""
 
 from web_tools.reading.anchors import deep_link
+from web_tools.reading.chunks import Chunk
 from web_tools.reading.document import Document, Passage, Window, rank
 from web_tools.reading.layout import fenced
 from web_tools.reading.links import (
@@ -11,7 +12,7 @@ from web_tools.reading.links import (
     without_links,
 )
 from web_tools.reading.reranking import Reranker
-from web_tools.reading.sections import Chunk, Heading
+from web_tools.reading.sections import Heading
 
 __all__ = [
     "Chunk",

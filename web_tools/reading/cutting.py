@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from web_tools.reading.layout import Block, Kind, Layout
+from web_tools.reading.layout import TITLES, Block, Kind, Layout
 
 SENTENCE_END = r"""[.!?;؟।]["'”’)\]*]{0,3}[ \n]|[。！？；][”’」』）]?"""
 
@@ -15,6 +15,7 @@ _FULL_ENOUGH = 0.9
 # How far, in slices, to look for the end of a line or paragraph before calling it too long.
 _LOOK_AHEAD = 8
 _LONGEST_ALIGNED_ROW = 10_000
+_LINE_OR_SENTENCE = re.compile(rf"\n|{SENTENCE_END}")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
@@ -72,6 +73,28 @@ class Cutter:
             text += block.closing if text.endswith("\n") else f"\n{block.closing}"
         return text
 
+    def reach_back(self, floor: int, start: int, end: int, size: int) -> str | None:
+        """The slice from `start` to `end`, begun at most `size` sooner and not before `floor`."""
+        before = self._text[floor:start].rstrip()
+        stop = floor + len(before)
+        floor = max(floor, stop - size * len(before) // max(self._length(before), 1))
+        for boundary in (_LINE_OR_SENTENCE, WORD.next):
+            for found in boundary.finditer(self._text, floor, stop):
+                block = self._layout.block_around(cut := found.end())
+                if block and not (found[0] == "\n" and block.body < cut < block.body_end):
+                    continue
+                if self._fits(text := self.render(cut, end)):
+                    return text
+                break
+        return None
+
+    def is_clean_cut(self, offset: int) -> bool:
+        """Whether a cut at `offset` splits no row or line of code, and no block that would fit."""
+        block = self._layout.block_around(offset)
+        return block is None or (
+            self._text[offset - 1] == "\n" and not self._fits(self._text[block.start : block.end])
+        )
+
     def _lead(self, block: Block, start: int) -> str:
         if start < block.body:
             return self._text[block.start : start]
@@ -121,7 +144,11 @@ class Cutter:
         if block.start >= start:
             before = self._before_headings(start, block.start)
             if block.end <= stop and self._fits(self._text[block.start : block.end]):
-                return block.end if block.start == start else before or block.start
+                if before or block.start == start:
+                    return before or block.end
+                # Code or a table is split sooner than leave its heading alone.
+                if reach <= block.body or block.kind in TITLES:
+                    return block.start
             if before and (before > (start + reach) // 2 or reach <= block.body):
                 return before
         floor = max(start, block.body) if block.body < reach else start
@@ -155,12 +182,12 @@ class Cutter:
         return bool(boundary is LINE and block and block.kind is Kind.TABLE)
 
     def _before_headings(self, start: int, end: int) -> int | None:
-        """`end`, moved back so that no heading or header is left last. None if nothing remains."""
+        """`end`, moved back so that no heading, term or header is last. None if nothing remains."""
         while end > start:
             block = self._layout.last_block(end)
             if block is None or block.start < start:
                 break
-            if block.kind in (Kind.HEADING, Kind.PAGE):
+            if block.kind in (*TITLES, Kind.PAGE):
                 if end > block.end + 2 or self._text[block.end : end].strip():
                     break
             elif end != block.body or end == block.end:

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from web_tools._common.checks import check_count
 from web_tools.errors import InvalidRequestError
 from web_tools.reading.anchors import Anchors
+from web_tools.reading.chunks import Chunk, Chunker
 from web_tools.reading.cutting import Cutter
 from web_tools.reading.excerpt import Excerpt
 from web_tools.reading.layout import Layout
 from web_tools.reading.reranking import Reranker, rerank
-from web_tools.reading.sections import Chunk, Heading, Sections, split_into_chunks
+from web_tools.reading.sections import Heading, Sections
 
 if TYPE_CHECKING:
     from web_tools.reading.index import Index, Scores
@@ -59,17 +60,21 @@ class Passage:
 class Document:
     """Markdown that is parsed and indexed once, on first need. Threads may share it.
 
-    `anchors` are the page's own ids, each with its offset in `markdown`.
+    `anchors` are the page's own ids, each with its offset in `markdown`. Every heading path
+    starts with `title`, if one is given.
     """
 
-    def __init__(self, markdown: str, anchors: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self, markdown: str, anchors: Mapping[str, int] | None = None, title: str | None = None
+    ) -> None:
+        self._title = title
         self.markdown = markdown
         self._ids = anchors or {}
         self._locks: dict[int, RLock] = {}  # by process: a fork may inherit one held
         self._parts: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[type[Document], tuple[object, ...]]:
-        return Document, (self.markdown, self._ids)
+        return Document, (self.markdown, self._ids, self._title)
 
     @property
     def outline(self) -> Sequence[Heading]:
@@ -118,12 +123,15 @@ class Document:
         """Up to `limit` passages that bear on `query`, best first; none if nothing matches."""
         return [passage for _, passage in rank(query, [self], limit, reranker)]
 
-    def chunks(self, max_chars: int = 1500, length: Callable[[str], int] = len) -> list[Chunk]:
-        """The whole text, split at headings and then between blocks.
+    def chunks(
+        self, max_chars: int = 1500, length: Callable[[str], int] = len, overlap: int = 0
+    ) -> list[Chunk]:
+        """The whole text, split at headings and terms, and then between blocks.
 
         Args:
             max_chars: The largest chunk, as measured by `length`.
             length: Measures a text. To size chunks in tokens, pass a function that counts them.
+            overlap: Where a section is split, how much of one chunk the next may repeat.
         """
         if not callable(length) or not hasattr(length("a"), "__index__"):
             raise InvalidRequestError(
@@ -131,7 +139,12 @@ class Document:
                 "`lambda text: len(tokenizer.encode(text))`."
             )
         limit = check_count("max_chars", max_chars)
-        return split_into_chunks(self._layout, self._sections, limit, length, self.anchor_at)
+        if type(overlap) is not int or not 0 <= overlap <= limit // 2:
+            raise InvalidRequestError(
+                f"overlap must be an int from 0 to half the chunk's size ({limit // 2}), "
+                f"not {overlap!r:.40}."
+            )
+        return Chunker(self._layout, self._sections, limit, length, overlap).chunks(self.anchor_at)
 
     @property
     def _layout(self) -> Layout:
@@ -139,7 +152,7 @@ class Document:
 
     @property
     def _sections(self) -> Sections:
-        return self._once("sections", lambda: Sections(self._layout))
+        return self._once("sections", lambda: Sections(self._layout, self._title))
 
     @property
     def _anchors(self) -> Anchors:

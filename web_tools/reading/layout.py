@@ -1,4 +1,4 @@
-"""Where the headings, code fences, tables and page markers of a Markdown text lie.
+"""Where the headings, terms, code fences, tables and page markers of a Markdown text lie.
 
 All else is prose. It is most of a page, so it is looked at only where a cut falls.
 """
@@ -12,12 +12,20 @@ from typing import NamedTuple
 
 # A longer line is prose with a stray `#`, and would swamp every heading path under it.
 _LONGEST_HEADING = 1000
+# A longer sentence in bold is a story's lead or a warning.
+_LONGEST_SENTENCE_TERM = 100
 
+# Terms nest below the six levels of heading: a function, its "Parameters:", and each parameter.
+TERM, FIELD, INNER_TERM = 7, 8, 9
+
+_MARGIN = r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?"
 # Each pattern starts at a line break: a literal first character lets the search skip ahead.
 _LANDMARK = re.compile(
     r"\n(?=[ \t>#`~<|:=*+0-9-])(?:"
     rf" {{0,3}}(?P<hashes>#{{1,6}})[ \t][^\n]{{1,{_LONGEST_HEADING}}}+$"
-    r"|(?P<indent>[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+).*"
+    rf"|(?P<indent>{_MARGIN})(?P<fence>`{{3,}}+(?=[^`\n]*+$)|~{{3,}}+).*"
+    rf"|(?P<margin>{_MARGIN})\*\*(?P<term>[^\s*][^\n]{{0,{_LONGEST_HEADING}}}+)"
+    r"(?:(?<=\*\*)|(?<=\*\*\r))(?=\n[ >\r]*+\n)"
     r"|<!-- page (?P<page>\d{1,9}) -->\r?$"
     r"| {0,3}(?P<underline>={3,}+|-{3,}+)[ \t\r]*+$"
     r"|(?P<rule>[ \t>]*+(?=[^\n|]*+\|)[|: \t]*+-[-|: \t\r]*+$)"
@@ -26,13 +34,24 @@ _LANDMARK = re.compile(
 )
 _ROWS = re.compile(r"(?:(?! {0,3}#{1,6} |[ \t>]*+(?:```|~~~))[^\n|]*+\|[^\n]*+\n?)*+")
 _LIST_MARKER = re.compile(r"[^\s>]")
+_BOLD_INSIDE = re.compile(r"(?:[^`*\\]++|\\.|`++[^`]*+`++|\*(?!\*))*+\*\*")
+_FIELD_NAME = re.compile(
+    r"(?:(?:template |type |other )?parameters|(?:keyword )?arguments|returns?(?: type| values?)?"
+    r"|yields|raises|throws|exceptions|notes?|warning|see also|examples?|usage|since|deprecated"
+    r"|specified by|overrides):?",
+    re.IGNORECASE,
+)
 
 
 class Kind(Enum):
     HEADING = auto()
+    TERM = auto()
     CODE = auto()
     TABLE = auto()
     PAGE = auto()
+
+
+TITLES = (Kind.HEADING, Kind.TERM)
 
 
 class Block(NamedTuple):
@@ -41,7 +60,7 @@ class Block(NamedTuple):
     Attributes:
         body: Where the lines of code or the rows start, after the opening fence or the header.
         body_end: Where they end, before any closing fence.
-        number: A heading's level, or a marker's page.
+        number: A heading's or a term's level, or a marker's page.
         opening: What a slice that starts in the body must be given first.
         closing: What a slice that ends in the body must be given last.
     """
@@ -61,7 +80,7 @@ class Layout:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.blocks = list(_scan(text))
+        self.blocks = _nest_terms(text, _scan(text))
         self.starts = [block.start for block in self.blocks]
 
     def last_block(self, offset: int) -> Block | None:
@@ -94,6 +113,8 @@ def _scan(text: str) -> Iterator[Block]:
             block = Block(Kind.HEADING, start, start, end, end, len(hashes))
         elif match["fence"]:
             block = _code(lined, match, end)
+        elif match["term"]:
+            block = _term(text, match, end, taken)
         elif page := match["page"]:
             block = Block(Kind.PAGE, start, start, end, end, int(page))
         elif start <= taken:
@@ -105,6 +126,41 @@ def _scan(text: str) -> Iterator[Block]:
         if block:
             position = taken = block.end
             yield block
+
+
+def _term(text: str, line: re.Match[str], end: int, taken: int) -> Block | None:
+    """A paragraph that is one line, bold from end to end."""
+    start, margin, term = line.start(), line["margin"], line["term"].rstrip()[:-2]
+    above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+    is_alone = start == taken or not above.strip("> \r\n") or margin.strip("> ")
+    is_sentence = len(term) > _LONGEST_SENTENCE_TERM and term.endswith((".", "!", "。"))
+    if not is_alone or is_sentence or _BOLD_INSIDE.match(term):
+        return None
+    is_inner = margin or term.endswith((":", "："))
+    level = FIELD if _FIELD_NAME.fullmatch(term) else INNER_TERM if is_inner else TERM
+    return Block(Kind.TERM, start, start, end, end, level)
+
+
+def _nest_terms(text: str, found: Iterator[Block]) -> list[Block]:
+    """Joins terms that share a definition, and puts those that a field lists under it."""
+    blocks: list[Block] = []
+    is_listed = False
+    for block in found:
+        if block.kind is Kind.TERM:
+            last = blocks[-1] if blocks and blocks[-1].kind is Kind.TERM else None
+            if last and text[last.end : block.start].strip("> \r\n"):
+                last = None
+            is_listed |= bool(last and last.number == FIELD)
+            # Code or an option is the next definition, and not a parameter of this one.
+            is_listed &= block.number != FIELD and text[block.start + 2] not in "`[-"
+            if is_listed:
+                block = block._replace(number=INNER_TERM)
+            if last and last.number == block.number and block.end - last.start <= _LONGEST_HEADING:
+                block = blocks.pop()._replace(body_end=block.end, end=block.end)
+        elif block.kind is Kind.HEADING:
+            is_listed = False
+        blocks.append(block)
+    return blocks
 
 
 def _code(lined: str, opening: re.Match[str], body: int) -> Block:

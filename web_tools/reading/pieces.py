@@ -3,7 +3,7 @@
 import re
 
 from web_tools.reading.cutting import LINE, SENTENCE_END, WORD
-from web_tools.reading.layout import Block, Kind, Layout
+from web_tools.reading.layout import FIELD, Block, Kind, Layout
 
 NO_PARENT = -1
 
@@ -29,10 +29,10 @@ class Pieces:
 
     Attributes:
         edges: Where each piece starts, and then where the last one ends.
-        parents: The piece that each is read under: its table's header, else its heading.
+        parents: The piece that each is read under: its table's header, else its term or heading.
         markers: The piece that holds each one's page marker.
         passages: The first piece of each passage, a paragraph or so within one section.
-        titles: The pieces that are headings, table headers or page markers.
+        titles: The pieces that are headings, terms, table headers or page markers.
     """
 
     def __init__(self, layout: Layout, visible: str) -> None:
@@ -86,7 +86,7 @@ class Pieces:
         else:
             while self._headings[-1][0] >= block.number:
                 self._headings.pop()
-            self._add(block.start, opens=True)
+            self._add(block.start, opens=block.number != FIELD)
             self._headings.append((block.number, piece))
         self.titles.append(piece)
 

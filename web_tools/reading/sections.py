@@ -1,16 +1,17 @@
-"""Headings, the paths that they form, and chunks that follow them."""
+"""Headings and terms, and the paths that they form."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import takewhile
 
 from web_tools._common.text import clip
-from web_tools.reading.cutting import Cutter
-from web_tools.reading.layout import Block, Kind, Layout
+from web_tools.reading.layout import FIELD, TITLES, Block, Kind, Layout
 from web_tools.reading.links import label_text
 
 _NOT_BLANK = re.compile(r"\S")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_LONGEST_NAME = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,47 +23,35 @@ class Heading:
     offset: int
 
 
-@dataclass(frozen=True, slots=True)
-class Chunk:
-    """A part of a page, sized for an index.
+class Sections:
+    """A text's outline, and the path of headings and terms to any part of it.
 
-    Attributes:
-        text: Markdown that is valid on its own.
-        headings: The headings that it stands under, outermost first.
-        page_number: Its page in a PDF, from 1; else None.
-        index: Its place among the page's chunks, from 0.
-        anchor: The id of its section or definition on the page, or `page=7` in a PDF; else None.
+    With a `title`, every path starts with it.
     """
 
-    text: str
-    headings: tuple[str, ...]
-    page_number: int | None
-    index: int
-    anchor: str | None = None
-
-    def __repr__(self) -> str:
-        return f"<Chunk {self.index} {clip(self.text, 60)!r}, {len(self.text):,} chars>"
-
-
-class Sections:
-    """A text's outline, and the heading path at any offset."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.outline = tuple(
-            Heading(block.number, _title(layout.text, block), block.start)
-            for block in layout.blocks
-            if block.kind is Kind.HEADING
-        )
-        self._offsets = [heading.offset for heading in self.outline]
-        self._paths: list[tuple[str, ...]] = [()]
+    def __init__(self, layout: Layout, title: str | None) -> None:
+        self._text = layout.text
+        self._titles = [block for block in layout.blocks if block.kind in TITLES]
+        self._offsets = [block.start for block in self._titles]
+        self._paths: list[tuple[str, ...]] = [(clip(title, _LONGEST_NAME),) if title else ()]
         self._starts: list[tuple[int, ...]] = [()]
-        levels: list[int] = []
-        for heading in self.outline:
-            while levels and levels[-1] >= heading.level:
-                levels.pop()
-            self._paths.append((*self._paths[-1][: len(levels)], heading.text))
-            self._starts.append((*self._starts[-1][: len(levels)], heading.offset))
-            levels.append(heading.level)
+        outline = []
+        around = [(0, 0)]  # The level and the number of each open section.
+        for number, block in enumerate(self._titles, 1):
+            while around[-1][0] >= block.number:
+                around.pop()
+            outer = around[-1][1]
+            around.append((block.number, number))
+            if block.kind is Kind.HEADING:
+                name = _heading_text(layout.text, block)
+                outline.append(Heading(block.number, name, block.start))
+            else:
+                name = _term_text(layout.text[block.start : block.end])
+            is_title = title and (number == 1 or block.number == 1) and _repeats(name, title)
+            names = () if is_title or block.number == FIELD else (name,)
+            self._paths.append(self._paths[outer] + names)
+            self._starts.append((*self._starts[outer], block.start))
+        self.outline = tuple(outline)
 
     def path_at(self, offset: int) -> tuple[str, ...]:
         return self._paths[bisect_right(self._offsets, offset)]
@@ -71,50 +60,51 @@ class Sections:
         """Where each of the sections around `offset` starts, outermost first."""
         return self._starts[bisect_right(self._offsets, offset)]
 
+    def starts_within(self, start: int, end: int) -> list[int]:
+        return self._offsets[bisect_left(self._offsets, start) : bisect_left(self._offsets, end)]
 
-def split_into_chunks(
-    layout: Layout,
-    sections: Sections,
-    limit: int,
-    length: Callable[[str], int],
-    anchor_at: Callable[[int], str | None],
-) -> list[Chunk]:
-    """Chunks that never span two sections or two pages."""
-    cutter = Cutter(layout, limit, length)
-    chunks: list[Chunk] = []
-    for start, stop, page_number in _stretches(layout):
-        while start < stop:
-            if length is len and stop - start <= limit and not layout.block_around(start):
-                text, start = layout.text[start:stop], stop
-            else:
-                text, start = cutter.take(start, stop)
-            if text := text.lstrip("\r\n").rstrip():
-                path, anchor = sections.path_at(start - 1), anchor_at(start - 1)
-                chunks.append(Chunk(text, path, page_number, len(chunks), anchor))
-    return chunks
+    def path_of(self, start: int, end: int) -> tuple[str, ...]:
+        """The path to a range. If that holds several sections, the last item names them all."""
+        first, last = bisect_right(self._offsets, start), bisect_left(self._offsets, end)
+        if first >= last:
+            return self._paths[first]
+        paths = self._paths[first : last + 1]
+        outer = {path[:depth] for path in paths for depth in range(len(path))}
+        leaves = [path for path in paths if path not in outer]
+        alike = takewhile(lambda names: len(set(names)) == 1, zip(*leaves, strict=False))
+        shared = tuple(names[0] for names in alike)
+        names = dict.fromkeys(name for path in leaves for name in path[len(shared) :])
+        return (*shared, "; ".join(names)) if names else shared
 
-
-def _stretches(layout: Layout) -> Iterator[tuple[int, int, int | None]]:
-    """Each section's range and page. A heading with no text of its own joins the next."""
-    start = body = 0
-    page_number = None
-    for block in layout.blocks:
-        if block.kind is Kind.PAGE:
-            yield start, block.start, page_number
-            start = body = block.end
-            page_number = block.number
-        elif block.kind is Kind.HEADING:
-            if _NOT_BLANK.search(layout.text, body, block.start):
-                yield start, block.start, page_number
-                start = block.start
-            body = block.end
-    yield start, len(layout.text), page_number
+    def first_text(self, start: int, end: int) -> int | None:
+        """Where the first text in a range is that is no heading or term."""
+        number = max(bisect_right(self._offsets, start) - 1, 0)
+        while found := _NOT_BLANK.search(self._text, start, end):
+            while number < len(self._titles) and self._titles[number].end <= found.start():
+                number += 1
+            if number == len(self._titles) or found.start() < self._offsets[number]:
+                return found.start()
+            start = self._titles[number].end
+        return None
 
 
-def _title(text: str, heading: Block) -> str:
+def _heading_text(text: str, heading: Block) -> str:
     line = text[heading.start : heading.body_end].strip()
     if heading.body_end == heading.end:
         line = line[heading.number :]
         if (unclosed := line.rstrip("#")).endswith(" "):
             line = unclosed
     return label_text(line).strip()
+
+
+def _term_text(lines: str) -> str:
+    terms = (line.partition("**")[2].rstrip()[:-2] for line in lines.split("\n"))
+    return ", ".join(
+        clip(label_text(term).replace("`", ""), _LONGEST_NAME) for term in terms if term
+    )
+
+
+def _repeats(heading: str, title: str) -> bool:
+    """A title often adds the site's name to the heading."""
+    heading, title = (_NOT_A_LETTER.sub(" ", text.casefold()).strip() for text in (heading, title))
+    return f" {heading} " in f" {title} "

@@ -97,7 +97,7 @@ def _stands_alone(code: Element) -> bool:
     """Whether a `code` of several lines is shown as a listing although no `pre` holds it."""
     if "\n" not in code.text.strip() and not code.find("br"):
         return False
-    if code.closest("pre"):
+    if code.closest("pre, dt"):  # A signature is a term, however many lines it has.
         return False
     neighbours = (code.previous_sibling, code.next_sibling)
     in_sentence = any(isinstance(node, Text) and node.data.strip() for node in neighbours)
