@@ -127,6 +127,25 @@ def test_focus_fits_and_is_valid(seed):
     assert not has_headless_row(text)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_an_excerpt_gives_the_ranges_that_it_shows(seed):
+    document = Document(filler(3) + random_page(seed) + "\n\nAn otter saw the tide.")
+    limit = random.Random(seed).randint(15, 900)
+    excerpt = document.excerpt("otter tide", limit)
+    assert excerpt.text == document.focus("otter tide", limit)
+    shown = [document.markdown[start:end].strip() for start, end in excerpt.ranges]
+    assert any("otter" in part for part in shown)
+    assert all(part in excerpt.text for part in shown)
+    assert list(excerpt.ranges) == sorted(excerpt.ranges)
+
+
+def test_strength_compares_between_documents():
+    texts = ["An otter holt.", f"{filler()}An otter holt.", "An otter.", filler(), ""]
+    short, long, half, none, empty = (Document(text).excerpt("otter holt") for text in texts)
+    assert short.strength == long.strength > half.strength > none.strength == empty.strength == 0
+    assert none.is_miss and empty.is_miss and not short.is_miss
+
+
 def test_passages_say_where_they_are():
     document = buried("# Wildlife\n\n## Otters\n\nThey fish at dawn.")
     best = document.passages("when do otters fish")[0]

@@ -3,6 +3,7 @@
 from web_tools.reading.anchors import deep_link
 from web_tools.reading.chunks import Chunk
 from web_tools.reading.document import Document, Passage, Window, rank
+from web_tools.reading.excerpt import Excerpt
 from web_tools.reading.layout import fenced
 from web_tools.reading.links import (
     labelled_links,
@@ -17,6 +18,7 @@ from web_tools.reading.sections import Heading
 __all__ = [
     "Chunk",
     "Document",
+    "Excerpt",
     "Heading",
     "Passage",
     "Reranker",

@@ -13,7 +13,7 @@ from web_tools.errors import InvalidRequestError
 from web_tools.reading.anchors import Anchors
 from web_tools.reading.chunks import Chunk, Chunker
 from web_tools.reading.cutting import Cutter
-from web_tools.reading.excerpt import Excerpt
+from web_tools.reading.excerpt import Excerpt, ExcerptWriter
 from web_tools.reading.layout import Layout
 from web_tools.reading.reranking import Reranker, rerank
 from web_tools.reading.sections import Heading, Sections
@@ -110,12 +110,30 @@ class Document:
         _check_query(query)
         if len(self.markdown) <= check_count("max_chars", max_chars):
             return self.markdown
-        best_first = self._best_pieces(query, max_chars, reranker)
+        return self.excerpt(query, max_chars, reranker).text
+
+    def excerpt(
+        self, query: str, max_chars: int = 2000, reranker: Reranker | None = None
+    ) -> Excerpt:
+        """The text of `focus`, with the ranges that it shows and how well it matches."""
+        from web_tools.reading.index import strength
+
+        _check_query(query)
+        size = len(self.markdown)
+        fits = size <= check_count("max_chars", max_chars)
+        best_first = self._best_pieces(query, max_chars, None if fits else reranker)
+        best = strength(self._index, query) if best_first else 0.0
+        if fits:
+            return Excerpt(self.markdown, ((0, size),), not best_first, best)
         if not best_first:
             room = max_chars - len(NO_MATCH)
-            return NO_MATCH + self.window(0, room).text if room > 0 else NO_MATCH[:max_chars]
-        excerpt = Excerpt(self._layout, self._index.pieces, max_chars).write(best_first)
-        return excerpt or self._part_of_piece(best_first[0], query, max_chars)
+            text = NO_MATCH + self.window(0, room).text if room > 0 else NO_MATCH[:max_chars]
+            return Excerpt(text, (), True, best)
+        text, ranges = ExcerptWriter(self._layout, self._index.pieces, max_chars).write(best_first)
+        if not text:
+            part = self._part_of_piece(best_first[0], query, max_chars)
+            text, ranges = part.text, ((part.start, part.end),)
+        return Excerpt(text, ranges, False, best)
 
     def passages(
         self, query: str, limit: int = 5, reranker: Reranker | None = None
@@ -173,7 +191,7 @@ class Document:
         return part
 
     def _best_pieces(self, query: str, most: int, reranker: Reranker | None) -> list[int]:
-        if self.markdown.isspace():
+        if not self.markdown.strip():
             return []
         [scores] = _score([self], query)
         if reranker is None:
@@ -185,15 +203,16 @@ class Document:
             for piece in sorted(self._index.pieces.passage_range(passage), key=lambda p: -scores[p])
         ]
 
-    def _part_of_piece(self, piece: int, query: str, max_chars: int) -> str:
+    def _part_of_piece(self, piece: int, query: str, max_chars: int) -> Window:
         """For a budget too small for the best piece and its headings: its best part alone."""
         start, stop = self._index.pieces.edges[piece : piece + 2]
         cutter = Cutter(self._layout, max_chars)
         parts = []
         while start < stop:
-            text, start = cutter.take(start, stop)
-            parts.append(text.strip())
-        best = rank(query, [Document(part) for part in parts[:_RERANKED_PASSAGES]], 1)
+            text, end = cutter.take(start, stop)
+            parts.append(Window(text.strip(), start, end))
+            start = end
+        best = rank(query, [Document(part.text) for part in parts[:_RERANKED_PASSAGES]], 1)
         return parts[best[0][0] if best else 0]
 
     def _passage(self, passage: int, score: float) -> Passage:

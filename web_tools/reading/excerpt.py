@@ -1,6 +1,7 @@
 """The best pieces of a page as one text: in page order, under their headings, with gaps marked."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from web_tools.reading.cutting import Cutter
 from web_tools.reading.layout import Kind, Layout
@@ -13,7 +14,25 @@ _SKIPPED_ROWS = f"\n| {GAP} |\n"
 _MOST_MISSES = 8
 
 
+@dataclass(frozen=True, slots=True)
 class Excerpt:
+    """What a text has to say on a query.
+
+    Attributes:
+        text: The parts, in page order under their headings, with gaps marked.
+        ranges: The `(start, end)` in the Markdown of each part that `text` shows, in order.
+        is_miss: Whether nothing matched.
+        strength: How much of the query the best passage holds, from 0 to 1. It does not depend on
+            the rest of the text, so it compares between two documents.
+    """
+
+    text: str
+    ranges: tuple[tuple[int, int], ...]
+    is_miss: bool
+    strength: float
+
+
+class ExcerptWriter:
     """Chooses pieces within `limit` characters, and writes them out."""
 
     def __init__(self, layout: Layout, pieces: Pieces, limit: int) -> None:
@@ -22,12 +41,14 @@ class Excerpt:
         self._limit = limit
         self._cutter = Cutter(layout, limit)
 
-    def write(self, best_first: Iterable[int]) -> str:
-        """As many of the pieces as fit. Empty if the best one does not."""
+    def write(self, best_first: Iterable[int]) -> tuple[str, tuple[tuple[int, int], ...]]:
+        """As many of the pieces as fit, and their ranges. Empty if the best one does not."""
         groups = self._choose(best_first)
-        while len(text := self._render(groups)) > self._limit:
+        while True:
+            ranges = tuple(self._ranges(sorted(piece for group in groups for piece in group)))
+            if len(text := self._render(ranges)) <= self._limit:
+                return text, ranges
             groups.pop()
-        return text
 
     def _choose(self, best_first: Iterable[int]) -> list[list[int]]:
         chosen: set[int] = set()
@@ -60,10 +81,10 @@ class Excerpt:
             cost += -half_gap if neighbour in chosen else half_gap
         return cost
 
-    def _render(self, groups: list[list[int]]) -> str:
+    def _render(self, ranges: Iterable[tuple[int, int]]) -> str:
         parts: list[str] = []
         previous = self._pieces.edges[0]
-        for start, end in self._ranges(sorted(piece for group in groups for piece in group)):
+        for start, end in ranges:
             block = self._layout.block_around(start)
             in_table = block and block.kind is Kind.TABLE and previous > block.start
             if in_table and self._layout.text[start - 1] == "\n":

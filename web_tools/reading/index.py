@@ -165,6 +165,13 @@ def score_pages(indexes: Sequence[Index], text: str) -> list[Scores]:
     ]
 
 
+def strength(index: Index, text: str) -> float:
+    query = Question(text)
+    _, found = index.count(query)
+    held = np.bincount(found.places, query.weights[found.terms], 1).max()
+    return min(float(held / (query.weights.sum() or 1)), 1.0)
+
+
 def _tally(places: Places, terms: Places) -> Counts:
     keys, times = np.unique(places << 16 | terms, return_counts=True)
     return Counts(keys >> 16, keys & 0xFFFF, times)
