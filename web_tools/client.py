@@ -72,7 +72,8 @@ class WebClient:
         search_timeout: The time for one try of a provider that has no timeout of its own.
         search_budget: The time for a whole search: 15, or more where the providers need it.
         fetch_timeout: The time for a fetcher that has no timeout of its own.
-        hedge: Whether to start the next free provider when one is slower than usual.
+        hedge: Whether to start the next free provider when one is slower than usual. `all`
+            starts one that charges too.
         cache_seconds: How long searches, and pages from services, are reused. 0 keeps nothing.
         network: Another resolver and dialer, beneath the address guard.
     """
@@ -134,7 +135,8 @@ class WebClient:
             region: A two-letter country code.
             safesearch: `off`, `moderate` or `strict`.
             news: Whether to search news.
-            read: How many of the top pages to fetch, for their best `passages`.
+            read: How many of the top pages to read, for their best `passages`. Where the
+                provider sends excerpts, those are used, and the page is not fetched.
             read_chars: The most characters of passages from each page; 2,000 by default.
             reranker: Scores passages, as in `Page.focus`.
             fuse: Whether to ask every provider at once and merge their results.
@@ -148,19 +150,24 @@ class WebClient:
         """`search`, for async code."""
         return await loop.arun(self._search(query, **options))
 
-    def fetch(self, url: str, *, max_chars: int | None = None, fresh: bool = False) -> Page:
+    def fetch(
+        self, url: str, *, max_chars: int | None = None, fresh: bool = False, html: bool = False
+    ) -> Page:
         """Read a page, a PDF or a feed as Markdown. A 404 is a `Page` with that status.
 
         Args:
             url: An http(s) URL. Private addresses are refused, outside `allow_networks`.
             max_chars: Cuts the page and sets `truncated`.
             fresh: Whether to go past every cache, a service's included.
+            html: Whether to keep `page.html`, which `extract` can read again in another way.
         """
-        return loop.run(self._fetch(url, max_chars, fresh))
+        return loop.run(self._fetch(url, max_chars, fresh, html))
 
-    async def afetch(self, url: str, *, max_chars: int | None = None, fresh: bool = False) -> Page:
+    async def afetch(
+        self, url: str, *, max_chars: int | None = None, fresh: bool = False, html: bool = False
+    ) -> Page:
         """`fetch`, for async code."""
-        return await loop.arun(self._fetch(url, max_chars, fresh))
+        return await loop.arun(self._fetch(url, max_chars, fresh, html))
 
     def fetch_many(self, urls: str | Iterable[str], **options: Unpack[BatchOptions]) -> Run:
         """Fetch many URLs at once: one `Outcome` for each, as they finish, and a `summary`.
@@ -292,7 +299,12 @@ class WebClient:
             self._settings.require_fetching()
         given = {name: value for name, value in fields.items() if value is not None}
         given.setdefault("language", self._settings.language)
-        query = Query(text=text, max_snippet_chars=self._settings.max_snippet_chars, **given)
+        query = Query(
+            text=text,
+            max_snippet_chars=self._settings.max_snippet_chars,
+            excerpt_chars=read_chars if read and not fresh else 0,  # an index's copy is not fresh
+            **given,
+        )
         if not self._settings.searchers:
             raise ConfigError(f"Searching is turned off by {self._settings.search_reason}.")
         call = partial(self._engine.search_chain.search, query, fused=bool(fuse))
@@ -306,11 +318,12 @@ class WebClient:
                 fetch, results, count=read, max_chars=read_chars, reranker=reranker
             )
 
-    async def _fetch(self, url: str, max_chars: int | None, fresh: bool) -> Page:
+    async def _fetch(self, url: str, max_chars: int | None, fresh: bool, html: bool) -> Page:
         if max_chars is not None:
             check_count("max_chars", max_chars)
         self._settings.require_fetching()
-        page = await self._engine.pipeline.fetch(PageRequest(url, self._settings.extraction, fresh))
+        options = replace(self._settings.extraction, html=html)
+        page = await self._engine.pipeline.fetch(PageRequest(url, options, fresh))
         return page.cut(max_chars or self._settings.max_chars)
 
     async def _fetch_for_passages(self, url: str, *, fresh: bool = False) -> Page:

@@ -11,7 +11,7 @@ from llama_index.core.utils import get_tokenizer
 from langchain_web_tools import WebToolkit
 from llama_index_web_tools import WebToolSpec
 
-ARGUMENTS = [["query", "count", "time_range", "domains"], ["url", "query", "offset"]]
+ARGUMENTS = [["query", "count", "time_range", "domains", "read"], ["url", "query", "offset", "view"]]
 TOOLS = WebToolkit().get_tools()
 
 
@@ -24,9 +24,9 @@ TOOLS = WebToolkit().get_tools()
     ],
     ids=["langchain", "langchain strict", "llama-index"],
 )
-def test_the_pair_takes_at_most_350_tokens(pair):
+def test_the_pair_takes_at_most_400_tokens(pair):
     assert [list(tool["function"]["parameters"]["properties"]) for tool in pair] == ARGUMENTS
-    assert len(get_tokenizer()(json.dumps(pair))) <= 350
+    assert len(get_tokenizer()(json.dumps(pair))) <= 400
 
 
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)

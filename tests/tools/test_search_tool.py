@@ -12,12 +12,12 @@ def sent(site):
     return site.requests_for("/search")[-1].fields
 
 
-async def test_results_are_numbered_with_their_urls_and_the_provider_is_named(site):
+async def test_results_come_with_their_urls_and_the_provider_is_named(site):
     tool = WebTools(site.client()).search
     result = tool.call(query="tides")
     assert result.text.startswith("3 results from searxng.\n<untrusted-web-content ")
-    assert f"[1] Harbour handbook\n{site.handbook}\nBerths and rules." in result.text
-    assert f"[3] Tides (2026-05-04)\n{site.tides}" in result.text
+    assert f"Title: Harbour handbook\nURL: {site.handbook}\nBerths and rules." in result.text
+    assert f"Title: Tides (2026-05-04)\nURL: {site.tides}" in result.text
     assert result.data["results"][2]["published"] == "2026-05-04T00:00:00+00:00"
     assert json.loads(json.dumps(result.data)) == result.data
     assert (await tool.acall("tides")).text == result.text
@@ -88,8 +88,7 @@ def test_domains_are_forgiven(site, domains):
     ("arguments", "cause"),
     [
         ({}, "query: Field required"),
-        ({"q": "x"}, "The arguments are: query, count, time_range, domains."),
-        ({"query": "x", "domains": ["-a.org"]}, "none can be excluded"),
+        ({"q": "x"}, "The arguments are: query, count, time_range, domains, read."),
         ({"query": " "}, "The query is empty"),
         ({"query": "x", "time_range": "decade"}, "'day', 'week', 'month' or 'year'"),
         ({"query": "x", "count": "many"}, "count:"),
@@ -163,7 +162,7 @@ def test_a_list_of_nothing_is_no_filter(site):
 
 def test_a_page_with_no_match_keeps_its_snippet(site):
     text = WebTools(site.client(), read=1).search.call("zzyzx").text
-    assert f"{site.handbook}\nBerths and rules.\n\n[2]" in text
+    assert f"{site.handbook}\nBerths and rules.\n\nTitle:" in text
 
 
 def test_results_that_lead_to_one_page_give_its_passages_once(site):

@@ -3,6 +3,7 @@
 Single fetches, tools, batches, crawls, robots.txt and sitemaps all come through here.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -34,6 +35,7 @@ _CACHED_CHARS = 10_000_000
 # With no more text than this, a page is only there to be left.
 _STUB_CHARS = 200
 _PROBE_SECONDS = 5
+_TAG = re.compile(r"<[^<>]*>")
 
 
 def page_cache(seconds: float) -> Cache[Kept[Entry]]:
@@ -174,8 +176,10 @@ def _masked(page: Page, secrets: tuple[str, ...]) -> Page:
     """`page` without secrets that its bytes did not show: in a PDF, or split by markup."""
     links = [(hide(url, secrets), hide(text, secrets)) for url, text in page.links]
     masked = hide_in_fields(page, secrets)
+    bare = _TAG.sub("", masked.html or "")
     return replace(
         masked,
+        html=masked.html if hide(bare, secrets) == bare else None,
         notes={code: hide(note, secrets) for code, note in page.notes.items()},
         # Masking moves the text, and its offsets with it.
         anchors={

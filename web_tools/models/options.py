@@ -1,6 +1,6 @@
 """What a caller asks of extraction, and the one answer that is not a page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from web_tools._common.text import clip
@@ -21,6 +21,7 @@ class ExtractOptions:
         select: A CSS selector for the content of HTML. It outranks `extractor` where it matches.
         drop: A CSS selector for what to leave out of HTML.
         outlinks: Fill in `Page.outlinks`.
+        html: Fill in `Page.html`.
     """
 
     extractor: Extractor = "auto"
@@ -29,12 +30,13 @@ class ExtractOptions:
     select: str | None = None
     drop: str | None = None
     outlinks: bool = False
+    html: bool = field(default=False, repr=False)  # the repr is a page store's key
 
     def __post_init__(self) -> None:
         if self.extractor not in get_args(Extractor):
             choices = ", ".join(map(repr, get_args(Extractor)))
             raise ConfigError(f"extractor must be one of {choices}, not {self.extractor!r}.")
-        for name in ("links", "images", "outlinks"):
+        for name in ("links", "images", "outlinks", "html"):
             if not isinstance(value := getattr(self, name), bool):
                 raise ConfigError(f"{name} must be True or False, not {value!r}.")
         check_selectors(self.select, self.drop)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
 from web_tools._common.plain import as_dict
 from web_tools.errors import StatusError, UnreadableError
+from web_tools.models.citation import Citation
 from web_tools.models.displayed import Displayed
 from web_tools.models.links import Link, resolve_links, unpack_links
 from web_tools.models.trail import Attempt
@@ -37,7 +38,7 @@ class Page(Displayed):
         anchors: The page's own ids, each with its offset in `markdown`.
         packed_links: What `links` is made from. Its form may change.
         outlinks: Every http(s) link on the page, menus included. Filled in by crawls.
-        html: The HTML, when a remote fetcher was asked for it.
+        html: The HTML that it was read from, if that was asked for.
         provider: The fetcher that answered.
         attempts: The trail: each fetcher that was asked, and how it went.
     """
@@ -91,6 +92,14 @@ class Page(Displayed):
     def link_to(self, anchor: str | None) -> str:
         """The address that opens this page at a chunk's `anchor`; `url` itself for None."""
         return deep_link(self.url, anchor)
+
+    def cite(self, ranges: Iterable[tuple[int, int]]) -> tuple[Citation, ...]:
+        """These `(start, end)` ranges of the Markdown, split by section, each with its link."""
+        return tuple(
+            Citation(self.link_to(anchor), text)
+            for start, end in ranges
+            for anchor, text in self.document.by_anchor(start, end)
+        )
 
     def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
         """The parts that best answer `query`, in page order under their headings, gaps marked.

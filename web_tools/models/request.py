@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from web_tools._common.checks import Count, Settings
+from web_tools._common.checks import Count, Settings, Whole
 from web_tools._common.dates import DAYS_IN
 from web_tools._common.text import one_line
 from web_tools.errors import InvalidRequestError
@@ -38,6 +38,8 @@ class Query(Settings):
         language: Such as `de` or `pt-BR`. Chinese scripts are given as `zh-CN` and `zh-TW`.
         region: A two-letter country code in upper case.
         max_snippet_chars: Where snippets will be cut; no provider need ask for more.
+        excerpt_chars: The room for excerpts of each page, where the caller wants to read them.
+        page: Which page of results, from 1. Only a provider with a `page_size` is asked for more.
     """
 
     _error = InvalidRequestError
@@ -52,6 +54,8 @@ class Query(Settings):
     safesearch: SafeSearch | None = None
     news: bool = False
     max_snippet_chars: Count = SNIPPET_CHARS
+    excerpt_chars: Whole = 0
+    page: Count = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -9,6 +9,7 @@ from typing import Any, overload
 
 from web_tools._common.plain import as_dict, to_dataframe
 from web_tools._common.text import clip
+from web_tools.models.citation import Citation
 from web_tools.models.displayed import Displayed
 from web_tools.models.trail import Attempt
 
@@ -20,7 +21,8 @@ class SearchResult:
     Attributes:
         published: When the page was published; UTC where the service named no zone.
         found_by: The providers that returned it; several only in a fused search.
-        passages: The parts of the page that answer the query, if `read=` could fetch it.
+        passages: The parts of the page that answer the query, if `read=` could get them.
+        citations: Those parts one by one, each with the link to its section.
         read_error: Why `read=` could not.
     """
 
@@ -31,6 +33,7 @@ class SearchResult:
     published: datetime | None = None
     found_by: tuple[str, ...] = ()
     passages: str | None = None
+    citations: tuple[Citation, ...] = ()
     read_error: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,6 +55,7 @@ class SearchResults(Displayed, Sequence[SearchResult]):
         ignored_filters: The filters asked for that could not be applied.
         failed_engines: The engines of a metasearch server that gave no answer, as `name: reason`.
         suggestions: Other queries that the provider proposes, spelling corrections first.
+        incomplete: Why there may be more results than these: a further page of them failed.
     """
 
     items: Sequence[SearchResult] = ()
@@ -63,6 +67,7 @@ class SearchResults(Displayed, Sequence[SearchResult]):
     ignored_filters: tuple[str, ...] = ()
     failed_engines: tuple[str, ...] = ()
     suggestions: tuple[str, ...] = ()
+    incomplete: str | None = None
 
     @overload
     def __getitem__(self, index: int) -> SearchResult: ...

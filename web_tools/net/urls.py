@@ -94,6 +94,12 @@ def site_of(url: URL) -> str:
     return f"{host}:{url.port}" if url.port else host
 
 
+def anchor_of(url: str) -> str:
+    """The fragment that `without_anchor` leaves out, less any text to highlight."""
+    fragment = url.partition("#")[2].partition(":~:")[0]
+    return "" if fragment.startswith(("/", "!")) or fragment.lower() == "top" else fragment
+
+
 def without_anchor(url: str) -> str:
     """The address of the document: no fragment that only scrolls, and at least a `/` as path.
 

@@ -14,6 +14,7 @@ from web_tools.providers.jina import Jina
 from web_tools.providers.keenable import Keenable
 from web_tools.providers.local import Local
 from web_tools.providers.messages import Anthropic, DeepSeek, MiniMax
+from web_tools.providers.parallel import Parallel
 from web_tools.providers.searxng import SearXNG
 from web_tools.providers.serper import Serper
 from web_tools.providers.tavily import Tavily
@@ -22,7 +23,7 @@ BY_NAME: dict[str, type[Provider]] = {
     provider.name: provider
     for provider in (
         *(Exa, Keenable, DuckDuckGo, AnySearch, SearXNG, Degoog, Brave, Tavily, Serper),
-        *(MiniMax, DeepSeek, Anthropic, Local, Firecrawl, Jina),
+        *(Parallel, MiniMax, DeepSeek, Anthropic, Local, Firecrawl, Jina),
     )
 }
 
@@ -43,6 +44,7 @@ __all__ = [
     "Local",
     "MiniMax",
     "PageRequest",
+    "Parallel",
     "Provider",
     "Query",
     "Reply",

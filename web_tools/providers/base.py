@@ -224,6 +224,10 @@ class SearchProvider(Service, ABC):
 
     filters: ClassVar[frozenset[str]] = frozenset()
     """Which of time_range, language, region, safesearch and news the service applies."""
+    page_size: ClassVar[int | None] = None
+    """About how many results a full page has, if further pages can be asked for safely."""
+    sends_excerpts: ClassVar[bool] = False
+    """Whether its snippets are the page's own passages on the query, fit to spare a download."""
 
     max_snippet_chars: Count | None = None
 

@@ -47,6 +47,7 @@ class Brave(SearchProvider):
     key_env = ("BRAVE_API_KEY",)
     needs_key = True
     filters = frozenset({"time_range", "language", "region", "safesearch", "news"})
+    page_size = 20
 
     async def search(self, query: Query, http: Http) -> SearchResults:
         reply = await http.get(
@@ -54,7 +55,8 @@ class Brave(SearchProvider):
             headers={"x-subscription-token": http.key},
             params={
                 "q": within_limit(query.with_site_operators(), max_chars=400, max_words=50),
-                "count": min(query.max_results, 50 if query.news else 20),
+                "count": min(query.max_results, self.page_size),
+                "offset": query.page - 1 or None,
                 "freshness": query.time_range and f"p{query.time_range[0]}",
                 "country": query.region if query.region in _COUNTRIES else None,
                 "search_lang": query.language and _language_code(query.language),
@@ -64,7 +66,7 @@ class Brave(SearchProvider):
         )
         body = reply.json()
         if body.get("type") == "search" and not body.get("web"):  # nothing was found
-            return SearchResults()
+            return SearchResults(suggestions=(reply.find("query", "altered"),))
         rows = [_plain(row) for row in objects((body if query.news else body["web"])["results"])]
         return SearchResults(read_rows(rows, snippet="description", date="page_age"))
 

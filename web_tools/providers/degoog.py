@@ -23,6 +23,7 @@ class Degoog(SearchProvider):
     key_env = ("DEGOOG_API_KEY",)
     self_hosted = True
     filters = frozenset({"time_range", "language", "news"})
+    page_size = 10
 
     timeout: Seconds = 15
 
@@ -43,14 +44,19 @@ class Degoog(SearchProvider):
             json={
                 "query": query.with_site_operators(),
                 "type": "news" if query.news else "web",
+                "page": query.page if query.page > 1 else None,
                 "time": query.time_range,
                 # It makes a malformed Accept-Language of a tag with a country.
                 "lang": query.language and query.language.partition("-")[0],
             },
         )
         rows = read_rows(reply.json()["results"])
+        related = reply.find("relatedSearches")
+        results = SearchResults(
+            rows, suggestions=tuple(related if isinstance(related, list) else ())
+        )
         if not isinstance(timings := reply.find("engineTimings"), list):
-            return SearchResults(rows)
+            return results
         engines = objects(timings)
         if query.news and not rows and not engines:  # no news engine is installed
             results = await self.search(replace(query, news=False), http)
@@ -60,4 +66,4 @@ class Degoog(SearchProvider):
         ]
         if not rows and len(failed) == len(engines):
             raise no_engine_answered(failed)
-        return SearchResults(rows, failed_engines=tuple(failed))
+        return replace(results, failed_engines=tuple(failed))

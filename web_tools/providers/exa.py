@@ -10,18 +10,17 @@ from web_tools.errors import (
     BadReplyError,
     BlockedError,
     InvalidRequestError,
-    RateLimitError,
-    ServerError,
     UnreadableError,
     WebError,
 )
 from web_tools.models.page import Page
 from web_tools.models.request import PageRequest, Query
 from web_tools.models.results import SearchResults
-from web_tools.net.http import Http, present
+from web_tools.net.http import Http
 from web_tools.net.reply import Reply, dig
 from web_tools.providers.base import FetchProvider, Rate, SearchProvider
-from web_tools.providers.wire import kind_for_status, objects, read_rows, reply_error
+from web_tools.providers.mcp import allowance_spent, call_tool, tool_result
+from web_tools.providers.wire import joined, kind_for_status, objects, read_rows, reply_error
 
 _MCP_URL = "https://mcp.exa.ai"
 _KEYLESS_RATE = (2, 1.0)
@@ -62,6 +61,7 @@ class Exa(SearchProvider, FetchProvider):
     default_url = "https://api.exa.ai"
     key_env = ("EXA_API_KEY",)
     filters = frozenset({"time_range", "region", "safesearch", "news"})
+    sends_excerpts = True
 
     async def search(self, query: Query, http: Http) -> SearchResults:
         fields = {
@@ -84,7 +84,10 @@ class Exa(SearchProvider, FetchProvider):
                 "textMaxCharacters": query.max_snippet_chars,  # else whole pages come
             }
             rows = _rows(await self._mcp("web_search_advanced_exa", fields, http))
-        rows = [row | {"snippet": _highlights(row) or row.get("text")} for row in objects(rows)]
+        rows = [
+            row | {"snippet": joined(row.get("highlights")) or row.get("text")}
+            for row in objects(rows)
+        ]
         return SearchResults(read_rows(rows, date="publishedDate"))
 
     async def fetch(self, request: PageRequest, http: Http) -> Page:
@@ -111,13 +114,8 @@ class Exa(SearchProvider, FetchProvider):
         return reply.json()
 
     async def _mcp(self, tool: str, arguments: dict[str, Any], http: Http) -> str:
-        call = {"name": tool, "arguments": present(arguments)}
-        reply = await http.post(
-            f"{self.base_url or _MCP_URL}/mcp",
-            params={"tools": tool},
-            headers={"accept": "application/json, text/event-stream"},
-            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
-        )
+        url = f"{self.base_url or _MCP_URL}/mcp"
+        reply = await call_tool(http, url, tool, arguments, tools=tool)
         return _tool_text(reply, is_fetch=tool == _FETCH_TOOL)
 
     def diagnose(self, reply: Reply) -> WebError | None:
@@ -139,18 +137,11 @@ def _check_tag(reply: Reply, *, is_fetch: bool) -> None:
 
 def _tool_text(reply: Reply, *, is_fetch: bool) -> str:
     _check_tag(reply, is_fetch=is_fetch)
-    # Not splitlines(): it also cuts at U+2028, which page text may hold.
-    events = [
-        json.loads(data) for data in re.findall(r"(?:^|[\r\n])data: ?(\{[^\r\n]*)", reply.text)
-    ]
-    message = next((e for e in events if "result" in e or "error" in e), None) or reply.json()
-    if "error" in message:
-        raise reply_error(reply, ServerError, said=dig(message, "error", "message"))
-    result = message["result"]
+    result = tool_result(reply)
     text: str = result["content"][0]["text"]
     failed = result.get("isError")
     if dig(result, "_meta", "ai.exa/rateLimited") or (failed and "MCP rate limit" in text):
-        raise reply_error(reply, RateLimitError, said="the keyless allowance")
+        raise allowance_spent(reply)
     if failed and not text.startswith("Error fetching"):
         status = int(match[1]) if (match := _UPSTREAM_STATUS.match(text)) else 500
         kind = kind_for_status(status)
@@ -168,11 +159,6 @@ def _rows(text: str) -> Any:
     # The plain tool's layout, from a server that does not honour ?tools=.
     blocks = map(_LISTED.match, re.split(r"\n\n---\n\n(?=Title: .*\nURL: )", text))
     return [{k: v for k, v in block.groupdict().items() if v != "N/A"} for block in blocks if block]
-
-
-def _highlights(row: dict[str, Any]) -> str | None:
-    parts = row.get("highlights")
-    return " ".join(p for p in parts if isinstance(p, str)) if isinstance(parts, list) else None
 
 
 def _page(row: dict[str, Any], request: PageRequest, *, cut: bool = False) -> Page:

@@ -65,6 +65,7 @@ class Firecrawl(SearchProvider, FetchProvider):
     default_url = "https://api.firecrawl.dev"
     key_env = ("FIRECRAWL_API_KEY",)
     filters = frozenset({"time_range", "language", "region", "safesearch", "news"})
+    sends_excerpts = True
 
     timeout: Seconds = 60
 

@@ -51,6 +51,7 @@ class SearXNG(SearchProvider):
     default_url = "http://127.0.0.1:8080"
     self_hosted = True
     filters = frozenset({"time_range", "language", "region", "safesearch", "news"})
+    page_size = 10
 
     base_urls: Sequence[str] = field(default=(), repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -128,6 +129,7 @@ class SearXNG(SearchProvider):
         """The first server that answers, and its results."""
         fields = {
             "q": quote_commands(query.with_site_operators(), _COMMAND_MARKS),
+            "pageno": query.page if query.page > 1 else None,
             "language": _locale(query) or self.language,
             "safesearch": _SAFESEARCH.get(query.safesearch or ""),
             "time_range": selection.time_range,

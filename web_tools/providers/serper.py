@@ -13,13 +13,14 @@ from web_tools.providers.wire import read_rows, reply_error
 
 @dataclass(frozen=True, kw_only=True)
 class Serper(SearchProvider):
-    """Serper. Needs a key. At most ten results, since free accounts are refused more."""
+    """Serper. Needs a key. Each ten results are one paid call."""
 
     name = "serper"
     default_url = "https://google.serper.dev"
     key_env = ("SERPER_API_KEY",)
     needs_key = True
     filters = frozenset({"time_range", "language", "region", "news"})
+    page_size = 10  # free accounts are refused more
 
     async def search(self, query: Query, http: Http) -> SearchResults:
         text = query.with_site_operators()
@@ -37,7 +38,8 @@ class Serper(SearchProvider):
             headers={"x-api-key": http.key},
             json={
                 "q": text,
-                "num": min(query.max_results, 10),
+                "num": min(query.max_results, self.page_size),
+                "page": query.page if query.page > 1 else None,
                 "gl": query.region and query.region.lower(),
                 "hl": query.language and query.language.lower(),
                 "tbs": query.time_range and f"qdr:{query.time_range[0]}",
@@ -45,7 +47,8 @@ class Serper(SearchProvider):
         )
         rows = reply.json().get("news" if query.news else "organic", [])
         answer = reply.find("answerBox", "answer") or reply.find("answerBox", "snippet")
-        return SearchResults(read_rows(rows, url="link"), answer=answer)
+        spelling = reply.find("searchInformation", "didYouMean")
+        return SearchResults(read_rows(rows, url="link"), answer=answer, suggestions=(spelling,))
 
     def diagnose(self, reply: Reply) -> WebError | None:
         if reply.find("message") == "Not enough credits":  # comes as a 400

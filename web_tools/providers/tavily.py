@@ -46,6 +46,7 @@ class Tavily(SearchProvider, FetchProvider):
     default_url = "https://api.tavily.com"
     key_env = ("TAVILY_API_KEY",)
     filters = frozenset({"time_range", "language", "region", "news"})
+    sends_excerpts = True
 
     include_answer: bool = False
 

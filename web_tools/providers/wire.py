@@ -111,6 +111,12 @@ def read_rows(
     ]
 
 
+def joined(excerpts: object) -> str | None:
+    """A JSON list of a page's excerpts, as paragraphs."""
+    parts = excerpts if isinstance(excerpts, list) else ()
+    return "\n\n".join(part for part in parts if isinstance(part, str)) or None
+
+
 def no_engine_answered(failed: Sequence[str]) -> ServerError:
     """A metasearch server's failure inside a 200. Failed engines stay suspended for a while."""
     reasons = ", ".join(failed) or "none is enabled"

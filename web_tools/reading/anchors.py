@@ -1,7 +1,7 @@
 """The places in a text that a URL's fragment can name."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote, unquote
 
@@ -41,6 +41,15 @@ class Anchors:
         *outer, own = section_starts or [0]
         places = (own, *([last] if last > own else []), *reversed(outer))
         return next((self._best_name(place) for place in places if place in self._names), None)
+
+    def places_between(self, start: int, end: int) -> list[int]:
+        return self._places[bisect_right(self._places, start) : bisect_left(self._places, end)]
+
+    def page_end(self, offset: int) -> int | None:
+        """Where the PDF page that `offset` is on ends. None in any other text."""
+        if not (self._are_pages and self._places):
+            return None
+        return (*self._places, len(self._text))[bisect_right(self._places, offset)]
 
     def find(self, fragment: str, headings: Iterable[tuple[str, int]]) -> int | None:
         """The offset of the id in `fragment`; failing that, of the heading that it spells."""

@@ -6,6 +6,7 @@ import os
 from _thread import RLock  # gevent does not patch it; its own locks keep to one thread
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from web_tools._common.checks import check_count
@@ -89,15 +90,29 @@ class Document:
         """Where a URL's fragment, without its `#`, opens this text. None if it names no place."""
         return self._anchors.find(fragment, ((each.text, each.offset) for each in self.outline))
 
-    def window(self, offset: int = 0, max_chars: int = 12_000) -> Window:
+    def by_anchor(self, start: int, end: int) -> list[tuple[str | None, str]]:
+        """The text from `start` to `end`, in one part for each `anchor_at` that it passes."""
+        edges = [start, *self._anchors.places_between(start, end), end]
+        parts = []
+        for anchor, group in groupby(pairwise(edges), key=lambda part: self.anchor_at(part[0])):
+            ranges = list(group)
+            if text := self.markdown[ranges[0][0] : ranges[-1][1]].strip():
+                parts.append((anchor, text))
+        return parts
+
+    def section_end(self, offset: int) -> int:
+        """Where the section, definition or PDF page that `offset` is in ends."""
+        return self._anchors.page_end(offset) or self._sections.end_at(offset) or len(self.markdown)
+
+    def window(self, offset: int = 0, max_chars: int = 12_000, stop: int | None = None) -> Window:
         """At most `max_chars` from `offset`, cut between blocks. Go on from the result's `end`.
 
-        An offset outside the text is taken as its nearer end.
+        It goes no further than `stop`. An offset outside the text is taken as its nearer end.
         """
-        size = len(self.markdown)
+        size = len(self.markdown[:stop]) if stop is not None else len(self.markdown)
         start = min(max(offset, 0), size)
         if size - start <= check_count("max_chars", max_chars) and start in (0, size):
-            return Window(self.markdown[start:], start, size)
+            return Window(self.markdown[start:size], start, size)
         text, end = Cutter(self._layout, max_chars).take(start, size)
         return Window(text, start, end)
 

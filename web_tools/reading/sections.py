@@ -56,6 +56,12 @@ class Sections:
     def path_at(self, offset: int) -> tuple[str, ...]:
         return self._paths[bisect_right(self._offsets, offset)]
 
+    def end_at(self, offset: int) -> int | None:
+        """Where the next section that is not inside the one at `offset` starts."""
+        at = bisect_right(self._offsets, offset)
+        depth = len(self._starts[at]) or 1
+        return next((starts[-1] for starts in self._starts[at + 1 :] if len(starts) <= depth), None)
+
     def starts_at(self, offset: int) -> tuple[int, ...]:
         """Where each of the sections around `offset` starts, outermost first."""
         return self._starts[bisect_right(self._offsets, offset)]

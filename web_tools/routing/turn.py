@@ -87,6 +87,7 @@ class Turn(Generic[P]):
         self.detail: str | None = "another answered first"
         self.error: WebError | None = None
         self.tries = 0
+        self.asked_again = False
         self.started = self.ended = time.monotonic()
         self._policy = RetryPolicy(member.provider, is_last, in_run)
         provider = member.provider
@@ -111,10 +112,6 @@ class Turn(Generic[P]):
         self._health, self._generation = member.health, member.health.began()
         self._has_key = False
 
-    async def take(self, request: Callable[[Http], Awaitable[T]]) -> T | None:
-        """A whole turn of one request."""
-        return await self.record(self.ask(request))
-
     async def record(self, work: Awaitable[T]) -> T | None:
         """The result of `work`, which calls `ask`; or None, with `error` set."""
         name = self.member.provider.name
@@ -129,7 +126,7 @@ class Turn(Generic[P]):
         try:
             answer = await work
         except Exception as error:
-            self.error = self._safe_to_show(error)
+            self.error = self.safe_to_show(error)
             self.outcome, self.detail = self.error.code, str(self.error)
             if isinstance(error, _KeyInCooldownError):
                 self.outcome = "skipped"
@@ -190,8 +187,18 @@ class Turn(Generic[P]):
 
         return await self._policy.run(attempt, self.time_left)
 
+    async def ask_again(self, request: Callable[[Http], Awaitable[T]]) -> T:
+        """`ask`, for a further page: to the provider's rate limit, that is one more call."""
+        self.asked_again = True
+        rate = self.member.provider.pace(is_last=True)
+        self.pause = self.member.health.wait_to_keep(rate)
+        if rate and self.pause < self.time_left():
+            self.member.health.reserve(rate, self.pause)
+        await self._keep_pace()
+        return await self.ask(request)
+
     async def _keep_pace(self) -> None:
-        if self.pause and self.asked >= self._deadline:
+        if self.pause and self.pause >= self.time_left():
             raise RateLimitError(
                 "Too many calls at once for its rate limit. Wait, or add another provider.",
                 retry_after=self.pause,
@@ -229,7 +236,7 @@ class Turn(Generic[P]):
                 raise _KeyInCooldownError(str(health.cooldown_reason))
             self._health, self._generation = health, health.began()
 
-    def _safe_to_show(self, error: Exception) -> WebError:
+    def safe_to_show(self, error: Exception) -> WebError:
         """`error` as a `WebError` of one clean line, with no secret in it or chained to it."""
         if isinstance(error, _WRONG_SHAPE) and not isinstance(error, WebError):
             error = BadReplyError(f"The reply is not as documented ({_describe(error)}).")

@@ -38,12 +38,13 @@ class Candidates:
         members = self.waiting if even_in_cooldown else self.healthy
         return _likeliest(m for m in members if not self.is_too_early_to_pay(m))
 
-    def next_hedge(self) -> Searcher | None:
-        """A hedge is a guess, so it must neither cost money nor risk a block."""
+    def next_hedge(self, *, even_paid: bool) -> Searcher | None:
+        """A hedge is a guess, so it must not risk a block, nor cost money unasked."""
         return _likeliest(
             member
             for member in self.waiting
-            if member.health.may_be_asked and not (member.provider.charges or _is_paced(member))
+            if member.health.may_be_asked and not _is_paced(member)
+            if even_paid or not member.provider.charges
         )
 
     def is_too_early_to_pay(self, member: Searcher) -> bool:

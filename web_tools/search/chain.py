@@ -5,18 +5,18 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Literal
 
 from web_tools.errors import DeadlineError, RateLimitError
 from web_tools.models.results import SearchResults
 from web_tools.net.connections import Connections
-from web_tools.net.http import Http
 from web_tools.providers import Query, SearchProvider
 from web_tools.routing.health import SlowError
 from web_tools.routing.report import finish_trail, total_failure
 from web_tools.routing.turn import Turn
 from web_tools.search.candidates import Candidates, Searcher
-from web_tools.search.rows import fuse, normalise, with_notes_of
+from web_tools.search.paging import ask_for_pages
+from web_tools.search.rows import fuse, with_notes_of
 
 _SECONDS_TO_LOOK_AGAIN = 0.25  # at providers' health and pace, which other calls change
 _SECONDS_TO_CLOSE_SOCKETS = 0.25
@@ -33,7 +33,7 @@ class SearchChain:
     members: Sequence[Searcher]
     connections: Connections
     budget: float
-    hedge: bool
+    hedge: bool | Literal["all"]
 
     async def search(self, query: Query, *, fused: bool = False) -> SearchResults:
         """The first answer with a result or, if `fused`, all the answers merged."""
@@ -103,7 +103,8 @@ class _Search:
         hedge_at = max(now, *self._slow_from.values()) if self._slow_from else math.inf
         timeout = None
         if self._chain.hedge and self._candidates.waiting and hedge_at < self._deadline:
-            if hedge_at == now and (member := self._candidates.next_hedge()):
+            even_paid = self._chain.hedge == "all"
+            if hedge_at == now and (member := self._candidates.next_hedge(even_paid=even_paid)):
                 self._start(member)
                 return
             timeout = hedge_at - now or _SECONDS_TO_LOOK_AGAIN
@@ -126,14 +127,15 @@ class _Search:
     async def _take(self, turn: Turn[SearchProvider]) -> None:
         member, paced = turn.member, bool(turn.pause)
         may_ask = await self._wait_in_queue(turn)
-        results = await turn.take(partial(self._ask, member.provider)) if may_ask else None
+        results = await turn.record(self._ask(turn)) if may_ask else None
         slow_from = self._slow_from.pop(turn)
         if results is not None:
             self._answers[member] = results
             turn.outcome = "ok" if results else "empty"
             if not results and results.failed_engines:
                 turn.detail = f"these engines failed: {', '.join(results.failed_engines)}"
-            if turn.tries == 1:
+            turn.detail = results.incomplete or turn.detail
+            if turn.tries == 1 and not turn.asked_again:
                 member.health.answered_in(turn.ended - turn.asked)
         elif not turn.error:
             turn.outcome, turn.detail = "skipped", member.cooldown_reason
@@ -164,17 +166,14 @@ class _Search:
             turn.error = RateLimitError(_QUEUE_FULL, retry_after=turn.pause)
             turn.detail = _QUEUE_FULL
 
-    async def _ask(self, provider: SearchProvider, http: Http) -> SearchResults:
-        query = provider.with_defaults(self._query)
-        if provider.max_snippet_chars:
-            query = replace(query, max_snippet_chars=provider.max_snippet_chars)
-        sent = await provider.search(query, http)
-        sent = replace(
-            sent,
-            ignored_filters=(*provider.ignored_filters(query), *sent.ignored_filters),
-            failed_engines=tuple(map(http.redact, sent.failed_engines)),
-        )
-        return normalise(sent, query, provider.name, self._chain.connections.guard.domains)
+    async def _ask(self, turn: Turn[SearchProvider]) -> SearchResults:
+        allowance = self._slow_from[turn] - turn.asked
+
+        def on_page() -> None:  # each page is slow, or not, by itself
+            self._slow_from[turn] = time.monotonic() + allowance
+
+        policy = self._chain.connections.guard.domains
+        return await ask_for_pages(turn, self._query, policy, on_page)
 
     def _conclude(self) -> SearchResults:
         attempts = [turn.attempt(self._started) for turn in self._turns]

@@ -15,6 +15,7 @@ from web_tools._common.checks import Count, checked, reject_unknown
 from web_tools._common.text import clip
 from web_tools._runtime.loop import compute
 from web_tools.errors import ConfigError, InvalidRequestError, WebError
+from web_tools.models.citation import Citation
 from web_tools.models.page import Page
 from web_tools.models.request import MAX_RESULTS, Query, SafeSearch, TimeRange
 from web_tools.models.results import SearchResult, SearchResults
@@ -107,16 +108,22 @@ async def attach_passages(
 ) -> SearchResults:
     """`results`, with the best passages of each of the first `count` pages."""
 
+    def with_passages(result: SearchResult, page: Page) -> SearchResult:
+        passages = page.focus(results.query, max_chars, reranker)
+        return replace(result, passages=passages, citations=(Citation(page.url, passages),))
+
     async def attach(result: SearchResult) -> SearchResult:
-        page = await _read(fetch, result)
+        if result.passages:  # the provider's excerpts
+            page: Page | WebError = Page(url=result.url, markdown=result.passages)
+        else:
+            page = await _read(fetch, result)
         if isinstance(page, WebError):
             return replace(result, read_error=str(page))
-        focus = partial(page.focus, results.query, max_chars, reranker)
-        passages = await compute(focus, calls_user=reranker is not None)
-        return replace(result, passages=passages)
+        return await compute(partial(with_passages, result, page), calls_user=reranker is not None)
 
     read = await asyncio.gather(*map(attach, results[:count]))
-    return replace(results, items=(*read, *results[count:]))
+    unread = (replace(result, passages=None) for result in results[count:])
+    return replace(results, items=(*read, *unread))
 
 
 async def best_passages(

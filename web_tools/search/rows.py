@@ -7,16 +7,18 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from web_tools._common.dates import parse_date_or_age
-from web_tools._common.text import one_line
+from web_tools._common.text import one_line, visible
 from web_tools.errors import InvalidURLError
 from web_tools.models.results import SearchResult, SearchResults
 from web_tools.net.domains import DomainPolicy
 from web_tools.net.urls import URL, host_of, page_key, parse_url
 from web_tools.providers import Query
+from web_tools.reading import without_images, without_links
 
 _TITLE_CHARS = 300
 _ANSWER_CHARS = 2000
 _NOTE_CHARS = 100
+_SHORTEST_EXCERPTS, _LONGEST_EXCERPTS = 400, 100_000
 _MOST_SUGGESTIONS = 5
 _MOST_ENGINES = 50
 _MARKUP = re.compile(r'[<>"]|\]\(')
@@ -38,6 +40,7 @@ def normalise(
                 snippet=one_line(row.snippet, query.max_snippet_chars),
                 published=_date(row.published),
                 found_by=(provider,),
+                passages=_excerpts(row.snippet) if query.excerpt_chars else None,
             )
             if len(kept) == query.max_results:
                 break
@@ -76,9 +79,10 @@ def fuse(answers: Sequence[SearchResults], max_results: int) -> SearchResults:
 
 
 def with_notes_of(answers: Sequence[SearchResults], results: SearchResults) -> SearchResults:
-    """`results`, with the failed engines and the suggestions of all `answers`."""
+    """`results`, with what all `answers` say of failures, and their suggestions."""
     return replace(
         results,
+        incomplete=next((r.incomplete for r in answers if r.incomplete), None),
         failed_engines=_notes((e for r in answers for e in r.failed_engines), _MOST_ENGINES),
         suggestions=_notes((s for r in answers for s in r.suggestions), _MOST_SUGGESTIONS),
     )
@@ -89,6 +93,13 @@ def _notes(texts: Iterable[object], most: int) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, lines)))[:most]
 
 
+def _excerpts(snippet: object) -> str | None:
+    """A snippet with its lines, if it is long enough to stand in for reading the page."""
+    if not isinstance(snippet, str) or len(snippet) < _SHORTEST_EXCERPTS:
+        return None
+    return without_links(without_images(visible(snippet[:_LONGEST_EXCERPTS]))).strip()
+
+
 def _merge(first: SearchResult, second: SearchResult) -> SearchResult:
     return replace(
         first,
@@ -96,6 +107,7 @@ def _merge(first: SearchResult, second: SearchResult) -> SearchResult:
         snippet=first.snippet or second.snippet,
         published=first.published or second.published,
         found_by=first.found_by + second.found_by,
+        passages=first.passages or second.passages,
     )
 
 

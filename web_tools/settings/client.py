@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from ipaddress import ip_network
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import msgspec
 
@@ -53,7 +53,7 @@ class ClientSettings(Settings):
     search_timeout: Seconds = 7
     search_budget: Seconds | None = None
     fetch_timeout: Seconds = 30
-    hedge: bool = True
+    hedge: bool | Literal["all"] = True
     cache_seconds: Annotated[float, msgspec.Meta(ge=0)] = 300
     network: Network | None = field(default=None, metadata=UNCHECKED)
 

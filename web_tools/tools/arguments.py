@@ -5,7 +5,7 @@ formats. Ranges are stated in words and enforced here.
 """
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -14,6 +14,7 @@ from web_tools.net.links import MAX_MODEL_URL_LENGTH
 from web_tools.net.urls import complete_url
 
 MOST_RESULTS = 20
+MOST_READ = 5
 _NOTHING = frozenset({"", "null", "none"})
 _ANY_TIME = frozenset({"any", "all", "anytime"})
 _TIME_RANGE = re.compile(r"(?:(?:past|last|this)[ _])?(day|week|month|year)")
@@ -62,10 +63,16 @@ def _domains(value: Any) -> Any:
         value = " ".join(filter(None, map(_unless_blank, value)))
     if not isinstance(value, str):
         return value
-    entries = re.findall(r"""[^\s,;\[\]"'<>]+""", value)
-    if any(entry.startswith("-") for entry in entries):
-        raise ValueError("list only the sites to search; none can be excluded")
-    return [entry.removeprefix("site:").split("://")[-1].split("/")[0] for entry in entries] or None
+    entries = re.findall(r"""(-\s*)?([^-\s,;\[\]"'<>][^\s,;\[\]"'<>]*)""", value)
+    return [
+        minus[:1] + site.removeprefix("site:").split("://")[-1].split("/")[0]
+        for minus, site in entries
+    ] or None
+
+
+def _view(value: Any) -> Any:
+    value = _unless_blank(value)
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _drop_noise(schema: dict[str, Any]) -> None:
@@ -91,7 +98,13 @@ class SearchArguments(Arguments):
     )
     time_range: Annotated[TimeRange | None, BeforeValidator(_time_range)] = None
     domains: Annotated[list[str] | None, BeforeValidator(_domains)] = Field(
-        None, description="Only these sites"
+        None, description="Only these sites; -site leaves one out"
+    )
+
+
+class ReadingSearchArguments(SearchArguments):
+    read: Annotated[int | None, BeforeValidator(_whole_number)] = Field(
+        None, description=f"0-{MOST_READ} top pages to quote from"
     )
 
 
@@ -102,4 +115,7 @@ class FetchArguments(Arguments):
     )
     offset: Annotated[int | None, BeforeValidator(_whole_number)] = Field(
         None, description="Read on from here"
+    )
+    view: Annotated[Literal["main", "full", "links"] | None, BeforeValidator(_view)] = Field(
+        None, description="full adds sidebars and comments"
     )

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 
 from web_tools._common.text import clip
 from web_tools.errors import InvalidRequestError
+from web_tools.models.citation import Citation
 from web_tools.models.page import Page
-from web_tools.reading import Heading, Reranker, without_links
+from web_tools.reading import Heading, Reranker, Window, rank, without_links
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
-_CHANGED = "The page was fetched again and has changed, so earlier offsets may be wrong."
 _TRUNCATED = "This is only the first part of the page."
-_QUERY_UNUSED = "The query was not used. To search the page, leave out the offset."
 _FOCUSED = (
     "\n[Passages from a page of {size} characters. To read it in order, leave out the query.]"
 )
-_CUT = "\n[{left} of {size} characters left. Read on with offset={end}, or pass a query.]"
+_CUT = "\n[{left} of {size} characters left. Read on with {how}offset={end}, or pass a query.]"
+_SECTION = "This is the part at the #fragment. For the page's start, leave that out.\n"
+_MORE = '\n[view="full" adds {chars} characters from around this text; view="links" lists links.]'
+_OUTSIDE = '\nAlso, from outside the main text (view="full" has it all):\n'
 _OUTLINE = "\nHeadings ahead, by offset:\n"
 _WORD = re.compile(r"[^\W_]+")
 _OUTLINE_SHARE = 0.2
@@ -24,57 +26,110 @@ _OUTLINE_CHARS = 800
 _HEADING_CHARS = 60
 _FACT_SHARE = 0.08
 _LEAST_ROOM = 150  # for a line of the page and the way on; its title and URL give way to that
+_LEAST_SECTION = 300  # a shorter one may be a bare heading, or one of several names for a thing
+_LEAST_DROPPED = 200
+_OUTSIDE_SHARE = 0.25
+_OUTSIDE_PASSAGES = 3
 
 
 @dataclass(frozen=True)
-class View:
-    """The text for the model, and the part of the page's Markdown that it shows, if one range."""
+class Shown:
+    """The text for the model, its passages, and their range in the Markdown if they are one."""
 
     text: str
+    citations: Sequence[Citation]
     start: int | None = None
     end: int | None = None
 
 
 class PageText:
-    """Writes one page in at most `max_chars`. Whatever the page wrote is marked as untrusted."""
+    """Writes one page in at most `max_chars`. Whatever the page wrote is marked as untrusted.
 
-    def __init__(self, page: Page, max_chars: int, *, changed: bool, query_unused: bool) -> None:
-        self._page = page
+    Args:
+        notes: Our own words, which go first.
+        dropped: What the page has outside this view, if that is known.
+    """
+
+    def __init__(
+        self, page: Page, max_chars: int, *, view: str, notes: list[str], dropped: Page | None
+    ) -> None:
+        self._page, self._dropped = page, dropped
         self._size = len(page.markdown)
         self._max_chars = max_chars
-        self._notes = "".join(f"{note}\n" for note in _notes(page, changed, query_unused))
+        self._how = "" if view == "main" else f'view="{view}", '
+        self._notes = "".join(f"{note}\n" for note in _notes(page, view, notes))
         room = max_chars - len(self._notes) - MARK_CHARS
         facts = _facts(page, int(max_chars * _FACT_SHARE))
         self._facts = facts if room - len(_lines(facts)) >= _LEAST_ROOM else {}
         self._room = room - len(_lines(self._facts))
-        self.fits = self._size <= self._room
 
-    def focused(self, query: str, reranker: Reranker | None) -> View:
-        if self.fits:
-            return self.from_offset(0)
+    def focused(self, query: str, reranker: Reranker | None) -> Shown:
+        """The passages that answer `query`, from outside the main text too."""
+        outside = self._outside(query)
+        tail = _OUTSIDE + mark("\n\n".join(each.text for each in outside)) if outside else ""
+        if self._size <= self._room - len(tail):
+            whole = self._whole(tail)
+            return Shown(whole.text, [*whole.citations, *outside], 0, self._size)
         footer = _FOCUSED.format(size=self._size)
-        return View(
-            self._frame(self._page.focus(query, self._room - len(footer), reranker)) + footer
-        )
+        text = self._page.focus(query, self._room - len(footer) - len(tail), reranker)
+        return Shown(self._frame(text) + footer + tail, outside)
 
-    def from_offset(self, offset: int) -> View:
+    def section(self, start: int) -> Shown:
+        """The section or definition at `start`, and the way on."""
+        stop = self._page.document.section_end(start)
+        while stop - start < _LEAST_SECTION and stop < self._size:
+            stop = self._page.document.section_end(stop)
+        lead = _SECTION if self._room - len(_SECTION) >= _LEAST_ROOM else ""
+        return self._slice(start, stop, lead)
+
+    def from_offset(self, offset: int) -> Shown:
+        """As much as fits, and the way on."""
         if offset and offset >= self._size:
             raise InvalidRequestError(
                 f"{self._notes}offset={offset} is past the end of the {self._size} characters."
             )
-        if not offset and self.fits:
-            return View(self._frame(self._page.markdown), 0, self._size)
-        document = self._page.document
-        window = document.window(offset, self._room)
-        footer = ""
+        if not offset and self._size <= self._room:
+            return self._whole()
+        return self._slice(offset, self._size)
+
+    def _whole(self, tail: str = "") -> Shown:
+        more = len(without_links(self._dropped.markdown)) if self._dropped and not tail else 0
+        if (
+            more >= _LEAST_DROPPED
+            and self._size + len(hint := _MORE.format(chars=more)) <= self._room
+        ):
+            tail = hint
+        citations = self._page.cite([(0, self._size)])
+        return Shown(self._frame(self._page.markdown) + tail, citations, 0, self._size)
+
+    def _slice(self, start: int, stop: int, lead: str = "") -> Shown:
+        room, footer = self._room - len(lead), ""
+        window = self._page.document.window(start, room, stop)
         if window.end < self._size:
             outline_room = self._outline_room()
-            longest_note = len(_CUT.format(left=self._size, size=self._size, end=self._size))
-            window = document.window(offset, self._room - longest_note - outline_room)
-            footer = _CUT.format(left=self._size - window.end, size=self._size, end=window.end)
-            ahead = [heading for heading in document.outline if heading.offset >= window.end]
-            footer += _outline(ahead, outline_room)
-        return View(self._frame(window.text) + footer, window.start, window.end)
+            room -= len(self._way_on(Window("", 0, self._size), self._size)) + outline_room
+            window = self._page.document.window(start, max(room, 1), stop)
+            footer = self._way_on(window, self._size - window.end)
+            if window.end < stop:
+                ahead = [h for h in self._page.document.outline if window.end <= h.offset < stop]
+                footer += _outline(ahead, outline_room)
+        citations = self._page.cite([(window.start, window.end)])
+        return Shown(lead + self._frame(window.text) + footer, citations, window.start, window.end)
+
+    def _way_on(self, window: Window, left: int) -> str:
+        return _CUT.format(left=left, size=self._size, how=self._how, end=window.end)
+
+    def _outside(self, query: str) -> list[Citation]:
+        """The dropped passages that are among the page's best, as far as they fit."""
+        if not self._dropped:
+            return []
+        room = int(self._room * _OUTSIDE_SHARE) - len(_OUTSIDE) - MARK_CHARS
+        documents = [self._page.document, self._dropped.document]
+        found = []
+        for is_dropped, passage in rank(query, documents, _OUTSIDE_PASSAGES):
+            if is_dropped and (room := room - len(passage.text) - 2) >= 0:
+                found.append(Citation(self._page.url, passage.text))
+        return found
 
     def _outline_room(self) -> int:
         room = min(_OUTLINE_CHARS, int(self._max_chars * _OUTLINE_SHARE))
@@ -88,13 +143,12 @@ class PageText:
         return self._notes + mark(_lines(facts) + body.rstrip())
 
 
-def _notes(page: Page, changed: bool, query_unused: bool) -> list[str]:
+def _notes(page: Page, view: str, given: list[str]) -> list[str]:
     notes = [
         not page.ok and f"HTTP {page.status}: this is an error page, not what was asked for.",
-        changed and _CHANGED,
-        query_unused and _QUERY_UNUSED,
+        *given,
         page.truncated and _TRUNCATED,
-        not page.markdown.strip() and "The page has no text.",
+        view != "links" and not page.markdown.strip() and "The page has no text.",
     ]
     return [note for note in notes if note]
 

@@ -1,8 +1,10 @@
 """Search results as a model reads them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from web_tools._common.text import clip
+from web_tools.models.citation import Citation
 from web_tools.models.results import SearchResult, SearchResults
 from web_tools.reading.document import NO_MATCH
 from web_tools.tools.untrusted import MARK_CHARS, mark
@@ -11,13 +13,17 @@ _ANSWER_SHARE = 0.1
 _LEFT_OUT = "\n[{} more did not fit.]"
 
 
-def search_text(results: SearchResults, max_chars: int) -> str:
-    """Numbered results with their URLs, in at most `max_chars`."""
+def search_text(results: SearchResults, max_chars: int) -> tuple[str, list[Citation]]:
+    """Results with their URLs, in at most `max_chars`, and what was shown of each.
+
+    They have no numbers, which would clash with those of another search.
+    """
     head = _headline(results)
     if not results and not results.answer:
         notes = _notes(results)
         room = max_chars - len(head) - MARK_CHARS - 1
-        return f"{head}\n{mark(clip(notes, room))}" if notes and room > 0 else clip(head, max_chars)
+        text = f"{head}\n{mark(clip(notes, room))}" if notes and room > 0 else head
+        return clip(text, max_chars), []
     room = max_chars - len(head) - MARK_CHARS - len(_LEFT_OUT) - 2
     parts = (
         [f"Answer: {clip(results.answer, int(max_chars * _ANSWER_SHARE))}"]
@@ -25,17 +31,18 @@ def search_text(results: SearchResults, max_chars: int) -> str:
         else []
     )
     room -= sum(len(part) + 2 for part in parts)
-    shown = 0
-    for number, result in enumerate(results, 1):
+    shown: list[SearchResult] = []
+    for result in map(_with_one_text, results):
         bare = replace(result, passages=None)
-        forms = (_entry(number, form) for form in (result, bare, replace(bare, snippet=None)))
-        if (entry := next((form for form in forms if len(form) <= room), None)) is None:
+        forms = (result, bare, replace(bare, snippet=None))
+        if (form := next((form for form in forms if len(_entry(form)) <= room), None)) is None:
             break
-        parts.append(entry)
-        room -= len(entry) + 2
-        shown = number
-    tail = _LEFT_OUT.format(len(results) - shown) if shown < len(results) else ""
-    return f"{head}\n" + mark("\n\n".join(parts)) + tail
+        shown.append(form)
+        parts.append(_entry(form))
+        room -= len(parts[-1]) + 2
+    tail = _LEFT_OUT.format(len(results) - len(shown)) if len(shown) < len(results) else ""
+    citations = [citation for result in shown for citation in _citations(result)]
+    return f"{head}\n" + mark("\n\n".join(parts)) + tail, citations
 
 
 def _headline(results: SearchResults) -> str:
@@ -46,6 +53,8 @@ def _headline(results: SearchResults) -> str:
         line = f"No results from {asked}. Try other words, or fewer filters."
         if missed := [a.provider for a in results.attempts if a.failed or a.outcome == "skipped"]:
             line += f" Could not ask: {', '.join(missed)}."
+    if results.incomplete:
+        line += " There may be more: a further page of them failed."
     if results.ignored_filters:
         line += f" Not applied: {', '.join(results.ignored_filters)}."
     return line
@@ -60,19 +69,24 @@ def _notes(results: SearchResults) -> str:
     return "\n".join(f"{label}: {'; '.join(texts)}" for label, texts in notes.items() if texts)
 
 
-def _entry(number: int, result: SearchResult) -> str:
+def _entry(result: SearchResult) -> str:
     date = f" ({result.published:%Y-%m-%d})" if result.published else ""
     lines = (
-        f"[{number}] {result.title or ''}".rstrip() + date,
-        result.url,
-        _excerpt(result).strip(),
+        f"Title: {result.title}{date}" if result.title else date.strip(),
+        f"URL: {result.url}",
+        (result.passages or result.snippet or "").strip(),
         result.read_error and f"(Not read: {clip(result.read_error, 100)})",
     )
     return "\n".join(filter(None, lines))
 
 
-def _excerpt(result: SearchResult) -> str:
+def _with_one_text(result: SearchResult) -> SearchResult:
     # The snippet is why the result is here; the start of a page with no match is only longer.
-    if result.passages and not (result.snippet and result.passages.startswith(NO_MATCH)):
-        return result.passages
-    return result.snippet or ""
+    is_miss = result.snippet and result.passages and result.passages.startswith(NO_MATCH)
+    return replace(result, passages=None) if is_miss else result
+
+
+def _citations(result: SearchResult) -> Sequence[Citation]:
+    if result.passages:
+        return result.citations
+    return [Citation(result.url, result.snippet)] if result.snippet else []

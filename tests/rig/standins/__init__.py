@@ -33,6 +33,8 @@ HOSTS = {
     "google.serper.dev": engines.serper,
     "mcp.exa.ai": readers.exa,
     "api.exa.ai": readers.exa,
+    "search.parallel.ai": engines.parallel,
+    "api.parallel.ai": engines.parallel,
     "api.firecrawl.dev": readers.firecrawl,
     "api.tavily.com": readers.tavily,
     "r.jina.ai": readers.jina,

@@ -1,6 +1,7 @@
 """Stand-ins for the hosted services that only search."""
 
 import html
+import json
 import re
 from urllib.parse import quote
 
@@ -107,6 +108,7 @@ def brave(request):
         status=422,
         q=lambda text: len(text) <= 400 and len(text.split()) <= 50,
         count=set(map(str, range(1, 51 if news else 21))),
+        offset=r"\d",
         freshness="p[dwmy]",
         country={"ALL", "BR", "CN", "DE", "FR", "GB", "JP", "US"},  # a part of the real list
         search_lang={"de", "en", "en-gb", "fr", "jp", "nb", "pt-br", "pt-pt", "zh-hans", "zh-hant"},
@@ -130,7 +132,14 @@ def serper(request, free_account=False):
     section = {"/search": "organic", "/news": "news"}[route(request, "POST", "/search", "/news")]
     require(request.headers["x-api-key"] == KEY, "Unauthorized.", 403)
     asked = fields(
-        json_body(request), "q", q=str, num=int, gl="[a-z]{2}", hl="[a-z-]+", tbs="qdr:[dwmy]"
+        json_body(request),
+        "q",
+        q=str,
+        num=int,
+        page=int,
+        gl="[a-z]{2}",
+        hl="[a-z-]+",
+        tbs="qdr:[dwmy]",
     )
     is_plain = asked.get("num", 10) <= 10 and not (free_account and "site:" in asked["q"])
     require(is_plain, "Query pattern not allowed for free accounts.")
@@ -139,3 +148,42 @@ def serper(request, free_account=False):
         for a in find(asked["q"], asked.get("num", 10))
     ]
     return {"searchParameters": {"q": asked["q"]}, "credits": 1} | ({section: rows} if rows else {})
+
+
+@service(lambda _status, reason: {"type": "error", "error": {"message": reason, "ref_id": "0"}})
+def parallel(request):
+    """Both of Parallel's hosts: MCP and REST."""
+    rules = {"objective": ".{1,5000}", "search_queries": [".{1,200}"]}
+    if route(request, "POST", "/mcp", "/v1/search") == "/mcp":
+        require("text/event-stream" in request.headers["accept"], "Not Acceptable", 406)
+        call = json_body(request)["params"]
+        require(call["name"] == "web_search", "Unknown tool")
+        asked = fields(call["arguments"], "objective", "search_queries", **rules)
+        content = [{"type": "text", "text": json.dumps(_parallel_reply(asked, {}))}]
+        return {"jsonrpc": "2.0", "id": 1, "result": {"content": content, "isError": False}}
+    require(request.headers["x-api-key"] == KEY, "Invalid API key", 401)
+    rules |= {"mode": {"turbo", "fast", "basic", "advanced"}, "advanced_settings": dict}
+    asked = fields(json_body(request), "search_queries", status=422, **rules)
+    settings = fields(
+        asked.get("advanced_settings", {}),
+        status=422,
+        max_results=range(1, 21),
+        location="[a-z]{2}",
+        excerpt_settings=lambda given: fields(given, max_chars_per_result=int),
+        source_policy=lambda given: fields(
+            given, include_domains=[str], exclude_domains=[str], after_date=DAY
+        ),
+    )
+    return _parallel_reply(asked, settings)
+
+
+def _parallel_reply(asked, settings):
+    policy = settings.get("source_policy", {})
+    domains = policy.get("include_domains"), policy.get("exclude_domains")
+    chars = settings.get("excerpt_settings", {}).get("max_chars_per_result")
+    rows = [
+        {"url": a.url, "title": a.title, "publish_date": a.day}
+        | {"excerpts": "\n\n".join([a.summary, *a.sections.values()])[:chars].split("\n\n")}
+        for a in find(asked["search_queries"][0], settings.get("max_results", 10), *domains)
+    ]
+    return {"search_id": "search_0", "session_id": "session_0", "results": rows}

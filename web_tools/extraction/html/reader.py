@@ -65,6 +65,7 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
         next_url=draft.next_url,
         notes=source.selection.notes | draft.notes,
         outlinks=source.outlinks,
+        html=content if options.html else None,
         packed_links=pack_links(source.base, source.links),
     )
     return Refresh(refresh, page) if refresh else page

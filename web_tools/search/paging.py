@@ -1,0 +1,68 @@
+"""One provider's answer to a search, over as many of its pages as that takes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from web_tools.errors import WebError
+from web_tools.models.results import SearchResults
+from web_tools.net.domains import DomainPolicy
+from web_tools.net.http import Http
+from web_tools.providers import Query, SearchProvider
+from web_tools.routing.turn import Turn
+from web_tools.search.rows import normalise, with_notes_of
+
+# To make up for rows that the domain lists took out. Only where pages cost nothing.
+_SPARE_PAGES = 3
+_MOST_PAGES = 10
+_FULL_SHARE = 0.7  # engines leave a few rows out of a page that is not their last
+
+
+async def ask_for_pages(
+    turn: Turn[SearchProvider], query: Query, policy: DomainPolicy, on_page: Callable[[], None]
+) -> SearchResults:
+    """Up to `max_results` permitted results. If a later page fails, `incomplete` says why."""
+    provider = turn.member.provider
+    query = provider.with_defaults(query)
+    query = replace(
+        query,
+        max_snippet_chars=provider.max_snippet_chars or query.max_snippet_chars,
+        excerpt_chars=query.excerpt_chars * provider.sends_excerpts,
+    )
+    clean = partial(normalise, query=query, provider=provider.name, policy=policy)
+    last = sent = await turn.ask(partial(_ask, provider, query))
+    results = clean(sent)
+    for page in range(2, _most_pages(provider, query) + 1):
+        if len(results) == query.max_results or len(last) < _FULL_SHARE * (provider.page_size or 0):
+            break
+        on_page()
+        try:
+            last = await turn.ask_again(partial(_ask, provider, replace(query, page=page)))
+        except Exception as failure:
+            error: WebError = turn.safe_to_show(failure)
+            if not results:  # "nothing found" would be a guess
+                raise error from None
+            return replace(results, incomplete=f"Page {page} of the results failed: {error}")
+        if {str(row.url) for row in last} <= {str(row.url) for row in sent}:
+            break  # it takes no notice of the page's number
+        sent = with_notes_of([sent, last], replace(sent, items=(*sent, *last)))
+        results = clean(sent)
+    return results
+
+
+def _most_pages(provider: SearchProvider, query: Query) -> int:
+    if not provider.page_size:
+        return 1
+    needed = math.ceil(query.max_results / provider.page_size)
+    return min(needed + _SPARE_PAGES * (not provider.charges), _MOST_PAGES)
+
+
+async def _ask(provider: SearchProvider, query: Query, http: Http) -> SearchResults:
+    longest = max(query.max_snippet_chars, query.excerpt_chars)
+    sent = await provider.search(replace(query, max_snippet_chars=longest), http)
+    return replace(
+        sent,
+        ignored_filters=(*provider.ignored_filters(query), *sent.ignored_filters),
+        failed_engines=tuple(map(http.redact, sent.failed_engines)),
+    )

@@ -1,0 +1,87 @@
+"""The other views of a page, made from what was already downloaded."""
+
+import math
+import re
+from dataclasses import replace
+from urllib.parse import unquote
+
+from web_tools._runtime.loop import compute
+from web_tools.extraction import Refresh
+from web_tools.extraction.extractors import Extractors
+from web_tools.extraction.markdown_links import destination
+from web_tools.models.links import Link
+from web_tools.models.page import Page
+from web_tools.settings.client import ClientSettings
+from web_tools.tools.copies import Copy
+
+_WORD = re.compile(r"[^\W_]+")
+_BRACKETS = str.maketrans("[]\\", "()/")
+_MARGIN = " >#*-"
+_STEM_CHARS = 5
+_SHARE_OF_BEST = 0.5
+_SECONDS = 30
+
+
+async def full_view(copy: Copy, settings: ClientSettings) -> Page:
+    """The whole visible body, less what `drop` names. The page itself, if there is no more."""
+    page = copy.page
+    if page.html is None or (settings.extractor == "full" and not settings.select):
+        return page
+    if "full" not in copy.views:
+        found = await Extractors(None).read(
+            page.html.encode(errors="replace"),
+            url=page.url,
+            content_type="text/html; charset=utf-8",
+            options=replace(settings.extraction, extractor="full", select=None),
+            seconds=_SECONDS,
+        )
+        found = found.page if isinstance(found, Refresh) else found
+        full = replace(page, markdown=found.markdown, anchors=found.anchors, truncated=False)
+        copy.views["full"] = full.cut(settings.max_chars)
+    return copy.views["full"]
+
+
+async def dropped_view(copy: Copy, settings: ClientSettings) -> Page:
+    """What the full view has, and the main content has not."""
+    if "dropped" not in copy.views:
+        full = await full_view(copy, settings)
+        markdown = await compute(lambda: _less(full.markdown, copy.page.markdown))
+        copy.views["dropped"] = replace(copy.page, markdown=markdown, anchors={})
+    return copy.views["dropped"]
+
+
+def links_view(page: Page, query: str | None) -> Page:
+    """A list of the page's links: all in page order, or those that match `query`, best first."""
+    links = _matching(page.links, query) if query else page.links
+    lines = (f"- [{text.translate(_BRACKETS)}]({destination(url)})" for url, text in links)
+    return replace(page, markdown="\n".join(lines), anchors={}, truncated=False)
+
+
+def _less(full: str, main: str) -> str:
+    # The same text may stand in another list, or at another level, once its neighbours are there.
+    kept = {line.strip(_MARGIN) for line in main.split("\n")}
+    blocks = []
+    for block in full.split("\n\n"):
+        new = [line for line in block.split("\n") if line.strip(_MARGIN) not in kept]
+        if new:
+            blocks.append(block if "```" in block or "| ---" in block else "\n".join(new))
+    return "\n\n".join(blocks)
+
+
+def _matching(links: tuple[Link, ...], query: str) -> list[Link]:
+    """A word counts for more the fewer links have it, so the site's own name counts for nothing."""
+    texts = [f" {' '.join(_words(f'{text} {unquote(url)}'))} " for url, text in links]
+    scores = [0.0] * len(links)
+    for word in set(_words(query)):
+        # Scripts without spaces match anywhere; others at a word's start, or whole if it is short.
+        stem = word if word[0] > "\u0e00" else f" {word} "[: _STEM_CHARS + 1]
+        found = [at for at, text in enumerate(texts) if stem in text]
+        for at in found:
+            scores[at] += math.log((len(links) + 1) / len(found))
+    least = max(scores, default=0) * _SHARE_OF_BEST
+    best = sorted(range(len(links)), key=lambda at: -scores[at])
+    return [links[at] for at in best if scores[at] and scores[at] >= least]
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
