@@ -11,7 +11,10 @@ from llama_index.core.utils import get_tokenizer
 from langchain_web_tools import WebToolkit
 from llama_index_web_tools import WebToolSpec
 
-ARGUMENTS = [["query", "count", "time_range", "domains", "read"], ["url", "query", "offset", "view"]]
+ARGUMENTS = [
+    ["query", "count", "time_range", "domains", "read"],
+    ["url", "query", "offset", "view"],
+]
 TOOLS = WebToolkit().get_tools()
 
 

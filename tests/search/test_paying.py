@@ -109,3 +109,11 @@ async def test_whatever_the_chain_none_is_paid_while_one_before_it_works():
         assert not [own.name for own in behind if own.charges and own.queries], seed
 
     await asyncio.gather(*map(run, range(60)))
+
+
+def test_hedge_all_starts_one_that_charges_when_the_first_is_slow():
+    slow, spare = paid("first", HANG, hedge_after=SOON), paid()
+    assert outcomes(client(slow, spare, hedge="all").search("q")) == ["cancelled", "ok"]
+    quick, spare = paid("first", hedge_after=5), paid()
+    assert client(quick, spare, hedge="all").search("q").provider == "first"
+    assert not spare.queries

@@ -120,7 +120,7 @@ def test_reading_attaches_passages_and_a_failed_page_keeps_its_snippet(site):
     assert FACT in result.text
     assert "Notes on a keeper's boat.\n(Not read: The page answered HTTP 404.)" in result.text
     assert site.requests_for("/tides") == []
-    assert FACT not in json.dumps(result.data)
+    assert json.dumps(result.data).count(FACT) == 1
 
 
 @pytest.mark.parametrize("max_chars", [500, 1000, 3000])

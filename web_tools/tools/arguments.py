@@ -5,6 +5,7 @@ formats. Ranges are stated in words and enforced here.
 """
 
 import re
+from types import NoneType
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -76,12 +77,16 @@ def _view(value: Any) -> Any:
 
 
 def _drop_noise(schema: dict[str, Any]) -> None:
-    """Titles and null defaults tell a model nothing, and would cost tokens on every turn."""
+    """Titles tell a model nothing, and would cost tokens on every turn."""
     for key in ("title", "description", "additionalProperties"):
         schema.pop(key, None)
     for field in schema["properties"].values():
         field.pop("title", None)
-        field.pop("default", None)
+
+
+def _optional(description: str | None = None) -> Any:
+    # With a plain default, LangChain would add `"default": null` to the schema.
+    return Field(default_factory=NoneType, description=description)
 
 
 class Arguments(BaseModel):
@@ -93,29 +98,25 @@ class Arguments(BaseModel):
 
 class SearchArguments(Arguments):
     query: Annotated[str, BeforeValidator(_words)]
-    count: Annotated[int | None, BeforeValidator(_whole_number)] = Field(
-        None, description=f"1-{MOST_RESULTS}"
-    )
-    time_range: Annotated[TimeRange | None, BeforeValidator(_time_range)] = None
-    domains: Annotated[list[str] | None, BeforeValidator(_domains)] = Field(
-        None, description="Only these sites; -site leaves one out"
+    count: Annotated[int | None, BeforeValidator(_whole_number)] = _optional(f"1-{MOST_RESULTS}")
+    time_range: Annotated[TimeRange | None, BeforeValidator(_time_range)] = _optional()
+    domains: Annotated[list[str] | None, BeforeValidator(_domains)] = _optional(
+        "Only these; -site excludes"
     )
 
 
 class ReadingSearchArguments(SearchArguments):
-    read: Annotated[int | None, BeforeValidator(_whole_number)] = Field(
-        None, description=f"0-{MOST_READ} top pages to quote from"
+    read: Annotated[int | None, BeforeValidator(_whole_number)] = _optional(
+        f"0-{MOST_READ} pages to quote"
     )
 
 
 class FetchArguments(Arguments):
     url: Annotated[str, BeforeValidator(_url)]
-    query: Annotated[str | None, BeforeValidator(_optional_words)] = Field(
-        None, description="Return only passages about this"
+    query: Annotated[str | None, BeforeValidator(_optional_words)] = _optional(
+        "Only passages about this"
     )
-    offset: Annotated[int | None, BeforeValidator(_whole_number)] = Field(
-        None, description="Read on from here"
-    )
-    view: Annotated[Literal["main", "full", "links"] | None, BeforeValidator(_view)] = Field(
-        None, description="full adds sidebars and comments"
+    offset: Annotated[int | None, BeforeValidator(_whole_number)] = _optional()
+    view: Annotated[Literal["main", "full", "links"] | None, BeforeValidator(_view)] = _optional(
+        "full adds sidebars, comments"
     )
