@@ -46,6 +46,7 @@ from web_tools.errors import (
 )
 from web_tools.extraction import extract
 from web_tools.ingest import AsyncRun, Outcome, Run, Summary
+from web_tools.models.citation import Citation
 from web_tools.models.links import Link
 from web_tools.models.page import Page
 from web_tools.models.results import SearchResult, SearchResults
@@ -63,6 +64,7 @@ __all__ = [
     "BadReplyError",
     "BlockedError",
     "Chunk",
+    "Citation",
     "ConfigError",
     "DeadlineError",
     "DomainRefusedError",

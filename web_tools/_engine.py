@@ -47,7 +47,7 @@ class Engine:
         self.search_chain = SearchChain(searchers, connections, settings.budget, settings.hedge)
         self.searches = SingleFlight(
             TenantCache(shared.searches, settings.cache_scope, settings.searchers),
-            worth_keeping=bool,
+            worth_keeping=lambda results: bool(results) and not results.incomplete,
             as_reused=partial(as_reused, "search"),
         )
         self.pipeline = Pipeline(

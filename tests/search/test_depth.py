@@ -30,9 +30,7 @@ def numbers(results):
     return [int(result.url.rpartition("/")[2]) for result in results]
 
 
-@pytest.mark.parametrize(
-    ("kind", "requests"), [(SearXNG, 5), (Degoog, 5), (Serper, 5), (Brave, 3)]
-)
+@pytest.mark.parametrize(("kind", "requests"), [(SearXNG, 5), (Degoog, 5), (Serper, 5), (Brave, 3)])
 def test_fifty_results_come_from_as_many_pages_as_they_take(serve, kind, requests):
     server = serve(paged(200))
     results = WebClient(search=kind(base_url=server.url, api_key=KEY)).search("q", max_results=50)
@@ -55,7 +53,9 @@ def test_a_server_that_repeats_its_first_page_is_asked_twice(site):
 
 def test_a_domain_is_looked_for_on_further_pages_only_where_they_are_free(serve):
     free, paid = serve(paged(900)), serve(paged(900))
-    results = WebClient(search=SearXNG(base_url=free.url)).search("q", include_domains=["rare.example"])
+    results = WebClient(search=SearXNG(base_url=free.url)).search(
+        "q", include_domains=["rare.example"]
+    )
     assert (numbers(results), len(free.requests)) == ([12, 13, 14], 4)
     web = WebClient(search=Serper(base_url=paid.url, api_key=KEY))
     assert (len(web.search("q", include_domains=["rare.example"])), len(paid.requests)) == (0, 1)
@@ -96,7 +96,9 @@ def test_each_page_keeps_to_the_rate_limit(serve):
     assert "rate limit" in results.incomplete
 
 
-@pytest.mark.parametrize("domains", [["-common.example"], "- common.example", ["-site:common.example"]])
+@pytest.mark.parametrize(
+    "domains", [["-common.example"], "- common.example", ["-site:common.example"]]
+)
 def test_a_model_can_leave_a_site_out(serve, domains):
     tool = WebTools(WebClient(search=SearXNG(base_url=serve(paged(15)).url))).search
     rows = tool.call("q", domains=domains).data["results"]
@@ -126,7 +128,9 @@ def test_a_providers_excerpts_spare_the_download(key):
         by_url = {result.url: result for result in results}
         assert "reschedule()" in by_url[long.url].passages
         assert len(by_url[long.url].snippet) <= 300
-        assert "Accepted answer" in by_url[short.url].passages  # too little was sent, so it was read
+        assert (
+            "Accepted answer" in by_url[short.url].passages
+        )  # too little was sent, so it was read
         assert [bool(result.passages) for result in results] == [True] * 3 + [False] * 3
         assert long.url not in [f"https://{r.headers['host']}{r.path}" for r in internet.requests]
 
@@ -151,7 +155,14 @@ def test_parallel_runs_only_when_named(monkeypatch):
 
 @pytest.mark.parametrize(
     ("options", "asked", "pages"),
-    [({}, None, 0), ({}, "2", 2), ({}, 99, 3), ({"max_read": 1}, 3, 1), ({"read": 1}, 3, 1), ({"read": 0}, 3, 0)],
+    [
+        ({}, None, 0),
+        ({}, "2", 2),
+        ({}, 99, 3),
+        ({"max_read": 1}, 3, 1),
+        ({"read": 1}, 3, 1),
+        ({"read": 0}, 3, 0),
+    ],
 )
 def test_the_model_reads_what_the_developer_allows(site, options, asked, pages):
     tool = WebTools(site.client(), **options).search

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.extraction.pdfs import pdf
+from tests.extraction.pdfs import pdf_of
 from tests.rig.server import Response
 from tests.rig.site import LOOPBACK
 from web_tools import WebClient
@@ -96,7 +96,9 @@ def test_links_are_listed_and_a_query_narrows_them(site, fetch, short):
 
 def test_a_listed_link_becomes_known_and_its_text_cannot_add_another(site):
     forged = f"x]({site.handbook}) [y"
-    start = site.server.add("/", html(f"<p>{PROSE * 6}") + f"<nav><a href=/tides>{forged}</a></nav>")
+    start = site.server.add(
+        "/", html(f"<p>{PROSE * 6}") + f"<nav><a href=/tides>{forged}</a></nav>"
+    )
     fetch = WebTools(site.client(), known_urls=[start]).fetch.call
     fetch(url=start, view="links")
     assert not fetch(url=site.tides).is_error
@@ -146,7 +148,7 @@ def test_a_fragment_opens_markdown_at_the_heading_that_it_spells(site, fetch):
 
 def test_a_pdf_opens_at_its_page(server, fetch):
     pages = [[f"Entry {n} of the log, line {line}." for line in range(20)] for n in range(1, 9)]
-    url = server.add("/log.pdf", Response(pdf(*pages)))
+    url = server.add("/log.pdf", Response(pdf_of(*pages)))
     result = fetch(url=f"{url}#page=7")
     assert "Entry 7 " in result.text
     assert "Entry 6 " not in result.text

@@ -15,12 +15,11 @@ from web_tools._common.checks import Count, checked, reject_unknown
 from web_tools._common.text import clip
 from web_tools._runtime.loop import compute
 from web_tools.errors import ConfigError, InvalidRequestError, WebError
-from web_tools.models.citation import Citation
 from web_tools.models.page import Page
 from web_tools.models.request import MAX_RESULTS, Query, SafeSearch, TimeRange
 from web_tools.models.results import SearchResult, SearchResults
 from web_tools.net.http import present
-from web_tools.reading import Document, Reranker, rank
+from web_tools.reading import Document, Reranker, deep_link, rank
 
 Fetch = Callable[[str], Awaitable[Page]]
 
@@ -66,6 +65,7 @@ class SourcedPassage:
     Attributes:
         score: How well it matches, from 0 to 1.
         headings: The headings that it stands under, outermost first.
+        anchor: The id of its section or definition on the page.
         start: Its offset in the page's Markdown; None where it is a search snippet.
         read_error: Why the page could not be read, so that its snippet stands in.
     """
@@ -75,6 +75,7 @@ class SourcedPassage:
     url: str
     title: str | None
     headings: tuple[str, ...] = ()
+    anchor: str | None = None
     start: int | None = None
     read_error: str | None = None
 
@@ -88,6 +89,7 @@ class SourcedPassage:
         """Its source, flat and with no empty value, as vector stores want it."""
         facts = {
             "source": self.url,
+            "link": deep_link(self.url, self.anchor),
             "title": self.title,
             "headings": " > ".join(self.headings),
             "read_error": self.read_error,
@@ -109,8 +111,8 @@ async def attach_passages(
     """`results`, with the best passages of each of the first `count` pages."""
 
     def with_passages(result: SearchResult, page: Page) -> SearchResult:
-        passages = page.focus(results.query, max_chars, reranker)
-        return replace(result, passages=passages, citations=(Citation(page.url, passages),))
+        found = page.document.excerpt(results.query, max_chars, reranker)
+        return replace(result, passages=found.text, citations=page.cite(found.ranges))
 
     async def attach(result: SearchResult) -> SearchResult:
         if result.passages:  # the provider's excerpts
@@ -150,7 +152,12 @@ async def best_passages(
         if isinstance(page, Page):
             title = page.title or result.title
             found = replace(
-                found, url=page.url, title=title, headings=passage.headings, start=passage.start
+                found,
+                url=page.url,
+                title=title,
+                headings=passage.headings,
+                anchor=page.document.anchor_at(passage.start),
+                start=passage.start,
             )
         else:
             found = replace(found, read_error=str(page))

@@ -10,7 +10,7 @@ from web_tools._runtime.loop import compute
 from web_tools.client import WebClient
 from web_tools.errors import PageError
 from web_tools.models.page import Page
-from web_tools.net.urls import anchor_of
+from web_tools.net.urls import anchor_of, without_anchor
 from web_tools.reading import Reranker
 from web_tools.tools.arguments import FetchArguments
 from web_tools.tools.copies import Copies, Copy
@@ -87,7 +87,7 @@ class PageReader:
     async def _copy_of(self, url: str, *, anew: bool) -> tuple[Copy, bool]:
         if not anew and (copy := self.copies.get(url)):
             return copy, False
-        copy = Copy(await self.client.afetch(url, fresh=anew, html=True))
+        copy = Copy(await self.client.afetch(without_anchor(url), fresh=anew, html=True))
         return copy, self.copies.keep(url, copy)
 
     async def _view(self, copy: Copy, view: str, notes: list[str]) -> Page:

@@ -15,6 +15,7 @@ _TRUNCATED = "This is only the first part of the page."
 _FOCUSED = (
     "\n[Passages from a page of {size} characters. To read it in order, leave out the query.]"
 )
+_MISSED = '\n[{size} characters. Try other words, an offset, or view="links" for another page.]'
 _CUT = "\n[{left} of {size} characters left. Read on with {how}offset={end}, or pass a query.]"
 _SECTION = "This is the part at the #fragment. For the page's start, leave that out.\n"
 _MORE = '\n[view="full" adds {chars} characters from around this text; view="links" lists links.]'
@@ -70,9 +71,11 @@ class PageText:
         if self._size <= self._room - len(tail):
             whole = self._whole(tail)
             return Shown(whole.text, [*whole.citations, *outside], 0, self._size)
-        footer = _FOCUSED.format(size=self._size)
-        text = self._page.focus(query, self._room - len(footer) - len(tail), reranker)
-        return Shown(self._frame(text) + footer + tail, outside)
+        found, missed = (form.format(size=self._size) for form in (_FOCUSED, _MISSED))
+        room = self._room - max(len(found), len(missed)) - len(tail)
+        excerpt = self._page.document.excerpt(query, room, reranker)
+        text = self._frame(excerpt.text) + (missed if excerpt.is_miss else found) + tail
+        return Shown(text, [*self._page.cite(excerpt.ranges), *outside])
 
     def section(self, start: int) -> Shown:
         """The section or definition at `start`, and the way on."""
@@ -93,7 +96,7 @@ class PageText:
         return self._slice(offset, self._size)
 
     def _whole(self, tail: str = "") -> Shown:
-        more = len(without_links(self._dropped.markdown)) if self._dropped and not tail else 0
+        more = len(self._dropped.markdown) if self._dropped and not tail else 0
         if (
             more >= _LEAST_DROPPED
             and self._size + len(hint := _MORE.format(chars=more)) <= self._room
@@ -121,10 +124,13 @@ class PageText:
 
     def _outside(self, query: str) -> list[Citation]:
         """The dropped passages that are among the page's best, as far as they fit."""
-        if not self._dropped:
+        if not self._dropped or not self._dropped.markdown:
             return []
         room = int(self._room * _OUTSIDE_SHARE) - len(_OUTSIDE) - MARK_CHARS
         documents = [self._page.document, self._dropped.document]
+        inside, outside = (document.excerpt(query) for document in documents)
+        if outside.is_miss or outside.strength < inside.strength:
+            return []
         found = []
         for is_dropped, passage in rank(query, documents, _OUTSIDE_PASSAGES):
             if is_dropped and (room := room - len(passage.text) - 2) >= 0:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from web_tools._common.text import clip
 from web_tools.models.citation import Citation
 from web_tools.models.results import SearchResult, SearchResults
-from web_tools.reading.document import NO_MATCH
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _ANSWER_SHARE = 0.1
@@ -81,9 +80,8 @@ def _entry(result: SearchResult) -> str:
 
 
 def _with_one_text(result: SearchResult) -> SearchResult:
-    # The snippet is why the result is here; the start of a page with no match is only longer.
-    is_miss = result.snippet and result.passages and result.passages.startswith(NO_MATCH)
-    return replace(result, passages=None) if is_miss else result
+    # The snippet is why the result is here; the outline of a page with no match is only longer.
+    return replace(result, passages=None) if result.snippet and not result.citations else result
 
 
 def _citations(result: SearchResult) -> Sequence[Citation]:

@@ -11,10 +11,12 @@ from web_tools.extraction.extractors import Extractors
 from web_tools.extraction.markdown_links import destination
 from web_tools.models.links import Link
 from web_tools.models.page import Page
+from web_tools.reading import without_links
 from web_tools.settings.client import ClientSettings
 from web_tools.tools.copies import Copy
 
 _WORD = re.compile(r"[^\W_]+")
+_LINKS = re.compile(r"(?:\d+\. )?(?:\W{0,4}?\[[^\]]*+\]\(\S*\))++\W{0,4}")
 _BRACKETS = str.maketrans("[]\\", "()/")
 _MARGIN = " >#*-"
 _STEM_CHARS = 5
@@ -42,7 +44,7 @@ async def full_view(copy: Copy, settings: ClientSettings) -> Page:
 
 
 async def dropped_view(copy: Copy, settings: ClientSettings) -> Page:
-    """What the full view has, and the main content has not."""
+    """The text that only the full view has. Menus are left to the view of links."""
     if "dropped" not in copy.views:
         full = await full_view(copy, settings)
         markdown = await compute(lambda: _less(full.markdown, copy.page.markdown))
@@ -62,10 +64,11 @@ def _less(full: str, main: str) -> str:
     kept = {line.strip(_MARGIN) for line in main.split("\n")}
     blocks = []
     for block in full.split("\n\n"):
-        new = [line for line in block.split("\n") if line.strip(_MARGIN) not in kept]
+        lines = ((line, line.strip(_MARGIN)) for line in block.split("\n"))
+        new = [line for line, text in lines if text not in kept and not _LINKS.fullmatch(text)]
         if new:
             blocks.append(block if "```" in block or "| ---" in block else "\n".join(new))
-    return "\n\n".join(blocks)
+    return without_links("\n\n".join(blocks))
 
 
 def _matching(links: tuple[Link, ...], query: str) -> list[Link]:
