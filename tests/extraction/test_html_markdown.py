@@ -156,3 +156,8 @@ def test_any_text_renders_as_itself():
         rendered = parse_fragment(renderer.render(markdown))
         assert "".join(rendered.text.split()) == "".join("".join(texts).split()), (html, markdown)
         assert {e.tag for e in rendered.iter_elements()} <= {"p", "strong", "em", "code", "a"}
+
+
+def test_linked_code_that_wraps_in_the_source_stays_in_its_sentence():
+    html = "<p>The file made by <a href=/a><code>admin\nstart</code></a> sets it.</p>"
+    assert extract(html, links=False).markdown == "The file made by `admin start` sets it."

@@ -42,6 +42,17 @@ def test_a_section_without_an_id_is_cited_by_its_parent_and_not_its_neighbour():
     assert page.chunks(600)[-1].anchor == "guide"
 
 
+def test_a_definition_that_is_only_a_paragraph_is_cited_and_ends_at_the_next():
+    entries = (
+        f"<a name=set_{name}></a><p>SET {name} = 1;</p><p id=index-{n}>{TEXT * 4}</p><p>{TEXT * 4}"
+        for n, name in enumerate(["depth", "draught", "width"])
+    )
+    document = page_of("<h2 id=all>Settings</h2>" + "".join(entries)).document
+    start, end = (document.offset_of(name) for name in ("set_draught", "set_width"))
+    assert (document.section_end(start), document.anchor_at(end - 5)) == (end, "set_draught")
+    assert document.section_end(document.offset_of("all")) == len(document.markdown)
+
+
 def test_what_was_dropped_lends_no_id_to_what_follows():
     links = "".join(f"<li><a href=/{n}>Menu {n}</a>" for n in range(9))
     html = f"<div id=app></div><nav id=menu><ul>{links}</ul></nav><p>{TEXT * 9}</p>"

@@ -66,7 +66,7 @@ class Provider(Settings):
 
     @property
     def charges(self) -> bool:
-        """Whether a call may cost money. Such a provider is never started as a hedge."""
+        """Whether a call may cost money. Such a provider is asked only when others fail."""
         return False
 
     @property

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from urllib.parse import quote, unquote
 
 from web_tools.reading.layout import Kind, Layout
@@ -10,6 +11,7 @@ from web_tools.reading.layout import Kind, Layout
 _WORD = re.compile(r"[^\W_]+")
 _PDF_PAGE = re.compile(r"(?:^|&)page=0*(\d{1,9})(?:&|$)")
 _LONGEST_LINE = 300
+_MOST_TRIED = 8
 # GitHub and GitLab put this before each id in a README, and their scripts look for it.
 _USER_CONTENT = "user-content-"
 
@@ -30,26 +32,29 @@ class Anchors:
     def at(self, offset: int, section_starts: Sequence[int]) -> str | None:
         """The id to cite for `offset`, given where the sections around it start, outermost first.
 
-        That is its section's own; else the last one inside that section; else an outer section's.
+        That is the last one in its section that spells its own line, as a definition's does; else
+        its section's own; else the last one inside that section; else an outer section's.
         """
         before = bisect_right(self._places, offset)
         if not before:
             return None
-        last = self._places[before - 1]
         if self._are_pages:
-            return self._names[last][0]
+            return self._names[self._places[before - 1]][0]
         *outer, own = section_starts or [0]
-        places = (own, *([last] if last > own else []), *reversed(outer))
+        inner = self._places[max(bisect_right(self._places, own), before - _MOST_TRIED) : before]
+        defined = islice(filter(self._is_defined_at, reversed(inner)), 1)
+        places = (*defined, own, *inner[-1:], *reversed(outer))
         return next((self._best_name(place) for place in places if place in self._names), None)
 
     def places_between(self, start: int, end: int) -> list[int]:
         return self._places[bisect_right(self._places, start) : bisect_left(self._places, end)]
 
-    def page_end(self, offset: int) -> int | None:
-        """Where the PDF page that `offset` is on ends. None in any other text."""
-        if not (self._are_pages and self._places):
-            return None
-        return (*self._places, len(self._text))[bisect_right(self._places, offset)]
+    def end_at(self, offset: int, section_end: int, *, starts_section: bool) -> int:
+        """Where the part at `offset` ends: a PDF's page, a section, or a definition inside one."""
+        later = self.places_between(offset, len(self._text) if self._are_pages else section_end)
+        if self._are_pages and self._places:
+            return next(iter(later), len(self._text))
+        return next(filter(self._is_defined_at, () if starts_section else later), section_end)
 
     def find(self, fragment: str, headings: Iterable[tuple[str, int]]) -> int | None:
         """The offset of the id in `fragment`; failing that, of the heading that it spells."""
@@ -68,8 +73,15 @@ class Anchors:
 
     def _best_name(self, place: int) -> str:
         """Of several, the one that spells its line: `index-3` changes with each build."""
-        line = set(_words(self._text[place : place + _LONGEST_LINE].partition("\n")[0]))
+        line = self._line_words(place)
         return max(reversed(self._names[place]), key=lambda name: _fit(_words(name), line))
+
+    def _is_defined_at(self, place: int) -> bool:
+        words = _words(self._best_name(place))
+        return bool(words) and not words[-1].isdigit() and self._line_words(place) >= set(words)
+
+    def _line_words(self, place: int) -> set[str]:
+        return set(_words(self._text[place : place + _LONGEST_LINE].partition("\n")[0]))
 
 
 def deep_link(url: str, anchor: str | None) -> str:

@@ -102,7 +102,9 @@ class Document:
 
     def section_end(self, offset: int) -> int:
         """Where the section, definition or PDF page that `offset` is in ends."""
-        return self._anchors.page_end(offset) or self._sections.end_at(offset) or len(self.markdown)
+        end = self._sections.end_at(offset) or len(self.markdown)
+        is_start = offset in self._sections.starts_at(offset)
+        return self._anchors.end_at(offset, end, starts_section=is_start)
 
     def window(self, offset: int = 0, max_chars: int = 12_000, stop: int | None = None) -> Window:
         """At most `max_chars` from `offset`, cut between blocks. Go on from the result's `end`.

@@ -65,10 +65,14 @@ def _less(full: str, main: str) -> str:
     blocks = []
     for block in full.split("\n\n"):
         lines = ((line, line.strip(_MARGIN)) for line in block.split("\n"))
-        new = [line for line, text in lines if text not in kept and not _LINKS.fullmatch(text)]
+        new = [line for line, text in lines if text not in kept and _is_text(text)]
         if new:
             blocks.append(block if "```" in block or "| ---" in block else "\n".join(new))
     return without_links("\n\n".join(blocks))
+
+
+def _is_text(line: str) -> bool:
+    return bool(_WORD.search(line)) and not _LINKS.fullmatch(line)
 
 
 def _matching(links: tuple[Link, ...], query: str) -> list[Link]:

@@ -31,6 +31,7 @@ _LANGUAGE = re.compile(
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,20}")
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "auto", "wrapper"})
 _WRAPPERS_SEARCHED = 4
+_INLINE_WRAPPERS = frozenset({"a", "b", "strong", "em", "i", "span"})
 _TOOLBAR = re.compile(r"[\w+#.-]*\s*Copy(?: code| to clipboard)?")
 _LONGEST_TOOLBAR = 40
 _LONGEST_LINE_NUMBER = 7
@@ -99,7 +100,12 @@ def _stands_alone(code: Element) -> bool:
         return False
     if code.closest("pre, dt"):  # A signature is a term, however many lines it has.
         return False
-    neighbours = (code.previous_sibling, code.next_sibling)
+    inline = code
+    while isinstance(inline.parent, Element) and inline.parent.tag in _INLINE_WRAPPERS:
+        if inline.previous_sibling or inline.next_sibling:
+            break
+        inline = inline.parent
+    neighbours = (inline.previous_sibling, inline.next_sibling)
     in_sentence = any(isinstance(node, Text) and node.data.strip() for node in neighbours)
     return not in_sentence or bool(_KEEPS_SPACES.search(code.attr("style") or ""))
 
