@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 from turbohtml import parse_fragment
 
+from web_tools import extract
 from web_tools.extraction.html.reader import fragment_to_markdown
 from web_tools.models.options import ExtractOptions
 

@@ -35,7 +35,10 @@ class Targets:
             self._passed.clear()
         for line in lines:
             if line.targets:
-                self._note(filter(_marks_a_place, line.targets), offset)
+                late = [each for each in line.targets if _ends_a_paragraph(each)]
+                own = (each for each in line.targets if each not in late and _marks_a_place(each))
+                self._note(own, offset)
+                self._passed.extend(late)
         if first.whole is not None:
             self._place_inside(first.whole, text, offset)
 
@@ -61,3 +64,12 @@ def _marks_a_place(element: Element) -> bool:
         return True
     after = element_after(element)
     return after is not None and after.tag in HEADINGS
+
+
+def _ends_a_paragraph(element: Element) -> bool:
+    """Where a page leaves out `</p>`, an anchor for the next part lands at the end of this one."""
+    if element.tag != "a" or len(element) or element.previous_sibling is None:
+        return False
+    after, parent = element.next_sibling, element.parent
+    is_last = after is None or (after.next_sibling is None and not after.text.strip())
+    return is_last and isinstance(parent, Element) and parent.tag == "p"
