@@ -9,7 +9,7 @@ import pytest
 
 from tests.extraction.pdfs import pdf_of
 from web_tools.errors import TooLargeError, UnsupportedTypeError, WebError
-from web_tools.extraction import MAX_BYTES, ExtractOptions, extract, is_pdf, read_body
+from web_tools.extraction import MAX_BYTES, ExtractOptions, extract, is_document, read_body
 
 URL = "https://harbour.example/news/index"
 HTML = "<!DOCTYPE html><title>Tides</title><p>High water is at six."
@@ -80,7 +80,7 @@ def test_unclear_content_is_read_by_its_header_or_name(body, header, url, read_a
         gzip.compress(b"text"),
         random.Random(0).randbytes(900),
         b"\0" * 9,
-        b"{\\rtf1 text}",
+        b"%!PS-Adobe text",
         b"\xff\xfe" + random.Random(0).randbytes(900),
     ],
     ids=range(5),
@@ -270,7 +270,7 @@ def test_the_size_limit_is_higher_for_a_pdf():
     with pytest.raises(TooLargeError, match="10,000,000"):
         extract(b"a" * (MAX_BYTES + 1))
     padded = pdf_of(["Text."]).replace(b"\nxref", b"\n" * MAX_BYTES + b"xref", 1)
-    assert is_pdf(padded[:1024])
+    assert is_document(padded[:1024])
     assert "Text." in extract(padded).markdown
 
 

@@ -8,7 +8,7 @@ import click
 
 from web_tools.cli.url_file import BadLine
 from web_tools.errors import InvalidRequestError, InvalidURLError, WebError
-from web_tools.extraction import MAX_PDF_BYTES, extract
+from web_tools.extraction import MAX_DOCUMENT_BYTES, extract
 from web_tools.ingest import Outcome
 from web_tools.settings.client import ClientSettings
 
@@ -17,7 +17,8 @@ _FILE_LIKE = re.compile(
     r"""
       [.~]* | [.~]*[/\\](?!/).* | [a-z]:\\.*           # a path from here, home or the root
     | [\w -]+([/\\].*)?                                # no dot or port where a host would be
-    | [^/]*\.(x?html?|pdf|txt|md|csv|xml|json|docx?)   # a name that ends as no host's does
+    | [^/]*\.(x?html?|pdf|txt|md|csv|xml|json|ipynb)   # a name that ends as no host's does
+    | [^/]*\.((doc|xls|ppt)[xmb]?|od[tsp]|rtf|epub)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -38,7 +39,7 @@ def read_file(name: str, settings: ClientSettings) -> Outcome:
     """The page in a file, or on stdin where `name` is `-`."""
     try:
         with click.open_file(name, "rb") as file:
-            content = file.read(MAX_PDF_BYTES + 1)  # enough for extract to refuse a larger one
+            content = file.read(MAX_DOCUMENT_BYTES + 1)  # enough to refuse a larger one
         page = extract(
             content,
             content_type=_MEDIA_TYPES.get(Path(name).suffix.lower()),

@@ -6,7 +6,13 @@ from functools import partial
 from web_tools._common.checks import Seconds, check_count, checked
 from web_tools._runtime.worker import Job
 from web_tools.errors import InvalidRequestError, TooLargeError, UnreadableError, WebError
-from web_tools.extraction.formats import HTML, TEXT, by_signature
+from web_tools.extraction.formats import (
+    HTML,
+    MAX_BYTES,
+    MAX_DOCUMENT_BYTES,
+    by_signature,
+    is_document,
+)
 from web_tools.extraction.replies import decode_reply, encode_reply
 from web_tools.extraction.sniff import recognise, split_content_type
 from web_tools.models.options import ExtractOptions, Extractor, Refresh
@@ -26,7 +32,7 @@ def extract(
     max_chars: int | None = None,
     timeout: float = 30,
 ) -> Page:
-    """Turn HTML, a PDF, a feed, XML, JSON, CSV or text into a `Page`, with no network.
+    """Turn HTML, a PDF, an Office file, a feed, CSV or other text into a `Page`, with no network.
 
     Args:
         content: The body. Prefer bytes, whose encoding is then found as a browser finds it.
@@ -38,15 +44,17 @@ def extract(
         links: Keep link targets. Link text is always kept.
         images: Keep images.
         max_chars: Cut the Markdown here and mark the page `truncated`.
-        timeout: The seconds allowed for a PDF, which is read in a worker process.
+        timeout: The seconds allowed for a PDF or Office file, which is read in a worker process.
 
     Raises:
-        WebError: A bad argument, a body past 10 MB (50 MB for a PDF), a bot challenge, a consent
-            wall, an empty JavaScript shell, or a file that is damaged or of another type.
+        WebError: A bad argument, a body past 10 MB (50 MB for a document), a bot challenge, a
+            consent wall, an empty JavaScript shell, or a file that is damaged or of another type.
     """
     if isinstance(content, bytearray | memoryview):
         content = bytes(content)
     _check_arguments(content, url, content_type)
+    if isinstance(content, str) and content.startswith("{\\rtf"):  # ASCII, so it opens as text
+        content = content.encode("cp1252", "replace")
     if max_chars is not None:
         check_count("max_chars", max_chars)
     options = ExtractOptions(
@@ -66,7 +74,7 @@ def extract(
 
 def needs_worker(content: str | bytes) -> bool:
     """Whether `content` is in a format that the host must never read itself."""
-    return (by_signature(content) or TEXT).in_worker
+    return by_signature(content) is not None
 
 
 def job_for(read: partial[Page | Refresh]) -> Job:
@@ -118,7 +126,7 @@ def _check_arguments(content: object, url: object, content_type: object) -> None
 
 
 def _check_size(content: str | bytes) -> None:
-    limit = (by_signature(content) or TEXT).max_bytes
+    limit = MAX_DOCUMENT_BYTES if is_document(content) else MAX_BYTES
     if len(content) > limit:
         unit = "bytes" if isinstance(content, bytes) else "characters"
         raise TooLargeError(

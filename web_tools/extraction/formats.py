@@ -1,4 +1,4 @@
-"""The formats that can be read: how each is recognised, what reads it, and within what limits."""
+"""The formats that can be read: how each is recognised, what reads it, and its size limit."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
 MAX_BYTES = 10_000_000
-MAX_PDF_BYTES = 50_000_000
+MAX_DOCUMENT_BYTES = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,10 @@ class Format:
 
     Attributes:
         reader: `module:function` in this package, imported on first use since parsers load slowly.
-        signature: Matches the start of a binary format, whose reader gets bytes. Others get text.
+        signature: Matches the start of a binary format, whose reader gets bytes in a worker.
         roots: The root elements that mark it.
         labels: Is found in the media types that name it.
         suffixes: The ends of a URL's path that name it.
-        in_worker: Whether it is always read in a worker process, however small.
     """
 
     name: str
@@ -31,8 +30,6 @@ class Format:
     roots: tuple[str, ...] = ()
     labels: str | None = None
     suffixes: tuple[str, ...] = ()
-    max_bytes: int = MAX_BYTES
-    in_worker: bool = False
 
     @property
     def module(self) -> str:
@@ -46,11 +43,19 @@ class Format:
 
 # Readers accept junk before the signature; its binary comment then tells a file from a mention.
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
+# A zip, a compound file or RTF. Only its reader, in a worker, looks inside to tell which kind.
+_OFFICE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1|(?:\xef\xbb\xbf)?\s*\{\\rtf")
+_NOTEBOOK_START = re.compile(rb'\W*\{.{0,1000}?"(?:cell_type|nbformat|kernelspec)"', re.S)
 
 HTML = Format("HTML", "text/html", "html.reader:read_html", roots=("html",), labels=r"[/+]x?html")
-PDF = Format(
-    "PDF", "application/pdf", "pdf:read_pdf", _PDF, max_bytes=MAX_PDF_BYTES, in_worker=True
+PDF = Format("PDF", "application/pdf", "pdf:read_pdf", _PDF)
+OFFICE = Format(
+    "an Office file or e-book",
+    "application/octet-stream",
+    "office.reader:read_office",
+    _OFFICE,
 )
+NOTEBOOK = Format("a notebook", "application/x-ipynb+json", "notebook:read_notebook")
 FEED = Format("a feed", "application/rss+xml", "feed:read_feed", roots=("rss", "feed", "rdf"))
 XML = Format("XML", "application/xml", "xml:read_xml", labels=r"[/+]xml$")
 JSON = Format("JSON", "application/json", "formats:read_as_is", labels=r"[/+](x-)?(nd)?jsonl?$")
@@ -71,7 +76,7 @@ MARKDOWN = Format(
 TEXT = Format("text", "text/plain", "table:read_csv_or_text")
 
 # Of two that match, the earlier wins.
-FORMATS = (HTML, PDF, FEED, XML, JSON, CSV, MARKDOWN, TEXT)
+FORMATS = (HTML, OFFICE, PDF, NOTEBOOK, FEED, XML, JSON, CSV, MARKDOWN, TEXT)
 
 
 def by_signature(content: str | bytes) -> Format | None:
@@ -81,9 +86,10 @@ def by_signature(content: str | bytes) -> Format | None:
     return next((row for row in FORMATS if row.signature and row.signature.match(content)), None)
 
 
-def is_pdf(head: bytes) -> bool:
-    """Whether a body that starts with `head` is a PDF file."""
-    return by_signature(head) is PDF
+def is_document(content: str | bytes) -> bool:
+    """Whether `content` starts a PDF, Office file, e-book or notebook, whose limit is higher."""
+    head = content[:1024].encode(errors="replace") if isinstance(content, str) else content
+    return bool(by_signature(content) or _NOTEBOOK_START.match(head))
 
 
 def read_as_is(text: str, *, url: str, options: ExtractOptions) -> Page:

@@ -9,6 +9,7 @@ from web_tools.extraction.formats import (
     HTML,
     JSON,
     MARKDOWN,
+    NOTEBOOK,
     TEXT,
     XML,
     Format,
@@ -23,7 +24,7 @@ _SUFFIX = re.compile(r"\w+://[^/?#]*/[^?#]*\.(\w+)(?:[?#]|$)")
 _MEDIA_TYPE = re.compile(r"[a-z]{4,11}/[a-z0-9.+-]{1,70}")
 _SAYS_NOTHING = re.compile(r"|.*(octet-stream|download|unknown|pdf)|\*/\*")
 _NOT_TEXT_TYPE = re.compile(r"(image|audio|video|font|model)/|.*/(rtf|postscript)$")
-_NOT_TEXT_START = re.compile(r"\{\\rtf|%!PS|GIF8[79]a|PK\x03\x04|\x1f\x8b|\x89PNG|\xff\xd8\xff")
+_NOT_TEXT_START = re.compile(r"%!PS|GIF8[79]a|PK\x03\x04|\x1f\x8b|\x89PNG|\xff\xd8\xff")
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ue000-\uf8ff\ufffd]")
 
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]{1,40})""", re.I | re.A)
@@ -60,7 +61,7 @@ def recognise(content: str | bytes, *, media_type: str, charset: str | None, url
     if _is_binary(head):
         raise _unsupported(media_type)
     if _JSON_START.match(head) and _ends_like_json(content):
-        return JSON
+        return NOTEBOOK if _holds_cells(content) else JSON
     declared = next((r for r in FORMATS if r.labels and re.search(r.labels, media_type)), None)
     is_xml = bool(root and _XML_DECLARATION.match(head))
     if declared is HTML:
@@ -89,6 +90,11 @@ def _has_markup(content: str | bytes) -> bool:
     if isinstance(content, str):
         return bool(re.search(_MARKUP, content))
     return bool(re.search(_MARKUP.encode(), content))
+
+
+def _holds_cells(content: str | bytes) -> bool:
+    """A notebook may start with any amount of metadata."""
+    return '"cell_type"' in content if isinstance(content, str) else b'"cell_type"' in content
 
 
 def _ends_like_json(content: str | bytes) -> bool:

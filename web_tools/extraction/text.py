@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from web_tools._common.dates import parse_date
 from web_tools.extraction.markdown_links import destination
@@ -30,6 +31,18 @@ def read_markdown(text: str, *, url: str, options: ExtractOptions) -> Page:
     front = _FRONT_MATTER.match(text)
     fields = {key.lower(): value for key, _, value in _FIELD.findall(front[1] if front else "")}
     outline = Document(text[front.end() :] if front else text).outline
+    return replace(
+        markdown_page(text, url, options),
+        title=fields.get("title") or (outline[0].text if outline else None),
+        author=fields.get("author"),
+        published=parse_date(fields.get("date")),
+        language=fields.get("lang") or fields.get("language"),
+        description=fields.get("description"),
+    )
+
+
+def markdown_page(text: str, url: str, options: ExtractOptions) -> Page:
+    """A page of this Markdown, with its links made absolute, or left out as `options` say."""
     outlinks = web_links(link_targets(text), url) if options.outlinks else ()
     links = LinkResolver(url)
     packed_links = None if options.links else pack_links(url, labelled_links(text))
@@ -37,17 +50,8 @@ def read_markdown(text: str, *, url: str, options: ExtractOptions) -> Page:
         text = without_images(text)
     if not options.links:
         text = without_links(text)
-    return Page(
-        url=url,
-        markdown=with_targets(text, lambda target: _resolve(target, links)),
-        title=fields.get("title") or (outline[0].text if outline else None),
-        author=fields.get("author"),
-        published=parse_date(fields.get("date")),
-        language=fields.get("lang") or fields.get("language"),
-        description=fields.get("description"),
-        outlinks=outlinks,
-        packed_links=packed_links,
-    )
+    markdown = with_targets(text, lambda target: _resolve(target, links))
+    return Page(url=url, markdown=markdown, outlinks=outlinks, packed_links=packed_links)
 
 
 def web_links(targets: Iterable[str], base: str) -> tuple[str, ...]:

@@ -15,8 +15,9 @@ from web_tools.errors import (
 )
 from web_tools.extraction import (
     MAX_BYTES,
-    MAX_PDF_BYTES,
-    is_pdf,
+    MAX_DOCUMENT_BYTES,
+    by_signature,
+    is_document,
 )
 from web_tools.models.request import HTML_FIRST, PageRequest
 from web_tools.net.body import ACCEPT_ENCODING
@@ -45,7 +46,7 @@ class Local(Fetcher):
             They go to that scheme, host and port alone, and its pages never go to a service.
         cookies: Cookies by origin, bound in the same way.
         max_bytes: The largest body, after decompression. A larger one is refused.
-        max_pdf_bytes: The same for a PDF.
+        max_pdf_bytes: The same for a PDF, an Office file, an e-book or a notebook.
         max_redirects: The most redirects and meta refreshes in one fetch.
         timeout: Seconds for the whole fetch; the client's `fetch_timeout` where None.
     """
@@ -58,7 +59,7 @@ class Local(Fetcher):
     headers: ByOrigin = field(default_factory=dict, repr=False)
     cookies: ByOrigin = field(default_factory=dict, repr=False)
     max_bytes: Count = MAX_BYTES
-    max_pdf_bytes: Count = MAX_PDF_BYTES
+    max_pdf_bytes: Count = MAX_DOCUMENT_BYTES
     max_redirects: Whole = MAX_REDIRECTS
 
     def __post_init__(self) -> None:
@@ -111,7 +112,7 @@ class Local(Fetcher):
             raise RefusedError("The page redirects to another site with a credential in the URL.")
 
     def _limit_for(self, head: bytes) -> int:
-        return self.max_pdf_bytes if is_pdf(head) else self.max_bytes
+        return self.max_pdf_bytes if is_document(head) else self.max_bytes
 
     def _credentials(self, url: URL | None = None) -> set[str]:
         """Those that are sent to `url`, or else to any origin."""
@@ -143,7 +144,7 @@ class Local(Fetcher):
 
 
 def _masked(reply: Download, secrets: tuple[str, ...]) -> Download:
-    body = reply.body if is_pdf(reply.body) else hide_in_body(reply.body, secrets)
+    body = reply.body if by_signature(reply.body) else hide_in_body(reply.body, secrets)
     headers = {name: hide(value, secrets) for name, value in reply.headers.items()}
     return replace(reply, url=hide(reply.url, secrets), headers=headers, body=body, secrets=secrets)
 

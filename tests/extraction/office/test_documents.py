@@ -1,0 +1,164 @@
+"""Texts, slides and books, as their programs save them."""
+
+from datetime import UTC, datetime
+
+import docx
+import pptx
+import pytest
+from docx.enum.style import WD_STYLE_TYPE
+from docx.opc.constants import RELATIONSHIP_TYPE
+
+from tests.extraction.office.samples import edited, epub_of, sample, saved, word_xml, zip_of
+from web_tools import UnreadableError, extract
+
+TABLE = "| Port | In | Out |\n| --- | --- | --- |\n| North |  | 200 |\n| South | 5 | 6 |"
+
+
+@pytest.mark.parametrize("kind", ["docx", "doc", "odt", "rtf"])
+def test_a_text_reads_the_same_in_each_format(kind):
+    page = extract(sample(kind))
+    heading, *blocks, comment, margins, header = page.markdown.split("\n\n")
+    assert heading in ("# Tides", "**Tides**")
+    assert blocks == [
+        "The basin holds 5 x 10^6 litres.",
+        "The fee is 55 € a day.",
+        "1. Moor\n2. Pay",
+        TABLE,
+        r"\# \<b>Plain\</b> text",
+        "## Comments",
+    ]
+    assert comment in ("- Check this fee", "- Clerk, on “The fee is 55 € a day.”: Check this fee")
+    assert (margins, header) == ("## Headers and footers", "- Draft, not for release")
+    assert page.notes.keys() == {"tracked_changes", "hidden_text"}
+    if kind != "rtf":
+        assert (page.title, page.author) == ("Tides", "Port office")
+
+
+@pytest.mark.parametrize("kind", ["pptx", "ppt", "odp"])
+def test_each_slide_is_a_section(kind):
+    page = extract(sample(kind))
+    assert page.markdown.replace("- High", "High").split("\n\n") == [
+        *("## Slide 1: Tides", "High at noon", "### Speaker notes", "Speak slowly"),
+        *("## Slide 2", "It holds 10^6", "## Slide 3 (hidden): Dues", TABLE),
+    ]
+    assert (page.title, page.notes) == ("Tides", {})
+
+
+def test_an_empty_slide_keeps_its_number():
+    deck = pptx.Presentation()
+    for title in ("", "Second"):
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    assert extract(saved(deck)).markdown == "## Slide 2: Second"
+
+
+def test_a_book_has_its_chapters_and_metadata():
+    page = extract(sample("epub"))
+    assert page.markdown == (
+        "# Tides\n\n## Spring\n\nIt holds 10^6 litres. Next\n\n## Neap\n\nIn 2019^3 it was low."
+    )
+    assert (page.author, page.language) == ("Port office", "en")
+    assert page.published == datetime(2024, 3, 1, tzinfo=UTC)
+
+
+def test_a_chapter_of_sloppy_html_is_whole():
+    assert extract(epub_of(["<p>Café&nbsp;one<br>two<p>three < 4"])).markdown.endswith(
+        "Café one\\\ntwo\n\nthree < 4"
+    )
+
+
+def test_a_missing_chapter_is_noted():
+    page = extract(edited(sample("epub"), {"b/c1.xhtml": None}))
+    assert "Spring" in page.markdown
+    assert page.notes.keys() == {"missing_parts"}
+
+
+def test_a_book_with_drm_is_refused_but_not_one_with_scrambled_fonts():
+    def locking(part):
+        xml = f'<encryption><CipherReference URI="{part}"/></encryption>'
+        return edited(sample("epub"), {"META-INF/encryption.xml": lambda _: xml})
+
+    assert "Spring" in extract(locking("b/font.otf")).markdown
+    with pytest.raises(UnreadableError, match="encrypted"):
+        extract(locking("b/c0.xhtml"))
+
+
+def test_links_follow_the_options_and_a_script_is_only_text():
+    document = docx.Document()
+    for text, url in (("Dues", "../dues.html"), ("Run", "javascript:alert(1)")):
+        relation = document.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+        spelling = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+        attributes = f'xmlns:r="{spelling}" r:id="{relation}"'
+        link = word_xml("hyperlink", f"<w:r><w:t>{text}</w:t></w:r>", attributes)
+        document.add_paragraph()._p.append(link)
+    content, url = saved(document), "https://harbour.example/files/a.docx"
+    assert extract(content, url=url).markdown == "[Dues](https://harbour.example/dues.html)\n\nRun"
+    bare = extract(content, url=url, links=False)
+    assert bare.markdown == "Dues\n\nRun"
+    assert [link.url for link in bare.links] == ["https://harbour.example/dues.html"]
+
+
+def test_symbols_styles_and_ruby_keep_their_meaning():
+    document = docx.Document()
+    document.styles.add_style("Up", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    paragraph = document.add_paragraph("5 ")
+    paragraph._p.append(word_xml("r", '<w:sym w:font="Symbol" w:char="F06D"/><w:t>g x 10</w:t>'))
+    for text in ("-", "3"):
+        paragraph.add_run(text, style="Up")
+    paragraph.add_run(" on the 1")
+    paragraph.add_run("st", style="Up")
+    ruby = (
+        "<w:rt><w:r><w:t>みなと</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>港</w:t></w:r></w:rubyBase>"
+    )
+    paragraph._p.append(word_xml("r", f"<w:ruby>{ruby}</w:ruby>"))
+    assert extract(saved(document)).markdown == "5 μg x 10^{-3} on the 1st港"
+
+
+def test_an_embedded_object_is_noted():
+    document = docx.Document()
+    document.add_paragraph("See below.")._p.addnext(word_xml("altChunk", attributes='id="1"'))
+    assert extract(saved(document)).notes.keys() == {"objects"}
+
+
+def test_footnotes_text_boxes_and_numbered_clauses_are_kept():
+    names = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for prefix, name in {"o": "office", "t": "text", "d": "drawing", "s": "style"}.items()
+    )
+    level = '<t:list-level-style-number t:level="{}" s:num-format="{}" s:num-prefix="{}"/>'
+    content = f"""<o:document-content {names}><o:automatic-styles><t:list-style s:name="L">
+    {level.format(1, "1", "Article ")}{level.format(2, "a", "Part ")}</t:list-style>
+    </o:automatic-styles><o:body><o:text><t:p>Built in 2019<t:note t:id="n"><t:note-body><t:p
+    >By the council.</t:p></t:note-body></t:note><d:frame><d:text-box><t:p>Boxed</t:p></d:text-box
+    ></d:frame></t:p><t:list t:style-name="L"><t:list-item><t:p>Pay</t:p><t:list><t:list-item><t:p
+    >in cash</t:p></t:list-item></t:list></t:list-item></t:list></o:text></o:body>
+    </o:document-content>"""
+    file = zip_of({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+    assert extract(file).markdown.split("\n\n") == [
+        *("Built in 2019[^1]", "Boxed", "- Article 1 Pay", "  - Part a in cash"),
+        "[^1]: By the council.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "markdown"),
+    [
+        (r"10\super -6\nosupersub  m", "10^{-6} m"),
+        (r"10{\super\u8722?6} m", "10^{−6} m"),
+        (r"Fee {\deleted 4\'80\u8364?{\b 0}}55", "Fee 55"),
+        (r"a\v b\v0 c", "ac"),
+        (r"{\header \b Caf\'e9}Text", "Text\n\n## Headers and footers\n\n- Café"),
+    ],
+)
+def test_rich_text_keeps_marked_text_apart(body, markdown):
+    assert extract(rf"{{\rtf1\ansi\ansicpg1252 {body}}}").markdown == markdown
+
+
+def test_a_file_with_no_text_says_so():
+    for content in (saved(docx.Document()), saved(pptx.Presentation())):
+        with pytest.raises(UnreadableError, match="no text"):
+            extract(content)
+
+
+def test_invisible_characters_are_dropped():
+    page = extract(epub_of(["<p>Plain\U000e0041\u202e words</p>"]))
+    assert page.markdown.endswith("Plain words")

@@ -1,0 +1,78 @@
+"""What OpenDocument's texts, workbooks and presentations have in common."""
+
+from collections.abc import Iterable, Iterator
+
+from web_tools.extraction.office.contents import END_RAISE, RAISE
+from web_tools.extraction.office.package import Xml, remove
+
+DRAW, OFFICE, PRESENTATION, STYLE, TABLE, TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("drawing", "office", "presentation", "style", "table", "text")
+)
+XLINK = "{http://www.w3.org/1999/xlink}"
+
+_SPACES = (TEXT + "s", TEXT + "tab", TEXT + "line-break")
+_HIDING = {
+    (TEXT + "display", "none"),
+    (TABLE + "display", "false"),
+    (PRESENTATION + "visibility", "hidden"),
+}
+
+
+class Styles:
+    """The names of the styles that raise text, and of those that hide something."""
+
+    def __init__(self, *roots: Xml) -> None:
+        self.raised: set[str] = set()
+        self.hidden: set[str] = set()
+        for root in roots:
+            for style in root.iter(STYLE + "style"):
+                self.add(style)
+
+    def add(self, style: Xml) -> None:
+        name, parent = style.get(STYLE + "name"), style.get(STYLE + "parent-style-name")
+        settings = {key: value for properties in style for key, value in properties.items()}
+        position = settings.get(STYLE + "text-position", "super" * (parent in self.raised))
+        if position.startswith(("super", *"123456789")):  # else `sub`, or a height from 0% down
+            self.raised.add(name)
+        if not _HIDING.isdisjoint(settings.items()):
+            self.hidden.add(name)
+
+    def mark(self, root: Xml) -> bool:
+        """Mark raised text, and take out hidden text. Returns whether any was hidden."""
+        has_hidden = False
+        for span in list(root.iter(TEXT + "span", TEXT + "p")):
+            name = span.get(TEXT + "style-name")
+            if name in self.hidden:
+                has_hidden = True
+                remove(span)
+            elif name in self.raised and span.tag != TEXT + "p" and not _holds_a_note(span):
+                span.text = RAISE + (span.text or "")
+                if len(span):
+                    span[-1].tail = (span[-1].tail or "") + END_RAISE
+                else:
+                    span.text += END_RAISE
+        return has_hidden
+
+
+def read_comment(annotation: Xml) -> tuple[str | None, str]:
+    """Its author and its text."""
+    return annotation.findtext("{*}creator"), paragraphs_text(annotation.iter(TEXT + "p"))
+
+
+def paragraphs_text(paragraphs: Iterable[Xml]) -> str:
+    return " ".join("".join(_pieces(paragraph)) for paragraph in paragraphs)
+
+
+def _holds_a_note(span: Xml) -> bool:
+    return span.find(TEXT + "note") is not None
+
+
+def _pieces(element: Xml) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if child.tag in _SPACES:
+            yield " "
+        elif str(child.tag).startswith(TEXT) and child.tag != TEXT + "note":
+            yield from _pieces(child)
+        yield child.tail or ""

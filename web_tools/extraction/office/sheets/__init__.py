@@ -1,0 +1,1 @@
+"""Workbooks: each format fills in `Sheet`s, and `layout` writes them."""

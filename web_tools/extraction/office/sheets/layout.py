@@ -1,0 +1,200 @@
+"""Sheets as people lay them out, to Markdown: titles, one table or several, and footnotes.
+
+Only rows and columns that are wholly empty are dropped, so a value keeps its row and column.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from web_tools.errors import TooLargeError
+from web_tools.extraction.html.write.escaping import escape_line_start
+from web_tools.extraction.office.contents import Contents, comment, headed_list, inline
+from web_tools.extraction.office.sheets.sheet import MAX_CELLS, Row, Sheet, cell_name, check_cells
+from web_tools.extraction.pipe_table import pipe_table
+
+_MOST_CHARS = 100_000_000
+_MOST_POSITIONS = 1_000_000_000
+_MOST_TABLE_CELLS = 4 * MAX_CELLS
+_ROWS_ABOVE_A_HEADER = 10
+_MOST_HEADER_ROWS = 3
+_LONGEST_REPEATED_CELL = 200
+# Merges may add this many cells for each real one, so output stays linear in input.
+_FILLER_PER_CELL, _FILLER_ALLOWANCE = 8, 1000
+# A year is more often a label.
+_AMOUNT = re.compile(
+    r"(?!(?:19|20)\d\d$)[^\w=]{0,4}(?:[A-Z]{3} ?)?\d[\d.,' ]*+(?:E[+-]\d+)?\W{0,3}[^\W\d]{0,3}\W?"
+)
+_WORD = re.compile(r"[^\W\d]{3}|[^\W\x00-\xff]{2}|^\w\w$")
+
+
+def write_sheets(sheets: Iterable[Sheet], contents: Contents) -> None:
+    """Write each sheet that holds anything, under its name."""
+    sections, cells, chars = [], 0, 0
+    for sheet in sheets:
+        cells += sum(map(len, sheet.rows.values()))
+        check_cells(cells)
+        # A text is stored once, however many cells show it.
+        chars += sum(map(len, chain.from_iterable(map(dict.values, sheet.rows.values()))))
+        if chars > _MOST_CHARS:
+            raise TooLargeError(
+                f"The workbook has over {_MOST_CHARS:,} characters. Split it first."
+            )
+        comments = [
+            comment(author, text, f"{cell_name(*at)} ({sheet.cell(*at) or 'empty'})")
+            for *at, author, text in sheet.comments
+        ]
+        blocks = [*_blocks(sheet), *(escape_line_start(box) for box in sheet.text_boxes if box)]
+        if blocks := [*blocks, *headed_list("### Comments", comments)]:
+            sections += [f"## {inline(sheet.name)}{' (hidden)' * sheet.is_hidden}", *blocks]
+        if sheet.hides_cells:
+            contents.note("hidden_cells")
+        if sheet.uncalculated:
+            contents.note("uncalculated")
+    contents.markdown = "\n\n".join(sections)
+
+
+def _blocks(sheet: Sheet) -> Iterator[str]:
+    numbers = sorted(number for number, row in sheet.rows.items() if row)
+    if not numbers:
+        return
+    _check_spread(sheet, numbers)
+    groups = _fill_merged(sheet)
+    rows = [sheet.rows[number] for number in numbers]
+    after_gap = {at for at in range(1, len(rows)) if numbers[at] > numbers[at - 1] + 1}
+    for start, end in pairwise([*_table_starts(rows, after_gap), len(rows)]):
+        first, last = _without_captions(rows, start, end, after_gap)
+        yield from map(_caption, rows[start:first])
+        depth = 1
+        while (
+            depth < min(_MOST_HEADER_ROWS, last - first - 1)
+            and numbers[first + depth - 1] in groups
+            and _holds_names(rows[first + depth])
+        ):
+            depth += 1
+        yield _table(rows[first:last], depth)
+        yield from map(_caption, rows[last:end])
+
+
+def _check_spread(sheet: Sheet, numbers: list[int]) -> None:
+    columns: set[int] = set().union(*sheet.rows.values())
+    positions = (numbers[-1] - numbers[0] + 1) * (max(columns) - min(columns) + 1)
+    if positions > _MOST_POSITIONS or len(numbers) * len(columns) > _MOST_TABLE_CELLS:
+        corner = cell_name(numbers[-1], max(columns))
+        raise TooLargeError(
+            f"A sheet is too large and sparse to be a table: its cells reach to {corner}. "
+            "Delete the stray cells, or split the sheet."
+        )
+
+
+def _fill_merged(sheet: Sheet) -> set[int]:
+    """Repeat a merged label on each of its rows, and over each column that it heads.
+
+    An amount is never repeated, since it would be counted twice. Returns the rows that head groups.
+    """
+    rows, groups = sheet.rows, set()
+    filler = _FILLER_ALLOWANCE + _FILLER_PER_CELL * sum(map(len, rows.values()))
+    for down, across in sheet.merged:
+        text = sheet.cell(down.start, across.start)
+        size = len(down) + len(across)
+        if not text or len(text) > _LONGEST_REPEATED_CELL or size > filler or _is_amount(text):
+            continue
+        filler -= size
+        for number in down[1:]:
+            if row := rows.get(number):
+                row.setdefault(across.start, text)
+        top, below = rows[down.start], rows.get(down.stop, {})
+        heads = [column for column in across if column in below]
+        is_title = (
+            len(top) == 1
+            and across.start <= min(below, default=0)
+            and not (below and min(rows.get(down.stop + 1) or below) < across.start)
+        )
+        filler -= len(top) + len(below)
+        if len(heads) > 1 and not is_title and _holds_names(top) and _holds_names(below):
+            groups.add(down.start)
+            top.update({column: top.get(column, text) for column in heads})
+    return groups
+
+
+def _table_starts(rows: list[Row], after_gap: set[int]) -> list[int]:
+    """Where a row of names, with any titles above it, opens a table."""
+    starts = [0]
+    for at in range(1, min(len(rows) - 1, _ROWS_ABOVE_A_HEADER)):
+        if _follows_details(rows[:at], rows[at], rows[at + 1]):
+            starts.append(at)
+            break
+    for start in sorted(after_gap):
+        at = start
+        while at < min(len(rows) - 1, start + _ROWS_ABOVE_A_HEADER) and _is_caption(rows[at]):
+            at += 1
+        has_table = any(len(rows[above]) > 1 for above in range(start - 1, starts[-1] - 1, -1))
+        if has_table and _heads_amounts(rows[at], rows[at + 1 : at + _MOST_HEADER_ROWS]):
+            starts.append(start)
+    return starts
+
+
+def _follows_details(above: list[Row], row: Row, below: Row) -> bool:
+    """Whether `row` is a header under lines such as `Date: | 1 May`."""
+    widest = max(map(len, above))
+    return (
+        widest == 2 < min(len(row), len(below))
+        and all(max(each) <= min(row) + 1 and min(each) >= min(row) for each in above)
+        and _holds_names(row)
+        and not all(map(_holds_names, [below, *above]))
+    )
+
+
+def _heads_amounts(row: Row, below: list[Row]) -> bool:
+    return _holds_names(row) and any(
+        (_WORD.search(name) or name.isdigit()) and _is_amount(each.get(column, ""))
+        for each in below
+        for column, name in row.items()
+    )
+
+
+def _without_captions(rows: list[Row], start: int, end: int, gaps: set[int]) -> tuple[int, int]:
+    """The table's own rows, less the lines of text above it and those that stand apart below."""
+    first = next((at for at in range(start, end) if not _is_caption(rows[at])), None)
+    if first is None or all(len(rows[at]) == 1 for at in range(first, end)):
+        return start, end
+    left = min(min(row) for row in rows[first : min(end, first + _MOST_HEADER_ROWS)])
+    last = end
+    for at in range(end - 1, first, -1):
+        if not _is_caption(rows[at]) or min(rows[at]) > left:
+            break
+        if at in gaps:
+            last = at
+    return first, last
+
+
+def _table(rows: list[Row], header_rows: int) -> str:
+    columns = sorted(set().union(*rows))
+    lines = [[row.get(column, "") for column in columns] for row in rows]
+    if len(rows) > 1 and any(map(_is_amount, lines[0])) and not _is_ruler(lines[0]):
+        return pipe_table([[""], *lines])  # GFM demands a header, and data must not pass for one
+    names = zip(*lines[:header_rows], strict=True)
+    lines[:header_rows] = [[" ".join(dict.fromkeys(filter(None, each))) for each in names]]
+    return pipe_table(lines)
+
+
+def _is_ruler(cells: list[str]) -> bool:
+    """Whether the numbers only count the columns, as months and weeks do."""
+    numbers = [cell for cell in cells if _is_amount(cell)]
+    return len(numbers) > 2 and numbers == [str(count + 1) for count in range(len(numbers))]
+
+
+def _caption(row: Row) -> str:
+    return escape_line_start(*row.values())
+
+
+def _is_caption(row: Row) -> bool:
+    return len(row) == 1 and not _is_amount(*row.values())
+
+
+def _holds_names(row: Row) -> bool:
+    return len(row) > 0 and not any(map(_is_amount, row.values()))
+
+
+def _is_amount(text: str) -> bool:
+    return bool(_AMOUNT.fullmatch(text))

@@ -1,0 +1,113 @@
+"""OpenDocument workbooks, which store each cell's text as it is shown. Read a row at a time."""
+
+from collections.abc import Iterator
+
+from web_tools.extraction.office.contents import Contents, inline
+from web_tools.extraction.office.odf import (
+    DRAW,
+    OFFICE,
+    STYLE,
+    TABLE,
+    TEXT,
+    XLINK,
+    Styles,
+    paragraphs_text,
+    read_comment,
+)
+from web_tools.extraction.office.package import Package, Xml
+from web_tools.extraction.office.sheets.layout import write_sheets
+from web_tools.extraction.office.sheets.sheet import Area, Sheet, check_cells
+
+_TABLE, _ROW, _COLUMN = TABLE + "table", TABLE + "table-row", TABLE + "table-column"
+_STYLE, _SHAPES, _PARAGRAPH = STYLE + "style", TABLE + "shapes", TEXT + "p"
+_REPEATS = TABLE + "number-columns-repeated"
+_SPANS = (TABLE + "number-rows-spanned", TABLE + "number-columns-spanned")
+_VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
+
+
+def read_ods(package: Package, contents: Contents) -> None:
+    write_sheets(_Workbook(contents).sheets(package), contents)
+
+
+class _Workbook:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._styles = Styles()
+        self._cells = 0
+
+    def sheets(self, package: Package) -> Iterator[Sheet]:
+        sheet, row = Sheet(""), 0
+        for element in package.elements("content.xml", (_STYLE, _COLUMN, _ROW, _SHAPES, _TABLE)):
+            if element.tag == _STYLE:
+                self._styles.add(element)
+            elif element.tag == _SHAPES:
+                for shape in element:
+                    self._read_shape(shape, sheet)
+            elif element.tag == _TABLE:
+                # Those with a source are the cached data of links to other files.
+                if not element.get(TABLE + "name", "").startswith("'file:"):
+                    sheet.name = element.get(TABLE + "name", "")
+                    sheet.is_hidden = element.get(TABLE + "style-name") in self._styles.hidden
+                    yield sheet
+                sheet, row = Sheet(""), 0
+            else:
+                sheet.hides_cells |= element.get(TABLE + "visibility", "visible") != "visible"
+                if element.tag == _ROW:
+                    row += self._read_row(element, row, sheet)
+            element.clear()
+
+    def _read_row(self, element: Xml, row: int, sheet: Sheet) -> int:
+        """Returns how many rows it stands for."""
+        cells, column = sheet.rows[row], 0
+        for cell in element:
+            attributes = dict(cell.items())
+            repeats = int(attributes.get(_REPEATS, 1))
+            if len(cell) == 1 and (only := cell[0]).tag == _PARAGRAPH and not len(only):
+                text = inline(only.text or "")
+            else:
+                text = self._read_cell(cell, row, column, sheet) if attributes or len(cell) else ""
+            if text:
+                self._count(repeats)
+                for at in range(column, column + repeats):
+                    cells[at] = text
+                if _SPANS[0] in attributes or _SPANS[1] in attributes:
+                    down, across = (int(attributes.get(name, 1)) for name in _SPANS)
+                    sheet.merged.append(
+                        Area(range(row, row + down), range(column, column + across))
+                    )
+            column += repeats
+        repeats = int(element.get(TABLE + "number-rows-repeated", 1))
+        if cells and repeats > 1:
+            self._count(len(cells) * (repeats - 1))
+            sheet.rows.update((row + at, dict(cells)) for at in range(1, repeats))
+        return repeats
+
+    def _read_cell(self, cell: Xml, row: int, column: int, sheet: Sheet) -> str:
+        for child in cell:
+            if child.tag == OFFICE + "annotation":
+                sheet.comments.append((row, column, *read_comment(child)))
+            elif str(child.tag).startswith(DRAW):
+                self._read_shape(child, sheet)
+        paragraphs = cell.findall(_PARAGRAPH)
+        for paragraph in paragraphs:
+            self._styles.mark(paragraph)
+        if text := inline(paragraphs_text(paragraphs)):
+            if (link := cell.find(f"{_PARAGRAPH}/{TEXT}a")) is not None:
+                sheet.rows[row][column] = text
+                sheet.link(row, column, link.get(XLINK + "href", ""))
+            return sheet.cell(row, column) or text
+        if value := next(filter(None, (cell.get(OFFICE + name) for name in _VALUES)), None):
+            return inline(value)
+        if not paragraphs and (formula := cell.get(TABLE + "formula")):
+            sheet.uncalculated += 1
+            return inline("=" + formula.partition("=")[2])
+        return ""
+
+    def _read_shape(self, shape: Xml, sheet: Sheet) -> None:
+        sheet.text_boxes.append(inline(paragraphs_text(shape.iter(_PARAGRAPH))))
+        if shape.find(DRAW + "object-ole") is not None:
+            self._contents.note("objects")
+
+    def _count(self, cells: int) -> None:
+        self._cells += max(cells, 0)
+        check_cells(self._cells)
