@@ -153,7 +153,7 @@ class WebClient:
     def fetch(
         self, url: str, *, max_chars: int | None = None, fresh: bool = False, html: bool = False
     ) -> Page:
-        """Read a page, a PDF or a feed as Markdown. A 404 is a `Page` with that status.
+        """Read a page, PDF, Office file or feed as Markdown. A 404 is a `Page` with that status.
 
         Args:
             url: An http(s) URL. Private addresses are refused, outside `allow_networks`.

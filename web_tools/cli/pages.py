@@ -59,7 +59,7 @@ def fetch(
     output: Path | None,
     **options: Any,
 ) -> None:
-    """Read pages, or local HTML and PDF files, as Markdown. A FILE of - is stdin."""
+    """Read pages, or local HTML, PDF and Office files, as Markdown. A FILE of - is stdin."""
     if not sources and not url_file:
         raise click.UsageError("Give a URL or a file, or a list of URLs with --input.")
     files = [source for source in sources if is_file(source)]
