@@ -1,7 +1,7 @@
-"""Search routing beside plain ordered failover with the same timeouts, on loopback stand-ins.
+"""Search routing beside plain ordered failover with a long and a short timeout.
 
-Four Keenable stand-ins make the chain. Every query is distinct, so the cache plays no part, and
-pacing is off, since the stand-ins have no rate limit.
+Four Keenable stand-ins on loopback make the chain. Every query is distinct, so the cache plays no
+part, and pacing is off, since the stand-ins have no rate limit.
 """
 
 import argparse
@@ -10,22 +10,33 @@ import random
 import statistics
 import time
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 import httpx
 
 from tests.rig.server import Response, Server, hang, reset
-from tests.rig.standins import SERVICES
+from tests.rig.standins import KEY, SERVICES
 from web_tools import WebClient, WebError
 from web_tools.providers import Keenable
 
-TIMEOUT, BUDGET = 7, 15  # the client's defaults
+BUDGET = 15  # the client's default
 FAILURE_RATE = 0.2
 USUAL_SECONDS = (0.05, 0.15)
+HARD_SHARE, HARD_SECONDS = 0.1, (1.2, 3)
 
 
 def healthy(_request):
     time.sleep(random.uniform(*USUAL_SECONDS))
     return SERVICES["keenable"]
+
+
+def slow_on_hard_queries(request):
+    """Some queries take every provider long, and are then answered well."""
+    if not request.body:
+        return None
+    if random.Random(request.fields["query"]).random() < HARD_SHARE:
+        time.sleep(random.uniform(*HARD_SECONDS))
+    return healthy
 
 
 def flaky(seed):
@@ -46,15 +57,16 @@ def flaky(seed):
     return answer
 
 
-def routed(urls):
-    return WebClient(search=[Keenable(base_url=url, rate_limit=None) for url in urls]).asearch
+def routed(urls, key=None, hedge=True):
+    chain = [Keenable(base_url=url, api_key=key, rate_limit=None) for url in urls]
+    return WebClient(search=chain, hedge=hedge).asearch
 
 
-def plain(urls):
+def plain(urls, timeout):
     client = httpx.AsyncClient(timeout=None, trust_env=False)
 
     async def ask(url, query):
-        async with asyncio.timeout(TIMEOUT):
+        async with asyncio.timeout(timeout):
             reply = await client.post(
                 f"{url}/v1/search/public", json={"query": query}, headers={"x-keenable-title": "b"}
             )
@@ -68,6 +80,15 @@ def plain(urls):
         return []
 
     return search
+
+
+CONTENDERS = {
+    "ours": routed,
+    "ours, paid providers": partial(routed, key=KEY),
+    'ours, paid, hedge="all"': partial(routed, key=KEY, hedge="all"),
+    "plain, 7 s timeout": partial(plain, timeout=7),
+    "plain, 1 s timeout": partial(plain, timeout=1),
+}
 
 
 async def measure(contender, answers, searches, at_once):
@@ -91,28 +112,34 @@ async def measure(contender, answers, searches, at_once):
 
 
 async def main(searches, at_once, seed):
-    print("The first provider hangs; eight searches in a row")
-    for contender in (routed, plain):
-        seconds, answered, _ = await measure(contender, [hang, healthy, healthy, healthy], 8, 1)
-        print(
-            f"  {contender.__name__:7} answered {answered}, first {seconds[0]:.2f} s, "
-            f"mean {statistics.mean(seconds):.2f} s"
-        )
-    print(f"Each of four fails {FAILURE_RATE:.0%}; {searches:,} searches, {at_once} at once")
-    for contender in (routed, plain):
-        answers = [flaky(f"{seed} {place}") for place in range(4)]
-        seconds, answered, requests = await measure(contender, answers, searches, at_once)
-        percentile = statistics.quantiles(seconds, n=100)
-        print(
-            f"  {contender.__name__:7} answered {answered / searches:.2%}, "
-            f"median {percentile[49]:.2f} s, p99 {percentile[98]:.2f} s, "
-            f"{requests / searches:.2f} requests a search"
-        )
+    cases = {
+        "The first provider hangs": (lambda: [hang, healthy, healthy, healthy], 8, 1),
+        f"Each provider fails {FAILURE_RATE:.0%} of requests": (
+            lambda: [flaky(f"{seed} {place}") for place in range(4)],
+            searches,
+            at_once,
+        ),
+        f"{HARD_SHARE:.0%} of queries are slow everywhere": (
+            lambda: [slow_on_hard_queries] * 4,
+            searches // 2,
+            at_once,
+        ),
+    }
+    for case, (answers, count, parallel) in cases.items():
+        print(f"{case}; {count:,} searches, {parallel} at once")
+        for name, contender in CONTENDERS.items():
+            seconds, answered, requests = await measure(contender, answers(), count, parallel)
+            p99 = statistics.quantiles(seconds, n=100, method="inclusive")[98]
+            print(
+                f"  {name:24} answered {answered / count:.1%}, "
+                f"mean {statistics.mean(seconds):.2f} s, p99 {p99:.2f} s, "
+                f"{requests / count:.2f} requests a search"
+            )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--searches", type=int, default=2000)
+    parser.add_argument("--searches", type=int, default=1000)
     parser.add_argument("--at-once", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--data", help="not used; taken so that every benchmark runs alike")
