@@ -24,8 +24,16 @@ PUBLIC = [web_tools, web_tools.providers, web_tools.tools]
 PUBLIC += [langchain_web_tools, llama_index_web_tools, mcp_web_tools]
 
 
+_RELEASED = (ROOT / "tests/manual_0.1.0.txt").read_text()
+TEXTS = {page.name: page.read_text() for page in PAGES}
+TEXTS |= {
+    f"0.1.0-{name}": text
+    for name, text in re.findall(r"(?ms)^## (\w+\.md)$(.*?)(?=^## \w+\.md$|\Z)", _RELEASED)
+}
+
+
 def samples(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^```{language}\n(.*?)^```", TEXTS[page], re.DOTALL | re.MULTILINE)
 
 
 def any_site(request):
@@ -34,7 +42,7 @@ def any_site(request):
     return markdown(f"# A page\n\nThe page at {request.path}.\n\n## More\n\nSee [the next](next).")
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if samples(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [page for page in TEXTS if samples(page, "python")])
 def test_the_samples_run(page, monkeypatch, tmp_path, capsys):
     monkeypatch.chdir(tmp_path)
     named = set(re.findall(r"https://([\w.-]+)", "".join(samples(page, "python"))))
@@ -47,13 +55,14 @@ def test_the_samples_run(page, monkeypatch, tmp_path, capsys):
         )
         names = {"__name__": "sample"}
         for sample in samples(page, "python"):
-            exec(compile(sample, page.name, "exec"), names)
+            exec(compile(sample, page, "exec"), names)
     assert "Error:" not in capsys.readouterr().out.replace("Error: web_fetch failed (refused)", "")
 
 
-def test_the_settings_file_loads(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["command.md", "0.1.0-command.md"])
+def test_the_settings_file_loads(page, tmp_path, monkeypatch):
     monkeypatch.setenv("SEARXNG_PASSWORD", "hunter2")
-    [text] = samples(ROOT / "docs/command.md", "toml")
+    [text] = samples(page, "toml")
     (tmp_path / "web.toml").write_text(text)
     web = WebClient.from_file(tmp_path / "web.toml")
     assert web.settings.searchers[0].basic_auth == ("agent", "hunter2")
