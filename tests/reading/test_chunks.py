@@ -71,6 +71,11 @@ def test_terms_that_share_a_definition_are_one_step_of_the_path():
     assert paths(f"## Options\n\n**-a**\n\n**--all**\n\n{SENTENCE}") == [("Options", "-a, --all")]
 
 
+def test_a_note_does_not_end_its_section():
+    page = f"### Memory\n\n**`a`**\n\nOne.\n\n### Note\n\n{SENTENCE * 8}\n\n**`b`**\n\n{SENTENCE * 8}"
+    assert paths(page) == [("Memory", "a"), ("Memory", "b")]
+
+
 def test_a_functions_fields_and_parameters_stay_under_it():
     text = SENTENCE * 9
     page = (

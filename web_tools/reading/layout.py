@@ -35,6 +35,8 @@ _LANDMARK = re.compile(
 _ROWS = re.compile(r"(?:(?! {0,3}#{1,6} |[ \t>]*+(?:```|~~~))[^\n|]*+\|[^\n]*+\n?)*+")
 _LIST_MARKER = re.compile(r"[^\s>]")
 _BOLD_INSIDE = re.compile(r"(?:[^`*\\]++|\\.|`++[^`]*+`++|\*(?!\*))*+\*\*")
+# Such a heading titles one box. It does not end the definition or the section that holds it.
+_ADMONITION = re.compile(r"\n#{3,6} (?:Note|Tip|Warning|Caution|Important)\r?")
 _FIELD_NAME = re.compile(
     r"(?:(?:template |type |other )?parameters|(?:keyword )?arguments|returns?(?: type| values?)?"
     r"|yields|raises|throws|exceptions|notes?|warning|see also|examples?|usage|since|deprecated"
@@ -111,6 +113,8 @@ def _scan(text: str) -> Iterator[Block]:
         block: Block | None
         if hashes := match["hashes"]:
             block = Block(Kind.HEADING, start, start, end, end, len(hashes))
+            if _ADMONITION.fullmatch(match[0]):
+                block = block._replace(kind=Kind.TERM, number=FIELD)
         elif match["fence"]:
             block = _code(lined, match, end)
         elif match["term"]:
