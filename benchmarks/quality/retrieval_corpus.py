@@ -45,7 +45,9 @@ def crawl4ai(url: str, pages: dict[str, Response]) -> list[str]:
     from crawl4ai import DefaultMarkdownGenerator, LXMLWebScrapingStrategy
 
     generator = DefaultMarkdownGenerator(options={"ignore_links": True, "ignore_images": True})
-    cleaned = (LXMLWebScrapingStrategy().scrap(url + path, p.body) for path, p in pages.items())
+    # Its browser would drop an XML declaration, at which its parser gives up.
+    bodies = {url + path: re.sub(r"\A<\?xml.*?>", "", page.body) for path, page in pages.items()}
+    cleaned = (LXMLWebScrapingStrategy().scrap(*each) for each in bodies.items())
     return [generator.generate_markdown(each.cleaned_html).raw_markdown for each in cleaned]
 
 
