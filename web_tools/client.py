@@ -195,13 +195,14 @@ class WebClient:
         """Read a site, breadth first: one `Outcome` for each distinct page, and a `summary`.
 
         Args:
-            url: A page, whose site and folder the crawl keeps to; or a sitemap.
+            url: A page, whose site and folder the crawl keeps to; or a sitemap or `llms.txt`.
             include: Patterns such as `/blog/*`, which take the place of the folder.
             exclude: Patterns such as `*.pdf`, to leave out.
             max_depth: The most links to follow from the start. From a sitemap, 0 by default.
             max_pages: 1,000 by default. `summary.limit` says whether it was reached.
             robots: Whether to obey robots.txt and its crawl-delay; True by default.
             sitemaps: Whether to add the pages in the site's sitemaps, unless `max_depth` is set.
+            copies: Whether to give print views, source listings and `noindex` pages too.
 
         The options of `fetch_many` apply too.
         """

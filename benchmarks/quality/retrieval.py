@@ -112,9 +112,7 @@ def main():
                 for name in filter(re.compile(arguments.only).search, ways):
                     ways[name](url, pages, vectors := InMemoryVectorStore(model))
                     rows.setdefault(name, []).append(score(vectors, asked))
-    print(
-        f"| Misses of {len(questions)} | {' | '.join(PARTS)} | All | In no chunk | Chunks | Tokens |"
-    )
+    print(f"| Misses, {len(questions)} | {' | '.join(PARTS)} | All | Absent | Chunks | Tokens |")
     for name, scores in rows.items():
         cells = [*(each[0] for each in scores), *np.sum(scores, axis=0)]
         print(f"| {name} | {' | '.join(f'{cell:,}' for cell in cells)} |")

@@ -137,7 +137,7 @@ def test_robots_txt_holds_for_links_and_redirects(web, server):
     server.add("/door", redirect("/private/a", 308))
     run = web.crawl(server.url + "/")
     assert read(run, server) == ["/", "/private/open"]
-    assert run.summary.skipped == {"closed by robots.txt": 2}
+    assert run.summary.skipped == {"closed by robots.txt": 1, "moved out of the crawl": 1}
     assert [o.error.code for o in web.crawl(server.url + "/private/a")] == ["robots_refused"]
     assert "/private/a" not in paths(server)
     assert "/private/a" in read(web.crawl(server.url + "/", robots=False), server)
@@ -240,7 +240,7 @@ def test_a_sitemap_that_cannot_be_read_is_a_failure(web, server):
     run = web.crawl(
         server.add("/x.xml", urlset(server, "/1.xml", "/2.xml", "/3.xml", root="sitemapindex"))
     )
-    assert [o.error and o.error.code for o in run] == ["http_status", "too_large", None]
+    assert [o.error and o.error.code for o in run] == [None, "http_status", "too_large"]
     assert not run.summary.complete
     assert next(web.crawl(server.add("/empty.xml", urlset(server)))).error.code == "unreadable"
 

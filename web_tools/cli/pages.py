@@ -88,6 +88,7 @@ def fetch(
 @number_option("--max-pages", help="1,000 by default.")
 @click.option("--robots/--no-robots", default=None, help="Obey robots.txt (the default).")
 @click.option("--sitemaps/--no-sitemaps", default=None, help="Add their pages (the default).")
+@click.option("--copies", is_flag=True, default=None, help="Keep print views and source listings.")
 @_page_options
 def crawl(url: str, as_json: bool, output: Path | None, **options: Any) -> None:
     """Read a site from a start page or a sitemap, keeping to its folder."""

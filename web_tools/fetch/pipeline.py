@@ -19,7 +19,7 @@ from web_tools.fetch.normalise import normalise
 from web_tools.fetch.revalidation import Entry, Validators, revalidate
 from web_tools.fetch.visit import Visit
 from web_tools.models.links import pack_links, without_credentials
-from web_tools.models.page import GONE_STATUSES, Page
+from web_tools.models.page import GONE_STATUSES, Page, says_noindex
 from web_tools.models.request import PageRequest
 from web_tools.net.connections import Connections
 from web_tools.net.download import Download
@@ -102,6 +102,15 @@ class Pipeline:
         chain = replace(self._direct, members=members)
         return (await chain.escalate(as_url(request.url), read, in_run=True)).page
 
+    async def page_in(
+        self, reply: Download, request: PageRequest, context: FetchContext
+    ) -> Page | None:
+        """The page in a reply from `download`. None if it sends its reader on."""
+        found = await _extract(reply, request, context.extractors, _PROBE_SECONDS)
+        if isinstance(found, Refresh):
+            return None
+        return replace(found, redirected=None if reply.url == request.url else "temporary")
+
     async def download(self, url: URL, context: FetchContext, max_bytes: int) -> Download:
         """The reply at the end of the redirects from `url`, as it came."""
         request = PageRequest(str(self.guard.check(str(url))), max_bytes=max_bytes)
@@ -169,7 +178,8 @@ async def _extract(
     if reply.secrets:
         found = await compute(partial(_masked, found, reply.secrets))
     outlinks = tuple(url for url in found.outlinks if without_credentials(url) == url)
-    return replace(found, status=reply.status, outlinks=outlinks)
+    noindex = found.noindex or says_noindex(reply.headers.get("x-robots-tag"))
+    return replace(found, status=reply.status, outlinks=outlinks, noindex=noindex)
 
 
 def _masked(page: Page, secrets: tuple[str, ...]) -> Page:

@@ -33,7 +33,7 @@ async def fetch_many(
         await cancel_all(*batch.tasks)
 
 
-async def cancel_all(*tasks: asyncio.Task[Any]) -> None:
+async def cancel_all(*tasks: asyncio.Future[Any]) -> None:
     """Cancel `tasks`, and wait until they have let go of what they hold."""
     for task in tasks:
         task.cancel()

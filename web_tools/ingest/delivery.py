@@ -13,8 +13,6 @@ from web_tools.models.page import Page
 
 # How long an outcome waits to learn whether it is the last. It never waits behind a ready one.
 _SECONDS_TO_LOOK_AHEAD = 0.01
-# A crawl's last URLs may all turn out to be duplicates, after the caller has stopped asking.
-_POSSIBLE_DUPLICATES = 2
 
 
 async def deliver(
@@ -50,9 +48,8 @@ async def deliver(
                 is_last = ended and not await upcoming
                 if store and now and now != before and is_last:
                     await store.set_delivered(outcome.url, now)
-                pages.pending -= 1
-                may_be_last = pages.pending <= _POSSIBLE_DUPLICATES * pages.is_crawl
-                if store and may_be_last and not is_last:
+                pages.settle()
+                if store and pages.may_be_done and not is_last:
                     await store.finish()  # the next page to be stored undoes this
                 pages.summary.finished = is_last
                 yield replace(outcome, page=page, unchanged=now is not None and now == before)

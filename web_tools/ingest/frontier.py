@@ -2,92 +2,130 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 
 from cachetools import LRUCache
 
 from web_tools.errors import InvalidURLError
-from web_tools.ingest.scope import ELSEWHERE, Scope
+from web_tools.ingest.admission import Admission
+from web_tools.ingest.scope import ELSEWHERE
+from web_tools.ingest.sitemap_file import is_llms_txt
 from web_tools.models.outcome import Summary
 from web_tools.net.urls import URL, parse_url, url_key
 
-CLOSED = "closed by robots.txt"
 _LINKS_REMEMBERED = 20_000
 _LINKS_BETWEEN_PAUSES = 100
 
+Waiting = tuple[URL, int]
+"""A URL and its depth."""
+
 
 class Frontier:
-    """Takes each URL within `scope` once, and counts in `summary` those that it passes over.
+    """Takes each URL within the scope once, and counts in `summary` those that it passes over.
 
     Args:
         fetches: The most URLs that it will ever hand out.
-        is_closed: Whether robots.txt forbids a URL.
+        objection: Why a URL within the scope is not to be fetched, if it is not.
 
     Attributes:
         is_too_deep: Whether a URL was left out only for its depth.
+        maps: Each `llms.txt` that was found. It lists pages, and is not one.
     """
 
     def __init__(
         self,
-        scope: Scope,
+        admission: Admission,
         summary: Summary,
         *,
         max_depth: int | None,
         fetches: int,
-        is_closed: Callable[[URL], Awaitable[bool]],
+        objection: Callable[[URL], Awaitable[str | None]],
     ) -> None:
-        self.scope = scope
         self.max_depth = max_depth
         self.is_too_deep = False
+        self.maps: deque[URL] = deque()
+        self._admission = admission
         self._summary = summary
         self._fetches_left = fetches
-        self._is_closed = is_closed
-        self._queue: deque[tuple[URL, int]] = deque()
+        self._objection = objection
+        self._next: deque[Waiting] = deque()
+        self._listed: AsyncGenerator[Waiting] | None = None
+        self._deeper: deque[Waiting] = deque()
+        self._takes_deeper = False
         self._found: set[str] = set()
+        self._passed_over: set[str] = set()
         # Menus repeat on every page, and parsing a URL is slow.
         self._links_met: LRUCache[str, bool] = LRUCache(_LINKS_REMEMBERED)
 
     def __len__(self) -> int:
-        return len(self._queue)
+        return len(self._next) + len(self._deeper)
 
-    @property
-    def is_full(self) -> bool:
-        """Whether more are waiting than can ever be fetched."""
-        return len(self._queue) > self._fetches_left
+    async def has_next(self) -> bool:
+        """Whether a URL's turn has come."""
+        if self._listed and not self._next:
+            if listed := await anext(self._listed, None):
+                self._next.append(listed)
+            else:
+                self._listed = None
+        return bool(self._next or (self._takes_deeper and self._deeper))
 
-    def pop(self) -> tuple[URL, int] | None:
-        """The next URL and its depth, if one is waiting and may still be fetched."""
-        if not (self._queue and self._fetches_left):
+    def pop(self) -> Waiting | None:
+        """After `has_next`: that URL, unless no more may be fetched."""
+        if not self._fetches_left:
             return None
         self._fetches_left -= 1
-        return self._queue.popleft()
+        return (self._next or self._deeper).popleft()
+
+    def go_deeper(self) -> None:
+        """Until now, only the start's links and listed pages had their turn."""
+        self._takes_deeper = True
 
     def mark_found(self, url: URL) -> None:
         self._found.add(url_key(url))
 
-    async def add(self, links: Iterable[str], depth: int) -> None:
+    async def add_links(self, links: Iterable[str], depth: int, *, of_start: bool = False) -> None:
+        async for waiting in self._new(links, depth):
+            if len(self) > self._fetches_left and not of_start:
+                return  # more are waiting than can ever be fetched
+            (self._next if of_start else self._deeper).append(waiting)
+
+    def add_listed(self, links: Iterable[str]) -> None:
+        """Each is parsed only when its turn comes, so that a long list holds nothing up."""
+        self._listed = self._new(filter(self._admission.scope.may_hold, links), 0)
+
+    def add_unreached(self, url: URL) -> None:
+        """Add a page of an earlier run, wherever it lies, unless this run has had it."""
+        if url_key(url) not in self._found:
+            self.mark_found(url)
+            self._next.append((url, self.max_depth or 0))
+
+    async def _new(self, links: Iterable[str], depth: int) -> AsyncGenerator[Waiting]:
+        scope, skipped = self._admission.scope, self._summary.skipped
         new = (link for link in links if not self._links_met.get(link))
         for count, link in enumerate(new, 1):
-            if self.is_full:
-                return
             if count % _LINKS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
             self._links_met[link] = True
-            if self.scope.is_plainly_elsewhere(link):
-                self._summary.skipped[ELSEWHERE] += 1
+            if scope.is_plainly_elsewhere(link):
+                skipped[ELSEWHERE] += 1
                 continue
-            if not (url := parse_link(link)) or url_key(url) in self._found:
+            if not (url := parse_link(link)):
                 continue
-            if objection := self.scope.objection(url):
-                self._summary.skipped[objection] += 1
+            if (key := url_key(url)) in self._found or key in self._passed_over:
                 continue
-            self.mark_found(url)
-            if await self._is_closed(url):
-                self._summary.skipped[CLOSED] += 1
-            elif self.max_depth is None or depth <= self.max_depth:
-                self._queue.append((url, depth))
-            else:
+            if objection := scope.objection(url):
+                skipped[objection] += 1
+            elif objection := await self._objection(url):
+                self._passed_over.add(key)
+                self._summary.skip(str(url), objection)
+            elif self.max_depth is not None and depth > self.max_depth:
                 self.is_too_deep = True
+            else:
+                self._found.add(key)
+                if is_llms_txt(url):
+                    self.maps.append(url)
+                else:
+                    yield url, depth
 
 
 def parse_link(link: str) -> URL | None:

@@ -1,9 +1,9 @@
 """The keywords of batches and crawls: as editors see them, and checked."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from web_tools._common.checks import UNCHECKED, Count, Settings, Whole
 from web_tools.errors import ConfigError
@@ -32,6 +32,7 @@ class CrawlOptions(BatchOptions, total=False):
     max_pages: int
     robots: bool
     sitemaps: bool
+    copies: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,18 @@ class Batch(Settings):
         self._set("per_host", min(self.per_host, self.concurrency))
 
 
+class Known(NamedTuple):
+    """The pages of an index, which a sync has its crawl ask for even if nothing leads to them.
+
+    Attributes:
+        own: Those that the same sync put there.
+        unowned: Those that no sync put there. Only the ones within the crawl are asked for.
+    """
+
+    own: Collection[str] = ()
+    unowned: Collection[str] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Crawl(Batch):
     """`CrawlOptions`, checked."""
@@ -65,9 +78,13 @@ class Crawl(Batch):
     max_pages: Count = 1000
     robots: bool = True
     sitemaps: bool = True
+    copies: bool = False
+    known: Known = field(default=Known(), metadata=UNCHECKED)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not isinstance(self.known, Known):
+            raise ConfigError("Unknown Crawl setting 'known'.")
         for name in ("include", "exclude"):
             given = getattr(self, name)
             self._set(name, (given,) if isinstance(given, str) else given)

@@ -19,7 +19,11 @@ from web_tools.models.options import ExtractOptions
 from web_tools.models.outcome import Outcome, Summary, failure, is_gone
 from web_tools.models.page import GONE_STATUSES
 from web_tools.models.request import PageRequest
+from web_tools.net.download import Download
 from web_tools.net.urls import URL, as_url
+
+# A crawl's last URLs may all turn out to be duplicates, after the caller has stopped asking.
+_POSSIBLE_DUPLICATES = 2
 
 
 @dataclass(frozen=True)
@@ -31,36 +35,48 @@ class Candidate:
     sighting: Sighting
 
 
+@dataclass(frozen=True)
+class Resources:
+    """What a run works with, from its start to its end."""
+
+    pipeline: Pipeline
+    context: FetchContext
+    store: Store | None
+    options: ExtractOptions
+    summary: Summary
+
+
 class Pages:
     """Fetches a run's URLs. Only a fault of the store is raised.
 
-    Attributes:
-        pending: How many URLs are expected and have been neither delivered nor skipped.
+    Args:
         admit_probe: Takes the place of the context's `admit` for a made-up URL.
     """
 
-    def __init__(
-        self,
-        pipeline: Pipeline,
-        context: FetchContext,
-        store: Store | None,
-        options: ExtractOptions,
-        summary: Summary,
-    ) -> None:
-        self.pipeline = pipeline
-        self.context = context
-        self.store = store
-        self.summary = summary
-        self.placeholders = Placeholders(self._probe, always_probe=options.outlinks)
-        self.is_crawl = options.outlinks
-        self.pending = 0
-        self.admit_probe: Admit | None = None
-        self._options = options
+    def __init__(self, run: Resources, admit_probe: Admit | None = None) -> None:
+        self.pipeline = run.pipeline
+        self.context = run.context
+        self.store = run.store
+        self.summary = run.summary
+        self._options = run.options
+        self._is_crawl = run.options.outlinks
+        self._admit_probe = admit_probe
+        self._pending = 0
+        self.placeholders = Placeholders(self._probe, always_probe=self._is_crawl)
 
     def expect(self, url: URL) -> None:
         """Count a URL that the run will fetch."""
-        self.pending += 1
+        self._pending += 1
         self.placeholders.expect(url)
+
+    def settle(self) -> None:
+        """Count a URL that has been delivered or skipped."""
+        self._pending -= 1
+
+    @property
+    def may_be_done(self) -> bool:
+        """Whether the URLs that are still expected may give no more outcomes."""
+        return self._pending <= _POSSIBLE_DUPLICATES * self._is_crawl
 
     async def fetch(
         self, given: str, url: URL, context: FetchContext | None = None
@@ -116,12 +132,18 @@ class Pages:
         request = PageRequest(str(url), self._options)
         return await self.pipeline.fetch_entry(request, context, known), False
 
-    async def _probe(self, url: URL) -> Answer:
-        context = replace(self.context, admit=self.admit_probe)
+    async def is_missing(self, url: URL, reply: Download) -> bool:
+        """Whether `reply`, a 200 for the file at `url`, is the site's page for unknown URLs."""
+        return await self.placeholders.is_missing(url, await self._probe(url, reply))
+
+    async def _probe(self, url: URL, reply: Download | None = None) -> Answer:
+        context = replace(self.context, admit=self._admit_probe)
+        request = PageRequest(str(url), self._options)
         try:
-            if self.admit_probe:
-                await self.admit_probe(url, None)
-            page = await self.pipeline.probe(PageRequest(str(url), self._options), context)
+            if self._admit_probe:
+                await self._admit_probe(url, None)
+            page = await self.pipeline.page_in(reply, request, context) if reply else None
+            page = page or await self.pipeline.probe(request, context)
             return page.require_content()
         except WebError as error:
             return error.with_traceback(None)

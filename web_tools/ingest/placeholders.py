@@ -114,7 +114,7 @@ class Placeholders:
     def observe(self, asked: URL, page: Page) -> Sighting:
         """Take note of a page as soon as it comes."""
         moved = moved_temporarily(asked, page)
-        url, words = asked if moved else as_url(page.url), _words(page)
+        url, words = asked if moved else as_url(page.url), words_of(page)
         notice = notice_in(page, words, asked)
         is_suspect = moved or bool(notice) or len(words) <= SHORT_CHARS
         site, fingerprint, path = self._site(url), _fingerprint(url, page, words), _path(url)
@@ -154,13 +154,12 @@ class Placeholders:
         )
         return not is_its_own and _fingerprint(url, answer) == seen.fingerprint
 
-    async def is_missing(self, url: URL) -> bool:
-        """Whether `url` gets the page that its site shows for any unknown URL."""
-        answer = await self._probe(url)
+    async def is_missing(self, url: URL, answer: Answer) -> bool:
+        """Whether `answer`, to `url`, is the page that its site shows for any unknown URL."""
         other_url, other = await self._made_up(_Site(_path(url)), url)
         if isinstance(answer, WebError) or isinstance(other, WebError):
             return all(isinstance(each, NeedsJavaScriptError) for each in (answer, other))
-        notice = notice_in(answer, _words(answer), url)
+        notice = notice_in(answer, words_of(answer), url)
         is_outage = notice is not None and notice.kind != NOT_FOUND
         return not is_outage and _fingerprint(url, answer) == _fingerprint(other_url, other)
 
@@ -224,17 +223,18 @@ def moved_temporarily(asked: URL, page: Page) -> bool:
 def leads_into_folder(asked: URL, page: Page) -> bool:
     """Whether a folder sent us to a full page of its own, as `/docs` does to `/docs/intro`."""
     return (
-        _path(as_url(page.url)).startswith(f"{_path(asked)}/") and len(_words(page)) > SHORT_CHARS
+        _path(as_url(page.url)).startswith(f"{_path(asked)}/") and len(words_of(page)) > SHORT_CHARS
     )
 
 
-def _words(page: Page) -> str:
+def words_of(page: Page) -> str:
+    """The Markdown without its link targets."""
     return _LINK_TARGET.sub("]", page.markdown)
 
 
 def _fingerprint(url: URL, page: Page, words: str | None = None) -> int:
     """The same for each copy of a text, though it quote the URL, the time or a request's id."""
-    words = _words(page) if words is None else words
+    words = words_of(page) if words is None else words
     # Only in what could be a notice: a service that echoes its input gives a new answer each time.
     if len(words) <= LONGEST_NOTICE and page.content_type == "text/html" and page.title:
         if url.path in words:

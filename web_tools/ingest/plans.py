@@ -17,13 +17,13 @@ from web_tools.ingest import iterables
 from web_tools.ingest.batch import fetch_many
 from web_tools.ingest.delivery import deliver
 from web_tools.ingest.options import Batch, Crawl
-from web_tools.ingest.pages import Pages
+from web_tools.ingest.pages import Pages, Resources
 from web_tools.ingest.run import RunPlan, Urls
 from web_tools.models.outcome import Outcome, Summary
 from web_tools.settings.client import ClientSettings
 
 CallersLoop = asyncio.AbstractEventLoop | None
-Producer = Callable[[Pages, CallersLoop], AsyncGenerator[Outcome]]
+Producer = Callable[[Resources, CallersLoop], AsyncGenerator[Outcome]]
 
 
 def plan_batch(
@@ -37,12 +37,15 @@ def plan_batch(
     given = [urls] if isinstance(urls, str) else urls
     total = len(given) if isinstance(given, Sized) else None
 
-    def producer(pages: Pages, home: CallersLoop) -> AsyncGenerator[Outcome]:
+    def producer(run: Resources, home: CallersLoop) -> AsyncGenerator[Outcome]:
         if home and isinstance(given, AsyncIterable):
-            return fetch_many(pages, iterables.from_async_iterable(given, home), settings, total)
-        if isinstance(given, Iterable):
-            return fetch_many(pages, iterables.from_iterable(given), settings, total)
-        raise InvalidRequestError("urls is an async iterable. Use afetch_many for it.")
+            source = iterables.from_async_iterable(given, home)
+        elif isinstance(given, Iterable):
+            source = iterables.from_iterable(given)
+        else:
+            raise InvalidRequestError("urls is an async iterable. Use afetch_many for it.")
+        pages = Pages(run)
+        return deliver(fetch_many(pages, source, settings, total), pages, client.max_chars)
 
     stream = partial(_run, producer, client, pipeline, settings, total or 0)
     return RunPlan(stream, settings.progress, total)
@@ -57,8 +60,9 @@ def plan_crawl(
         raise ConfigError(f'A crawl needs the "local" fetcher, and {client.fetch_reason} has none.')
     start = client.guard.check(url).copy_with(fragment=None)
 
-    def producer(pages: Pages, _home: CallersLoop) -> AsyncGenerator[Outcome]:
-        return Crawler(pages, start, settings, downloader.identity).outcomes()
+    def producer(run: Resources, _home: CallersLoop) -> AsyncGenerator[Outcome]:
+        crawler = Crawler(run, start, settings, downloader.identity)
+        return deliver(crawler.outcomes(), crawler.pages, client.max_chars)
 
     return RunPlan(partial(_run, producer, client, pipeline, settings, 0), settings.progress)
 
@@ -93,7 +97,7 @@ async def _run(
         context = FetchContext(
             extractors=extractors, hosts=hosts, in_run=True, revalidates=bool(store)
         )
-        pages = Pages(pipeline(), context, store, options, summary)
-        async with aclosing(deliver(producer(pages, home), pages, client.max_chars)) as delivered:
+        run = Resources(pipeline(), context, store, options, summary)
+        async with aclosing(producer(run, home)) as delivered:
             async for outcome in delivered:
                 yield outcome

@@ -137,7 +137,7 @@ def _counting(plan: RunPlan, summary: Summary) -> Generator[Callable[[Outcome], 
         summary.add(outcome)
         summary.seconds = time.monotonic() - started
         if bar is not None:
-            bar.set_postfix_str(f"{summary.failed} failed", refresh=False)
+            bar.set_postfix_str(summary.progress(), refresh=False)
             bar.update()
         return outcome
 

@@ -3,12 +3,15 @@
 import fnmatch
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import tee
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from web_tools.net.urls import URL, origin_of, site_of
+from web_tools.net.urls import URL, origin_of, page_key, site_of
 
 ELSEWHERE = "on other sites"
+PATTERN = "left out by a pattern"
 _NO_TEXT = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"
     r"|zip|t?gz|bz2|xz|zst|7z|rar|tar|whl|jar|exe|msi|dmg|pkg|deb|rpm|apk|iso|css|woff2?|[ot]tf)\Z",
@@ -33,6 +36,26 @@ class Scope:
         folder = f"{parent}/" if is_file or not name else f"{start.path}/"
         return cls(site_of(start), folder, _compile(include), _compile(exclude))
 
+    def widened(self, start: URL, links: Iterable[URL]) -> "Scope":
+        """For a start with no page below it: the nearest folder above in which it has a link."""
+        links, again = tee(links)
+        if self.include or self.holds_other(start, links):
+            return self
+        parents, others = list(PurePosixPath(self.folder).parents), list(again)
+        # The whole site is plainly meant only by a page at its top.
+        for parent in parents[:-1] or parents:
+            wider = replace(self, folder=f"{parent}".rstrip("/") + "/")
+            if wider.holds_other(start, others):
+                return wider
+        return self
+
+    def holds_other(self, start: URL, urls: Iterable[URL]) -> bool:
+        """Whether any of `urls` is a page in the folder, other than `start`."""
+        return any(
+            self.contains(url) and not names_no_text(url) and page_key(url) != page_key(start)
+            for url in urls
+        )
+
     def may_hold(self, link: str) -> bool:
         """A quick first look, which spares parsing most of a large site's sitemaps."""
         return bool(self.include) or self.folder.rstrip("/") in unquote(link)
@@ -53,7 +76,7 @@ class Scope:
         if not self.include and not self.contains(url):
             return f"outside {self.folder}"
         if _matches(url, self.exclude) or (self.include and not _matches(url, self.include)):
-            return "left out by a pattern"
+            return PATTERN
         return "not text" if names_no_text(url) else None
 
 

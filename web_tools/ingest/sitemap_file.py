@@ -6,13 +6,18 @@ from html import unescape
 from typing import Literal
 
 from web_tools.errors import NetworkError, TooLargeError
+from web_tools.extraction.text import web_links
 from web_tools.net.body import Inflater
+from web_tools.net.urls import URL
+from web_tools.reading import link_targets
 
 MAX_BYTES = 52_428_800  # the protocol's own limit
 
 # A sitemap is one flat list, often malformed. Scanning it builds no tree and expands no entity.
 _ROOT = re.compile(r"<((?:\w{1,20}:)?)(urlset|sitemapindex|rss|feed)[\s>/]")
 _ROOT_WITHIN = 4096
+_HTML = re.compile(r"<(!doctype|html|title|body|h1|p|div)\b", re.IGNORECASE)
+_BARE_URL = re.compile(r"(?<!\S)https?://\S++(?<![.,;:)])(?=[ \t]*+\r?$)", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TEXT = r"\s*+>\s*+(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]*+)(?=<))"
 # Only with the root's own prefix: an image:loc is not a page.
@@ -53,6 +58,17 @@ def read_sitemap(body: bytes) -> Sitemap | None:
     if text.lstrip().startswith(("http://", "https://")):
         return Sitemap(list(filter(None, map(str.strip, text.splitlines()))))
     return None
+
+
+def is_llms_txt(url: URL) -> bool:
+    return url.path.endswith("/llms.txt")
+
+
+def read_llms_txt(text: str, url: str) -> Sitemap | None:
+    """The links of an `llms.txt`, which is Markdown; None for a web page in its place."""
+    if text.lstrip().startswith("<") and _HTML.search(text, 0, _ROOT_WITHIN):
+        return None
+    return Sitemap(list(web_links([*link_targets(text), *_BARE_URL.findall(text)], url)))
 
 
 def _unescape(text: str) -> str:

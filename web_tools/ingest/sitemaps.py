@@ -1,17 +1,25 @@
 """Finds a site's sitemaps and follows them. One that cannot be read whole may hide pages."""
 
+import asyncio
 import re
 from collections import deque
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 from functools import partial
 
 from web_tools._runtime.loop import compute
 from web_tools.errors import UnreadableError, WebError
 from web_tools.fetch.context import FetchContext
+from web_tools.ingest.batch import cancel_all
 from web_tools.ingest.pages import Pages
 from web_tools.ingest.robots import Robots
-from web_tools.ingest.sitemap_file import MAX_BYTES, Sitemap, read_sitemap
+from web_tools.ingest.sitemap_file import (
+    MAX_BYTES,
+    Sitemap,
+    is_llms_txt,
+    read_llms_txt,
+    read_sitemap,
+)
 from web_tools.models.outcome import Outcome, failure
 from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.net.download import Download
@@ -20,49 +28,99 @@ from web_tools.net.urls import URL, origin_of, parse_url
 # A large site has thousands of sitemaps, mostly about other parts of it.
 _MOST_DISCOVERED = 50
 _MOST_GIVEN = 5000
+_MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
 _SURELY_A_SITEMAP = re.compile(r"sitemap[^/]*\.(xml|gz|txt)\Z", re.IGNORECASE)
 _NOT_A_SITEMAP = "Something else came in place of the sitemap. Try again."
 
-Listing = AsyncGenerator[list[str] | Outcome]
-"""The pages of each sitemap in turn, and a failure for each that is not whole."""
+Listed = list[str] | Outcome
+"""The pages of one sitemap, or the failure of one that is not whole."""
+
+
+class Listing:
+    """Some sitemaps in turn. The next is read while the crawl works through the one before."""
+
+    def __init__(self, sitemaps: AsyncGenerator[Listed]) -> None:
+        self._sitemaps = sitemaps
+        self._next = asyncio.ensure_future(anext(sitemaps, None))
+
+    async def peek(self) -> list[str]:
+        """The pages that `take` will give."""
+        return listed if isinstance(listed := await self._next, list) else []
+
+    async def take(self) -> Listed | None:
+        """None at the end."""
+        if (listed := await self._next) is not None:
+            self._next = asyncio.ensure_future(anext(self._sitemaps, None))
+        return listed
+
+    async def aclose(self) -> None:
+        await cancel_all(self._next)
+        await self._sitemaps.aclose()
 
 
 class Sitemaps:
-    """The sitemaps of one crawl, each read once."""
+    """The sitemaps of one crawl, each read once. An `llms.txt` is one too.
 
-    def __init__(self, pages: Pages, context: FetchContext) -> None:
+    Attributes:
+        has_start: Whether the crawl starts from one.
+    """
+
+    def __init__(self, pages: Pages, context: FetchContext, robots: Robots) -> None:
+        self.has_start = False
         self._download = partial(pages.pipeline.download, context=context, max_bytes=MAX_BYTES)
+        self._pages = pages
         self._summary = pages.summary
-        self._placeholders = pages.placeholders
+        self._robots = robots
         self._waiting: deque[tuple[str, URL]] = deque()
         self._guesses: set[str] = set()
         self._seen: set[str] = set()
+        self._listings = AsyncExitStack()
 
     async def starting_at(self, url: URL) -> Listing | None:
         """What the sitemap at `url` lists; None if something else is there."""
-        sitemap = await self._read(await self._download(url))
-        if not sitemap and _SURELY_A_SITEMAP.search(url.path):
+        if not (_MAY_BE_SITEMAP.search(url.path) or is_llms_txt(url)):
+            return None
+        sitemap = await self._read(url, await self._download(url))
+        if not sitemap and (_SURELY_A_SITEMAP.search(url.path) or is_llms_txt(url)):
             raise UnreadableError(_NOT_A_SITEMAP)
         # A feed has text of its own, and is a page unless it is named as a sitemap.
         if not sitemap or (sitemap.kind == "feed" and "sitemap" not in url.path.lower()):
             return None
         self._seen.add(str(url))
-        return self._list(_MOST_GIVEN, (url, sitemap))
+        self.has_start = True
+        return self._begin(self._list(_MOST_GIVEN, (url, sitemap)))
 
-    async def discover(self, page: URL, folder: str, robots: Robots) -> Listing:
+    def discover(self, page: URL, folders: set[str]) -> Listing:
         """What is listed by those that robots.txt names, or by those in the usual places."""
-        origin = URL(origin_of(page))
-        declared = await self._declared(origin, robots)
-        folders = {folder} - {"/"} if declared else {"/", folder}
+        return self._begin(self._discover(URL(origin_of(page)), folders))
+
+    def linked(self, url: URL) -> Listing:
+        """What is listed by one that a page links to. The link may be dead."""
+        self._guesses.add(str(url))
+        self._enqueue([str(url)], url)
+        return self._begin(self._list(1))
+
+    async def aclose(self) -> None:
+        await self._listings.aclose()
+
+    def _begin(self, sitemaps: AsyncGenerator[Listed]) -> Listing:
+        self._listings.push_async_callback((listing := Listing(sitemaps)).aclose)
+        return listing
+
+    async def _discover(self, origin: URL, folders: set[str]) -> AsyncGenerator[Listed]:
+        declared = await self._declared(origin)
+        folders = folders - {"/"} if declared else folders | {"/"}
         guesses = [str(origin.copy_with(path=f"{each}sitemap.xml")) for each in sorted(folders)]
         self._guesses = set(guesses).difference(declared)
         self._enqueue([*guesses, *declared], origin)
-        return self._list(_MOST_DISCOVERED)
+        async with aclosing(self._list(_MOST_DISCOVERED)) as sitemaps:
+            async for listed in sitemaps:
+                yield listed
 
-    async def _declared(self, origin: URL, robots: Robots) -> list[str]:
+    async def _declared(self, origin: URL) -> list[str]:
         address, rules, reply = origin.join("/robots.txt"), None, None
         with suppress(WebError):
-            rules, reply = await robots.read(origin)
+            rules, reply = await self._robots.read(origin)
         is_text = reply and reply.ok and not reply.body.lstrip().startswith(b"<")
         if not (is_text or (reply and await self._is_absent(address, reply))):
             self._summary.doubts[str(address)] = (
@@ -76,7 +134,9 @@ class Sitemaps:
                 self._seen.add(location)
                 self._waiting.append((location, base))
 
-    async def _list(self, most: int, first: tuple[URL, Sitemap] | None = None) -> Listing:
+    async def _list(
+        self, most: int, first: tuple[URL, Sitemap] | None = None
+    ) -> AsyncGenerator[Listed]:
         for _ in range(most):
             if not (first or self._waiting):
                 return
@@ -103,20 +163,22 @@ class Sitemaps:
     async def _require(self, url: URL, is_guess: bool) -> Sitemap | None:
         """The sitemap at `url`. Only where its address was a guess may there be none."""
         reply = await self._download(url)
-        sitemap = await self._read(reply) if reply.ok or not is_guess else None
+        sitemap = await self._read(url, reply) if reply.ok or not is_guess else None
         if sitemap or (is_guess and await self._is_absent(url, reply)):
             return sitemap
         _require_ok(reply)
         raise UnreadableError(f"{_NOT_A_SITEMAP} To do without, set sitemaps=False.")
 
-    async def _read(self, reply: Download) -> Sitemap | None:
+    async def _read(self, url: URL, reply: Download) -> Sitemap | None:
         _require_ok(reply)
+        if is_llms_txt(url):
+            return await compute(partial(read_llms_txt, reply.text, reply.url))
         return await compute(partial(read_sitemap, reply.body))
 
     async def _is_absent(self, url: URL, reply: Download) -> bool:
         """Whether `reply` is how this site says "no such file"."""
         if reply.ok:
-            return bool(reply.body) and await self._placeholders.is_missing(url)
+            return bool(reply.body) and await self._pages.is_missing(url, reply)
         # A storage bucket that may not be listed says 403 for what it does not have.
         from_bucket = reply.status == 403 and b"<Code>AccessDenied</Code>" in reply.body
         return from_bucket or reply.status in GONE_STATUSES

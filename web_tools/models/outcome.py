@@ -34,6 +34,7 @@ _PAGE_FIELDS = (
 )
 _FAILURES_SHOWN = 10
 _DOUBTS_SHOWN = 3
+_RECENT_SKIPS = 100
 _SEARCH_FORM = re.compile(r"/search(\.html?|/)?\Z")
 _LINE_CHARS = 300
 _FILE_NAME = re.compile(r"\.(?!s?html?|php|aspx?|jsp|pdf|md|txt)[a-z]\w{0,7}\Z", re.IGNORECASE)
@@ -77,6 +78,7 @@ class Summary(Displayed):
         unchanged: How many of those are the same as when they were last given.
         failures: The outcome of each URL that failed.
         skipped: How many URLs a crawl passed over, by reason.
+        skipped_pages: The reason for each that was within the crawl, or that it fetched.
         limit: What kept a crawl from pages that it knew of: `max_pages`, `max_depth` or
             `sitemaps`. None if nothing did.
         doubts: The URLs, failed or not, that may stand for pages that this run did not give;
@@ -88,6 +90,7 @@ class Summary(Displayed):
     unchanged: int = 0
     failures: list[Outcome] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
+    skipped_pages: dict[str, str] = field(default_factory=dict)
     limit: str | None = None
     doubts: dict[str, str] = field(default_factory=dict)
     finished: bool = False
@@ -116,6 +119,19 @@ class Summary(Displayed):
         else:
             self.pages += 1
             self.unchanged += outcome.unchanged
+
+    def skip(self, url: str, reason: str) -> None:
+        """Count a URL that is passed over, and keep its reason."""
+        self.skipped[reason] += 1
+        self.skipped_pages[url] = reason
+
+    def progress(self) -> str:
+        """What a progress bar says after its count."""
+        # Pages before links, since a narrow terminal cuts the line's end.
+        first = dict.fromkeys(islice(reversed(self.skipped_pages.values()), _RECENT_SKIPS))
+        reasons = sorted(self.skipped, key=lambda why: (why not in first, -self.skipped[why]))
+        skipped = ", ".join(f"{self.skipped[why]:,} {why}" for why in reasons)
+        return f"{self.failed:,} failed" + f"; skipped {skipped}" * bool(skipped)
 
     def headlines(self) -> list[str]:
         """The counts, then any limit that was reached and what was skipped."""

@@ -19,6 +19,13 @@ Redirect = Literal["permanent", "refresh", "temporary"]  # from the most lasting
 GONE_STATUSES = (404, 410)
 
 
+def says_noindex(directives: str | None) -> bool:
+    """Whether a robots tag or header has that for all crawlers, unlike `googlebot: noindex`."""
+    return any(
+        word.strip() in ("noindex", "none") for word in (directives or "").lower().split(",")
+    )
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Page(Displayed):
     """A page as Markdown, with what is known about it. What is not known is None.
@@ -31,6 +38,7 @@ class Page(Displayed):
         status: The HTTP status. None from `extract`, or where a remote fetcher reports none.
         content_type: The media type that the body was read as, such as `text/html`.
         canonical_url: The address that the page names as its own.
+        noindex: Whether the page asks to be left out of indexes.
         next_url: Where the page goes on, if it is one of several.
         notes: Why this may be less than the page, as a sentence for each code: `paywalled`,
             `continues`, `framed`, `embedded`, `select_unmatched`, `drop_unmatched` or
@@ -54,6 +62,7 @@ class Page(Displayed):
     description: str | None = None
     content_type: str | None = None
     canonical_url: str | None = None
+    noindex: bool = False
     next_url: str | None = None
     notes: dict[str, str] = field(default_factory=dict, hash=False)
     anchors: dict[str, int] = field(default_factory=dict, hash=False)

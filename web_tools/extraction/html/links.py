@@ -36,8 +36,9 @@ class Addresses:
         return next(filter(None, map(self.resolve, candidates)), None)
 
     def outlinks(self, document: Document) -> tuple[str, ...]:
-        """Every http(s) address that the page links to, once each, without fragments."""
-        return self._links.web_links(link.attr("href") or "" for link in document.select("a, area"))
+        """Every http(s) address that the page links to or frames, once, without fragments."""
+        links = document.select("a, area, frame, iframe")
+        return self._links.web_links(each.attr("href") or each.attr("src") or "" for each in links)
 
 
 def _first_of_sets(element: Element, names: tuple[str, ...]) -> list[str]:

@@ -134,6 +134,11 @@ class PageMetadata:
         url = addresses.resolve(self._tags.get("canonical") or self._tags.get("og:url") or "")
         return url if url and url.startswith(("http://", "https://")) else None
 
+    @property
+    def robots(self) -> str:
+        """What the page asks of crawlers."""
+        return self._tag("robots")
+
     def title(self, body: Element) -> str | None:
         """The page's own headline or title, without the name of its site."""
         headlines = map(_tidy, self._ld("headline"))

@@ -27,7 +27,7 @@ from web_tools.extraction.html.write.markdown import to_markdown
 from web_tools.extraction.markup import parse_markup
 from web_tools.models.links import pack_links
 from web_tools.models.options import ExtractOptions, Refresh
-from web_tools.models.page import Page
+from web_tools.models.page import Page, says_noindex
 
 # Past 255 levels, lxml drops the rest of the page without a word.
 _DEEPEST_FOR_LXML = 250
@@ -62,6 +62,7 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
         description=metadata.description or None,
         content_type="text/html",
         canonical_url=metadata.canonical_url(addresses),
+        noindex=says_noindex(metadata.robots),
         next_url=draft.next_url,
         notes=source.selection.notes | draft.notes,
         outlinks=source.outlinks,

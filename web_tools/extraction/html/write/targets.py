@@ -47,7 +47,7 @@ class Targets:
         at = 0
         for element in whole.select(_TARGETS):
             holder = element if len(element) else element.parent or element
-            word = next(holder.stripped_strings, "-").split(None, 1)[0]
+            word = (next(holder.stripped_strings, "").split(None, 1) or ["-"])[0]
             at = max(at, text.find(word, at, at + _ROW_REACH))
             self._note([element], offset + text.rfind("\n", max(at - _ROW_REACH, 0), at) + 1)
 
