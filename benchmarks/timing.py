@@ -13,13 +13,13 @@ def cpu_seconds():
     return time.process_time() + sum(sum(worker.cpu_times()[:2]) for worker in workers)
 
 
-async def side_by_side(ways, rounds):
-    """The median wall-clock milliseconds of each of `ways`, sync or async, after one warm-up."""
+async def side_by_side(ways, rounds, clock=time.perf_counter):
+    """The median milliseconds of each of `ways`, sync or async, after one warm-up."""
     took = {name: [] for name in ways}
     for _ in range(rounds + 1):
         for name, way in ways.items():
-            started = time.perf_counter()
+            started = clock()
             if inspect.isawaitable(result := way()):
                 await result
-            took[name].append(time.perf_counter() - started)
+            took[name].append(clock() - started)
     return {name: statistics.median(times[1:]) * 1000 for name, times in took.items()}

@@ -66,3 +66,8 @@ def web():
 @pytest.fixture
 def short_pauses(monkeypatch):
     monkeypatch.setattr("web_tools.fetch.hosts._FIRST_PAUSE", 0.001)
+
+
+@pytest.fixture
+def quick_progress(monkeypatch):
+    monkeypatch.setattr("web_tools._runtime.progress._SECONDS_BETWEEN_REPORTS", 0.02)

@@ -12,6 +12,7 @@ import llama_index_web_tools
 import mcp_web_tools
 import web_tools
 import web_tools.providers
+import web_tools.testing
 import web_tools.tools
 from tests.rig.server import Response
 from tests.rig.site import markdown
@@ -20,7 +21,7 @@ from web_tools import WebClient
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PUBLIC = [web_tools, web_tools.providers, web_tools.tools]
+PUBLIC = [web_tools, web_tools.providers, web_tools.testing, web_tools.tools]
 PUBLIC += [langchain_web_tools, llama_index_web_tools, mcp_web_tools]
 
 
@@ -51,11 +52,12 @@ def test_the_samples_run(page, monkeypatch, tmp_path, capsys):
         # Each client that a sample makes gets this network in place of the real one.
         real = WebClient.__init__
         monkeypatch.setattr(
-            WebClient, "__init__", lambda web, **kw: real(web, network=internet, **kw)
+            WebClient, "__init__", lambda web, **kw: real(web, **{"network": internet} | kw)
         )
         names = {"__name__": "sample"}
         for sample in samples(page, "python"):
-            exec(compile(sample, page, "exec"), names)
+            if not re.match("from (agents|pydantic_ai) ", sample):  # these have tests of their own
+                exec(compile(sample, page, "exec"), names)
     assert "Error:" not in capsys.readouterr().out.replace("Error: web_fetch failed (refused)", "")
 
 

@@ -6,15 +6,24 @@ from web_tools.client import client_or_default
 from web_tools.ingest.records import Loading, LoadOptions, Record
 from web_tools.ingest.run import Urls
 from web_tools.search.read import Filters, check_retrieval
+from web_tools.tools.known_urls import KNOWN_URLS, SOLE_CONVERSATION, checked_urls
+from web_tools.tools.result import MCP_DATA, field_of
+from web_tools.tools.runs import client_for_run
 
 __all__ = [
+    "KNOWN_URLS",
+    "MCP_DATA",
+    "SOLE_CONVERSATION",
     "Filters",
     "LoadOptions",
     "Loading",
     "Record",
     "Urls",
     "check_retrieval",
+    "checked_urls",
+    "client_for_run",
     "client_or_default",
+    "field_of",
     "needs_extra",
     "reject_unknown",
 ]

@@ -3,7 +3,8 @@
 A cell is median wall-clock milliseconds. In brackets is its share of what it is allowed: 1.2 times
 the client beneath it, plus what the framework takes to hand over a ready answer. The command is
 set against a new Python process that makes the same call. Pages come from the `news` set, which
-nothing was trained on. Needs the packages in benchmarks/requirements.txt.
+nothing was trained on. `overheads` is a table of its own: what tenants, run options and tracing add
+to a search. Needs the packages in benchmarks/requirements.txt.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import io
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from functools import partial
@@ -24,9 +26,16 @@ import trafilatura
 from langchain_core.documents import Document
 from langchain_core.tools import StructuredTool
 from langchain_text_splitters import MarkdownTextSplitter
+from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.core.llms.mock import MockFunctionCallingLLM
 from llama_index.core.schema import Document as LlamaDocument
 from llama_index.core.tools import FunctionTool
+from llama_index.core.workflow import Context
 from mcp.server.lowlevel import Server
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from benchmarks import datasets
 from benchmarks.loopback import LOOPBACK, search_reply, serving
@@ -38,7 +47,7 @@ from mcp_web_tools import create_server
 from tests.rig.server import Response
 from web_tools import WebClient, extract
 from web_tools.providers import SearXNG
-from web_tools.tools import WebTools
+from web_tools.tools import RunOptions, WebTools
 
 SIZES = {"small": 1, "usual": 10, "10x": 100}
 COLUMNS = ["sync", "async", "LangChain", "LlamaIndex", "MCP", "command", "peer"]
@@ -249,6 +258,56 @@ class Bench:
         }
 
 
+async def overheads(base):
+    """Each way of searching beside the same search without it, in CPU time."""
+    web = WebClient(search=SearXNG(base_url=f"{base}/10"), cache_seconds=0)
+    options = {"block_domains": ["a.test"], "api_keys": {"searxng": "key"}, "max_paid_calls": 9}
+    tools, known = WebTools(web), WebTools(web, known_urls=[])
+    langchain, spec = WebToolkit(web).get_tools()[0], WebToolSpec(web)
+    plain, ctx = (Context(FunctionAgent(llm=MockFunctionCallingLLM())) for _ in range(2))
+    await ctx.store.set("web_tools", RunOptions(**options))
+    sdk = TracerProvider()
+    sdk.add_span_processor(SimpleSpanProcessor(InMemorySpanExporter()))
+    untraced = trace.get_tracer_provider
+
+    async def traced():
+        trace.get_tracer_provider = lambda: sdk  # the real setter works only once
+        await web.asearch(QUERY)
+        trace.get_tracer_provider = untraced
+
+    async def nothing():
+        pass
+
+    async def derive():
+        web.with_options(**options)
+
+    pairs = {
+        "`with_options` alone": (nothing, derive),
+        "A new tenant for each search": (
+            lambda: web.asearch(QUERY),
+            lambda: web.with_options(**options).asearch(QUERY),
+        ),
+        "A new run for each tool call": (
+            lambda: tools.search.acall(QUERY),
+            lambda: tools.for_run(options).search.acall(QUERY),
+        ),
+        "Run options, LangChain": (
+            lambda: langchain.ainvoke(QUERY),
+            lambda: langchain.ainvoke(QUERY, {"configurable": {"web_tools": options}}),
+        ),
+        "Run options, LlamaIndex": (
+            lambda: spec.aweb_search(QUERY, ctx=plain),
+            lambda: spec.aweb_search(QUERY, ctx=ctx),
+        ),
+        "`known_urls`": (lambda: tools.search.acall(QUERY), lambda: known.search.acall(QUERY)),
+        "Tracing, with the SDK": (lambda: web.asearch(QUERY), traced),
+    }
+    print("| CPU ms | Without | With |\n| --- | --- | --- |")
+    for name, ways in pairs.items():
+        took = await side_by_side(dict(enumerate(ways)), 300, time.process_time)
+        print(f"| {name} | {took[0]:.2f} | {took[1]:.2f} |", flush=True)
+
+
 async def drain(outcomes):
     return [outcome async for outcome in outcomes]
 
@@ -284,12 +343,16 @@ async def measure(base, features):
 
 def main():
     features = ["search", "fetch", "extract", "pdf", "focus", "chunks", "batch", "crawl", "store"]
+    features.append("overheads")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=features, default=features)
     arguments = parser.parse_args()
     with serving(routes(datasets.load(arguments.data, "news"))) as base:
-        asyncio.run(measure(base, arguments.only))
+        if rows := [feature for feature in arguments.only if feature != "overheads"]:
+            asyncio.run(measure(base, rows))
+        if "overheads" in arguments.only:
+            asyncio.run(overheads(base))
 
 
 if __name__ == "__main__":

@@ -4,8 +4,10 @@ from typing import Any
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableConfig
 from pydantic import ConfigDict, Field, field_validator
 
+from langchain_web_tools.runs import Run
 from web_tools import SourcedPassage, WebClient
 from web_tools.adapters import check_retrieval, client_or_default
 from web_tools.reading import Reranker
@@ -38,11 +40,26 @@ class WebSearchRetriever(BaseRetriever):
     def model_post_init(self, _context: object) -> None:
         check_retrieval(self.k, self.read, self.reranker, self.filters)
 
+    def invoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        """The best passages, under the run's options if `config` or the graph has any."""
+        return super().invoke(input, config, client=Run(config).client(self.client), **kwargs)
+
+    async def ainvoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        """`invoke`, for async code."""
+        client = Run(config).client(self.client)
+        return await super().ainvoke(input, config, client=client, **kwargs)
+
     def _get_relevant_documents(self, query: str, **overrides: Any) -> list[Document]:
-        return _documents(self.client.retrieve(query, **self._options(overrides)))
+        client = overrides.pop("client", self.client)
+        return _documents(client.retrieve(query, **self._options(overrides)))
 
     async def _aget_relevant_documents(self, query: str, **overrides: Any) -> list[Document]:
-        return _documents(await self.client.aretrieve(query, **self._options(overrides)))
+        client = overrides.pop("client", self.client)
+        return _documents(await client.aretrieve(query, **self._options(overrides)))
 
     def _options(self, overrides: dict[str, Any]) -> dict[str, Any]:
         overrides.pop("verbose", None)  # LangChain's own

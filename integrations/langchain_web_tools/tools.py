@@ -1,53 +1,72 @@
 """`web_search` and `web_fetch` as LangChain tools."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, Unpack
 
+from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, BaseToolkit, ToolException
 from pydantic import ConfigDict, Field
 
+from langchain_web_tools.runs import Run
 from web_tools import WebClient
 from web_tools.adapters import reject_unknown
 from web_tools.tools import Tool, ToolOptions, ToolResult, WebTools
 
 
 class _WebTool(BaseTool):
-    tool: Tool = Field(exclude=True, repr=False)
+    web_tools: WebTools = Field(exclude=True, repr=False)
     response_format: Literal["content", "content_and_artifact"] = "content_and_artifact"
+    _tool_name: str
 
     def __init__(
         self, name: str, client: WebClient | WebTools | None, keywords: dict[str, Any]
     ) -> None:
-        tool = keywords.pop("tool", None)  # `configurable_fields` rebuilds a tool from its fields
-        own = frozenset() if tool or isinstance(client, WebTools) else ToolOptions.__optional_keys__
+        client = keywords.pop("web_tools", client)  # `configurable_fields` rebuilds from fields
+        own = frozenset() if isinstance(client, WebTools) else ToolOptions.__optional_keys__
         # BaseTool would accept a misspelt keyword in silence.
         reject_unknown(f"{type(self).__name__} setting", keywords, [*own, *BaseTool.model_fields])
         options = {option: keywords.pop(option) for option in own.intersection(keywords)}
-        if tool is None:
-            tool = (client if isinstance(client, WebTools) else WebTools(client, **options))[name]
+        web_tools = client if isinstance(client, WebTools) else WebTools(client, **options)
+        tool = web_tools[name]
         defaults = {
             "name": tool.name,
             "description": tool.description,
             "args_schema": tool.arguments,
             "handle_tool_error": True,  # without it, a failure ends the agent's run
         }
-        super().__init__(tool=tool, **defaults | keywords)
+        super().__init__(web_tools=web_tools, **defaults | keywords)
+        self._tool_name = name  # `name` is the user's to change
 
-    def _parse_input(self, tool_input: Any, tool_call_id: str | None) -> Any:
+    def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> Any:
         # The tool validates, so that bad arguments fail as a message like anything else.
-        return tool_input
+        values, named = ((), tool_input) if isinstance(tool_input, dict) else ((tool_input,), {})
+        return (values, named, tool_call_id), {}
 
-    def _run(self, /, *values: Any, **named: Any) -> tuple[str, dict[str, Any]]:
-        return _content_and_artifact(self.tool.call(*values, **named))
+    def _run(self, values: Sequence[Any], named: dict[str, Any], call_id: str | None) -> Any:
+        return self._output(self._tool_for_run().call(*values, **named), call_id)
 
-    async def _arun(self, /, *values: Any, **named: Any) -> tuple[str, dict[str, Any]]:
-        return _content_and_artifact(await self.tool.acall(*values, **named))
+    async def _arun(self, values: Sequence[Any], named: dict[str, Any], call_id: str | None) -> Any:
+        return self._output(await self._tool_for_run().acall(*values, **named), call_id)
 
+    def _tool_for_run(self) -> Tool:
+        return Run().tools(self.web_tools)[self._tool_name]
 
-def _content_and_artifact(result: ToolResult) -> tuple[str, dict[str, Any]]:
-    if result.is_error:
-        raise ToolException(result.text)
-    return result.text, result.data
+    def _output(self, result: ToolResult, call_id: str | None) -> tuple[Any, dict[str, Any]]:
+        if not result.is_error:
+            return result.text, result.data
+        error, handle = ToolException(result.text), self.handle_tool_error
+        if not (handle and call_id):
+            raise error
+        # LangChain's own message for a handled error has no artifact.
+        content: Any = handle(error) if callable(handle) else handle
+        message = ToolMessage(
+            result.text if content is True else content,
+            artifact=result.data,
+            status="error",
+            name=self.name,
+            tool_call_id=call_id,
+        )
+        return message, result.data
 
 
 class WebSearchTool(_WebTool):
@@ -75,7 +94,8 @@ class WebFetchTool(_WebTool):
 class WebToolkit(BaseToolkit):
     """Both tools over one client: `create_agent(model, WebToolkit().get_tools())`.
 
-    It takes a `client` and the options of `web_tools.tools.WebTools`.
+    It takes a `client` and the options of `web_tools.tools.WebTools`. A run's `RunOptions` go
+    under `web_tools`, in the runtime context or in `configurable`.
     """
 
     model_config = ConfigDict(arbitrary_types_allowed=True)

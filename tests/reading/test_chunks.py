@@ -72,7 +72,9 @@ def test_terms_that_share_a_definition_are_one_step_of_the_path():
 
 
 def test_a_note_does_not_end_its_section():
-    page = f"### Memory\n\n**`a`**\n\nOne.\n\n### Note\n\n{SENTENCE * 8}\n\n**`b`**\n\n{SENTENCE * 8}"
+    page = (
+        f"### Memory\n\n**`a`**\n\nOne.\n\n### Note\n\n{SENTENCE * 8}\n\n**`b`**\n\n{SENTENCE * 8}"
+    )
     assert paths(page) == [("Memory", "a"), ("Memory", "b")]
 
 

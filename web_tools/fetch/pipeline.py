@@ -10,7 +10,7 @@ from functools import partial
 
 from web_tools._runtime import progress, tracing
 from web_tools._runtime.loop import compute
-from web_tools.errors import BlockedError, NeedsJavaScriptError, PageError
+from web_tools.errors import BlockedError, NeedsJavaScriptError, PageError, RefusedError
 from web_tools.extraction import Refresh
 from web_tools.extraction.extractors import Extractors
 from web_tools.fetch.context import FetchContext
@@ -25,10 +25,10 @@ from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import join
 from web_tools.net.secrets import hide, hide_in_fields, url_for_logs
-from web_tools.net.urls import URL, as_url, host_of
+from web_tools.net.urls import URL, as_url, host_of, parse_url
 from web_tools.providers import Fetcher
 from web_tools.routing.cache import Cache, Kept, SingleFlight, TenantCache, page_size
-from web_tools.routing.report import as_reused, span_attributes
+from web_tools.routing.report import as_reused, log_refusal, span_attributes
 from web_tools.routing.turn import Member, Turn
 
 _CACHED_CHARS = 10_000_000
@@ -72,7 +72,11 @@ class Pipeline:
     ) -> Entry:
         """The page from the first fetcher that can read it; `known`, if the site vouches for it."""
         with tracing.span("web_tools.fetch") as span:
-            url = self.guard.check(request.url)
+            try:
+                url = self.guard.check(request.url)
+            except RefusedError as error:
+                log_refusal(parse_url(request.url), error)
+                raise
             span.set(lambda: {"url.full": url_for_logs(url)})
             entry = await self._fetch_entry(url, request, context, known)
             span.set(partial(span_attributes, entry.page))

@@ -22,7 +22,7 @@ _CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|sess|sid|jwt|sig|cred
 # One that names its scheme, or is longer than an ID and no URL.
 _CREDENTIAL_VALUE = re.compile(r"(bearer|basic|token) \S+|(?!.*://)\S{40,}", re.IGNORECASE)
 _SECRET_PARAMETER = re.compile(rf"{_CREDENTIAL_NAME.pattern}|code|otp|pin|pwd|ticket", re.I)
-_PARAMETER = re.compile(r"(?<=[?&;])([^=&;]*=)?([^&;]*)")
+_PARAMETER = re.compile(r"(?<=[?&;])([^=?&;]*=)?([^?&;]*)")
 
 
 def fingerprint(*secrets: str | None) -> str:

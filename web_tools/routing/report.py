@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from web_tools._runtime.tracing import Attributes
-from web_tools.errors import AllFailedError, PaidLimitError, WebError
+from web_tools.errors import AllFailedError, PaidLimitError, RefusedError, WebError
 from web_tools.models.page import Page
 from web_tools.models.results import SearchResults
 from web_tools.models.trail import Attempt
@@ -26,15 +26,19 @@ def finish_trail(
     trail = tuple(sorted(attempts, key=lambda attempt: attempt.position))
     for attempt in trail:
         if log.isEnabledFor(level := logging.WARNING if attempt.failed else logging.INFO):
-            fields = {
-                "job": job,
-                "url": url_for_logs(page) if page else attempt.endpoint,
-                "provider": attempt.provider,
-                "outcome": attempt.outcome,
-                "seconds": attempt.seconds,
-            }
+            url = url_for_logs(page) if page else attempt.endpoint
+            fields = _fields(job, url, attempt.provider, attempt.outcome, attempt.seconds)
             log.log(level, "%s: %s", job, attempt, extra=fields)
     return trail
+
+
+def log_refusal(url: URL, error: RefusedError) -> None:
+    """For a fetch that ends before its first attempt."""
+    log.warning("fetch: %s", error, extra=_fields("fetch", url_for_logs(url), None, error.code, 0))
+
+
+def _fields(*values: object) -> dict[str, object]:
+    return dict(zip(("job", "url", "provider", "outcome", "seconds"), values, strict=True))
 
 
 def as_reused(job: str, answer: T, how: str) -> T:

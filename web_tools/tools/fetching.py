@@ -15,7 +15,7 @@ from web_tools.reading import Reranker
 from web_tools.tools.arguments import FetchArguments
 from web_tools.tools.copies import Copies, Copy
 from web_tools.tools.page_text import PageText, Shown
-from web_tools.tools.tool import ToolResult
+from web_tools.tools.result import ToolResult
 from web_tools.tools.views import dropped_view, full_view, links_view
 
 _CHANGED = "The page was fetched again and has changed, so earlier offsets may be wrong."
@@ -85,10 +85,9 @@ class PageReader:
         return await compute(result, calls_user=bool(query and self.reranker))
 
     async def _copy_of(self, url: str, *, anew: bool) -> tuple[Copy, bool]:
-        if not anew and (copy := self.copies.get(url)):
+        if not anew and (copy := await self.copies.get(self.client, url)):
             return copy, False
-        copy = Copy(await self.client.afetch(without_anchor(url), fresh=anew, html=True))
-        return copy, self.copies.keep(url, copy)
+        return await self.copies.download(self.client, without_anchor(url), fresh=anew)
 
     async def _view(self, copy: Copy, view: str, notes: list[str]) -> Page:
         if view == "main":

@@ -6,9 +6,9 @@ from web_tools._common.plain import as_dict
 from web_tools.client import WebClient
 from web_tools.models.results import SearchResults
 from web_tools.tools.arguments import MOST_RESULTS, ReadingSearchArguments, SearchArguments
+from web_tools.tools.result import ToolResult
 from web_tools.tools.search_text import search_text
 from web_tools.tools.settings import ToolSettings
-from web_tools.tools.tool import ToolResult
 
 _PASSAGES_SHARE = 0.6
 _PASSAGE_CHARS = 2000

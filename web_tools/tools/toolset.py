@@ -1,18 +1,22 @@
 """`web_search` and `web_fetch` over one client."""
 
-from collections.abc import Iterator
-from typing import Unpack
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Self, Unpack
 
 from web_tools.client import WebClient, client_or_default
 from web_tools.errors import ConfigError
-from web_tools.reading import link_targets
 from web_tools.tools.arguments import FetchArguments, ReadingSearchArguments, SearchArguments
 from web_tools.tools.copies import Copies
 from web_tools.tools.fetching import PageReader
-from web_tools.tools.known_urls import KnownURLs, by_key
+from web_tools.tools.known_urls import KnownURLs
+from web_tools.tools.result import ToolResult
+from web_tools.tools.run_options import RunOptions
+from web_tools.tools.runs import client_for_run
 from web_tools.tools.searching import search
 from web_tools.tools.settings import ToolOptions, ToolSettings
-from web_tools.tools.tool import Tool, ToolResult
+from web_tools.tools.tool import Progress, Tool
 
 _SEARCH = "Search the web. Cite results by URL."
 _FETCH = (
@@ -73,8 +77,37 @@ class WebTools:
             raise ConfigError(f"This client has no {name!r} tool. It has: {', '.join(tools)}.")
         return tools[name]
 
+    def for_run(
+        self,
+        *options: RunOptions | Mapping[str, Any] | None,
+        history: Iterable[object] = (),
+        on_progress: Callable[[Progress], object] | None = None,
+        run: object = None,
+        conversation: object = None,
+    ) -> Self:
+        """These tools for one run of an agent, with `known_urls` of its own.
+
+        Args:
+            options: What this run narrows. Where there are several, all hold.
+            history: The conversation's earlier results or their `data`, for `known_urls`.
+            on_progress: Called on another thread, for each second of a slow call.
+            run: For an adapter that calls this at every tool call: a name or an object that
+                stands for the run. Its calls count against one `max_paid_calls`.
+            conversation: The same for the conversation, whose `known_urls` stay in memory.
+        """
+        given = [RunOptions.of(each) for each in options if each is not None]
+        tools = copy.copy(self)
+        tools.client = client_for_run(self.client, given, run)
+        if self._settings.language and any(each.language for each in given):
+            tools._settings = replace(self._settings, language=None)  # the run's client has it
+        tools._known = self._known and self._known.of(conversation, history)
+        on_progress = on_progress or self.search.on_progress
+        tools.search = replace(self.search, run=tools._search, on_progress=on_progress)
+        tools.fetch = replace(self.fetch, run=tools._fetch, on_progress=on_progress)
+        return tools
+
     def allow(self, *urls: str) -> None:
-        """Add to `known_urls`, such as the URLs in a user's message."""
+        """Add to `known_urls`: for every conversation, or only for one on `for_run`'s tools."""
         if self._known is None:
             raise ConfigError("Any URL can be fetched already. Pass known_urls=[] to limit them.")
         self._known.supply(urls)
@@ -82,15 +115,13 @@ class WebTools:
     async def _search(self, arguments: SearchArguments, max_chars: int) -> ToolResult:
         result = await search(self.client, self._settings, arguments, max_chars)
         if self._known:
-            self._known.remember(by_key(row["url"] for row in result.data["results"]))
+            await self._known.remember(result)
         return result
 
     async def _fetch(self, arguments: FetchArguments, max_chars: int) -> ToolResult:
-        url = self._known.resolve(arguments.url) if self._known else arguments.url
+        url = await self._known.resolve(arguments.url) if self._known else arguments.url
         reader = PageReader(self.client, self._copies, self._settings.reranker)
         result = await reader.read(url, arguments, max_chars)
         if self._known:
-            shown = "\n\n".join(passage["text"] for passage in result.data["passages"])
-            urls = [result.data["url"], result.data["next_url"], *link_targets(shown)]
-            self._known.remember(by_key(filter(None, urls)))
+            await self._known.remember(result)
         return result

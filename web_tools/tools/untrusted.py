@@ -7,6 +7,7 @@ from web_tools._common.text import visible
 
 _TAG = "untrusted-web-content"
 _LOOKALIKE = re.compile(r"<(?=\W{0,8}untrusted.{0,3}web.{0,3}content)", re.IGNORECASE | re.DOTALL)
+_MARKED = re.compile(rf"^<{_TAG} (\w+)>\n(.*?)\n</{_TAG} \1>", re.DOTALL | re.MULTILINE)
 
 
 def defuse(text: str) -> str:
@@ -19,6 +20,11 @@ def mark(text: str) -> str:
     body = defuse(text)
     digest = hashlib.blake2s(body.encode(), digest_size=6).hexdigest()
     return f"<{_TAG} {digest}>\n{body}\n</{_TAG} {digest}>"
+
+
+def marked_parts(text: str) -> list[str]:
+    """The web content in a tool's `text`."""
+    return [body for _digest, body in _MARKED.findall(text)]
 
 
 MARK_CHARS = len(mark(""))
