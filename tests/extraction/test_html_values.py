@@ -21,6 +21,10 @@ PRICES = {
     "<span>199</span><sup>90</sup> kr": "199.90 kr",
     "<span>49 €</span><span>39 €</span><span>inkl. MwSt.</span>": "49 € 39 € inkl. MwSt.",
     "<span>24€</span><span>99</span>": "24€99",
+    "<span>$20</span><span>12</span> left": "$20 12 left",
+    "<div class=price>$20<span class=stock>12</span></div>": "$20 12",
+    "<b>$24</b><span class='align-top text-sm'>99</span> each": "**$24**.99 each",
+    "<span class=promo-price>24 <sup class=promo-price__fraction>99</sup></span>": "24.99",
     "<span>$20</span><span>-25%</span>": "$20 -25%",
     "<div class=price>24<sup>99</sup></div>": "24.99",
     "10<sup>12</sup> bytes cost $9<sup><a href=#n>12</a></sup>": "10^12 bytes cost $9[12]",
@@ -34,8 +38,20 @@ STRUCK = {
     "<span class=regular-price>£9</span> <span class=sale-price>£7</span>": "~~£9~~ £7",
     "<span class=regular-price>£9</span> <span class=bold-price>£7</span>": "£9 £7",
     "<span class=hover:line-through>£9</span> <span class=price-holder>£7</span>": "£9 £7",
+    "<style>.p i:first-child{text-decoration:red line-through}.p:hover{color:red}</style>"
+    "<div class=p><i>£9</i> £7</div>": "~~*£9*~~ £7",
+    "<span class=Price_strikeThrough__x1>£9</span> <span class=strike-fund>7 days</span>": (
+        "~~£9~~ 7 days"
+    ),
 }
 NUMBERS = {
+    "10<span style='position:relative;top:-.5em'>6</span> and 7<span class='relative -top-1'>3": (
+        "10^6 and 7^3"
+    ),
+    "101<span class=align-sub>2</span> and CO<span style=vertical-align:sub>2": "101_2 and CO2",
+    "<style>.e{vertical-align:top;font-size:70%}</style>10<span class=e>-3</span>": "10^{-3}",
+    "Inbox <span style='position:relative;top:-4px'>3</span>": "Inbox 3",
+    "<span>150</span><span>berths</span> <span>4</span><span>th</span>": "150 berths 4th",
     "1972<a href=#n1>1</a> and 1973<a href=/page#n2>2</a>": (
         "1972[1] and 1973[[2]](https://a.example/page#n2)"
     ),
@@ -58,6 +74,10 @@ NUMBERS = {
     ),
 }
 NOTES = {
+    "<p>Built<sup title='By a canal company.'>1</sup>": "Built^1 (By a canal company.)",
+    "<p>Built<sup>1</sup><span class=tooltiptext>By a canal company.</span>": (
+        "Built^1 (By a canal company.)"
+    ),
     "<a onclick=show()>More</a><ul style=display:none><li>Tides</ul>": "More\n\n- Tides",
     "<p>Built<button>1</button><span role=tooltip hidden>By a canal company.</span>": (
         "Built^1 (By a canal company.)"
@@ -83,6 +103,8 @@ NOTES = {
 }
 NUMBERED = "<pre><span {0}>1</span>a = 1\n<span {0}>2</span>  b</pre>"
 CODE = {
+    "<style>.n{user-select:none}</style><div class=code-block><div><i class=n>1</i><b>a</b></div>"
+    "<div><i class=n>2</i><b>  b</b></div></div>": "```\na\n  b\n```",
     "<span><code>a: A</code></span><span><code>b: B</code></span>": "`a: A` `b: B`",
     "<style>.n{user-select:none}</style><pre><i class=n>9 </i>a</pre>": "```\na\n```",
     "<div><div><i class=select-none>1</i><code>a</code></div>"
@@ -100,6 +122,8 @@ CODE = {
 }
 A, B = "<pre>apt</pre>", "<pre>dnf</pre>"
 TABS = [
+    f"<div><span class='os active'>Debian</span><span class=os>Fedora</span></div>"
+    f"<div class='pane active'>{A}</div><div class=pane>{B}</div>",
     f"<div><ul><li>Debian<li>Fedora</ul><div>{A}</div><div hidden>{B}</div></div>",
     f"<div class=tab-pane data-title=Debian>{A}</div>"
     f"<div class=tab-pane data-title=Fedora hidden>{B}</div>",
@@ -122,6 +146,10 @@ TABS = [
     f"<section>{A}</section><section style=display:none>{B}</section>",
 ]
 ICONS = {
+    "<i class='fa fa-times'></i> (add-on)": "✗ (add-on)",
+    "<button aria-label='Yes, with limits'><svg></svg></button>": "Yes, with limits",
+    "<button aria-label=Delete><svg class=icon-x></svg></button>": "",
+    "<span class=not-supported></span>": "✗",
     "<svg><title>Included</title></svg>": "Included",
     "<img src=/y.png alt=Yes>": "Yes",
     "<i class='fa fa-check'></i>": "✓",
@@ -136,6 +164,14 @@ ICONS = {
     "<span class=no-wrap></span>": "",
 }
 STRUCTURE = {
+    "<ul class=todo><li class=done>Wire<li>Level</ul>": "- [x] Wire\n- [ ] Level",
+    "<ul><li><i class=fa-check-square></i>Wire<li><i class=fa-square></i>Level</ul>": (
+        "- [x] Wire\n- [ ] Level"
+    ),
+    "<ul><li><i class=fa-square></i>Bullet</ul>": "- Bullet",
+    "<style>.c>li::before{content:'(' counter(i,lower-alpha) ')'}</style><ol class=c><li>x</ol>": (
+        "- a. x"
+    ),
     "<ul><li data-checked=true><p>A<li data-checked=false><p>B</ul>": "- [x] A\n- [ ] B",
     "<p><input type=checkbox checked>Wire<br><input type=checkbox>Level": "[x] Wire  \n[ ] Level",
     "<dl><dt>-s<dt><b>--sign</b> <i>key</i><dd>Signs.</dl>": "**-s**\n\n**--sign key**\n\nSigns.",
@@ -218,6 +254,14 @@ HIDING = [
     "font-size: 1px",
     "color: rgba(0, 0, 0, 0)",
     "display:/**/none",
+    "position: absolute; left:  -10000px",
+    "position:absolute;top:-50em",
+    "text-indent:100%;white-space:nowrap;overflow:hidden",
+    "clip-path:polygon(0 0,0 0,0 0)",
+    "transform:scaleY(0)",
+    "color:rgb(0 0 0 / 0)",
+    "color:#fefefe;background:#fff",
+    "color:white",
 ]
 SHOWING = [
     "opacity:0;transform:translateY(20px)",
@@ -271,6 +315,19 @@ def test_a_rule_that_may_not_apply_hides_nothing(css):
 )
 def test_only_what_a_click_opens_is_let_through(html):
     assert convert(html) == ""
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "<link rel=stylesheet href=/a.css><div class=hero>",
+        "<style>div{background:navy}</style><div>",
+        "<div style=background:url(a.jpg)>",
+        "<body bgcolor=black>",
+    ],
+)
+def test_white_text_stays_where_something_dark_may_lie_behind_it(start):
+    assert convert(f"{start}<p style=color:#fff>Note") == "Note"
 
 
 def test_no_mix_of_constructs_loses_plain_text():

@@ -37,6 +37,7 @@ def data(**post):
     [
         site(f"<h1>One moment</h1>{COOKIES}"),
         site("") + f"<div role=dialog><h2>Your choices</h2>{COOKIES}<p>It is up to you.</div>",
+        f"<title>Echo</title><div><h1>Read with adverts</h1>{COOKIES}<p>It is all up to you.</div>",
         f"<title>Echo</title><form action=/consent>{COOKIES}</form>",
         f"<title>Your privacy choices</title><h1>Welcome</h1>{COOKIES}<p>You can change your mind.",
         "<title>Echo</title><h1>Bevor Sie fortfahren</h1><p>Wir verwenden Cookies und Daten, um"
@@ -56,6 +57,15 @@ def test_a_consent_wall_is_an_error(html):
         site(""),
         site("<h1>Bridge</h1><div id=results></div>"),
         site("<h1>Bridge</h1><p>Loading…</p>"),
+        site("<h1>Bridge</h1><p>Wird geladen…</p>"),
+        site("<h1>Bridge</h1><toll-list></toll-list>"),
+        site("<h1>Bridge</h1>" + "<h2>Tolls</h2><div class=list></div>" * 3),
+        site(
+            "<h1>Bridge</h1><p>The tolls for each kind of car, as they are today.</p>"
+            "<div id=app></div><noscript>Please enable JavaScript.</noscript>"
+        ),
+        site("<h1>Bridge</h1><p>The works.</p><div id=body></div>")
+        + "".join(f"<script>self.__next_f.push('{p}')</script>" for p in STORY.split("</p>")),
         site("<h1>Bridge</h1><form><label>Sort by</label></form><toll-list src=/a></toll-list>"),
         site("<h1>Bridge</h1><table><thead><tr><th>Car<th>Toll<tbody id=rows></table>"),
         site("<h1>Bridge</h1><ul><li>{{ toll.name }} {{ toll.price }}</ul>"),
@@ -146,6 +156,12 @@ def test_a_paywalls_notice_stays(notice):
     assert notice in page.notes["paywalled"]
 
 
+def test_an_offer_marks_a_paywall_only_under_a_short_text():
+    offer = "<aside><p>Already a subscriber? <a href=/in>Sign in</a></aside>"
+    assert "paywalled" in read(site(f"<h1>Bridge</h1>{STORY}{offer}")).notes
+    assert read(site(f"<h1>Bridge</h1>{STORY * 4}{offer}")).notes == {}
+
+
 def test_a_newsletter_box_is_no_paywall():
     assert read(site(f"<h1>Bridge</h1>{STORY}<p>Subscribe to read our weekly letter.")).notes == {}
 
@@ -162,6 +178,10 @@ def test_a_newsletter_box_is_no_paywall():
         ("<ul class=pager><li><a href=page/2/>Older posts</a></ul>", "page/2/"),
         ("<p><a href=part-2>Continue reading: part 2</a>", "part-2"),
         ("<div class=x7><a href=?seite=2>Weiter »</a></div>", "story?seite=2"),
+        ("<a rel=next href=newest?after=a7>More</a>", "newest?after=a7"),
+        ("<p><b>1</b> <a href=story/2/>2</a>", "story/2/"),
+        ("<p><a href=story-2.html>Next »</a>", "story-2.html"),
+        ("<p><a href=ferry/2>2</a> <a href=story2>2</a>", None),
         ("<a href=/stories/12>Next</a> <a href=comment-page-2>Next</a>", None),
         ("<a rel=next href=ferry>The ferry is sold</a>", None),
         ("<link rel=next title=Ferries href=ch2.html>", None),

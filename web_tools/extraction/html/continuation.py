@@ -1,7 +1,7 @@
 """Finds where the rest of a page is: on a next page, in a frame, or behind a paywall."""
 
 import re
-from itertools import islice
+from itertools import compress, islice
 
 from turbohtml import Element
 
@@ -9,7 +9,7 @@ from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.elements import names_of, short_text
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.outline import Outline, block_text
-from web_tools.extraction.html.page_links import PageLinks
+from web_tools.extraction.html.source import Source
 
 _PAGE_NUMBER = re.compile(
     r"[?&](?:\w*page\w*|pg|start|offset|seite)=\d|[?&]p=\d{1,3}(?!\d)|/\d{1,3}/?$"
@@ -25,9 +25,12 @@ _NEXT = re.compile(
     re.IGNORECASE,
 )
 _MORE = re.compile(r"\d+|\W*(?:(?:load|show|see|view) )?more(?: \w+)?\W*", re.IGNORECASE)
-_NEXT_PAGE_STARTS = frozenset({"Next", "next", "NEXT", "Cont", "Read", "Näch", "näch"})
+_ADDRESS_END = re.compile(r"(?:/|\.\w{3,5})$")
+_SECOND_PAGE = re.compile(r"(?:\.\w{3,5})?/?[-_,/?&](?:[a-z]{1,8}[-=/]?)?2(?:/|\.\w{3,5})?(?:#.*)?")
+_NEXT_STARTS = frozenset({"2", "Next", "next", "NEXT", "Cont", "Read", "Näch", "näch"})
 _NEXT_PAGE = re.compile(
-    r"(?:next page|nächste seite|(?:next|continue|read)\b.{0,20}\b(?:page|part) (?:\d+|two))\W*",
+    r"(?:next page|nächste seite|(?:next|continue|read)\b.{0,20}\b(?:page|part) (?:\d+|two|three))"
+    r"(?::.*|\W*)",
     re.IGNORECASE,
 )
 _OTHER_DOCUMENT = ".post-navigation, .nav-next, [class*=next-post], [class*=post-nav]"
@@ -38,9 +41,10 @@ _LONGEST_LABEL = 40
 _NOT_CONTENT = re.compile(
     r"doubleclick|googlesyndication|googletagmanager|adservice|adserver|[/._-]ads?[/._-]|banner"
     r"|advert|captcha|challenges\.|consent|cookie|facebook\.com/|platform\.twitter|disqus|comment"
-    r"|newsletter|subscribe|signup|login|pixel|track(?:er|ing)|analytics|chat|widget|share|like",
+    r"|newsletter|subscribe|signup|login|pixel|track(?:er|ing)|analytics|chat|widget|\b(?:share|like)\b",
     re.IGNORECASE,
 )
+_FRAME_SOURCES = ("data-src", "data-lazy-src", "src", "data")
 _PLAYER = re.compile(r"youtu|vimeo|video|player|dailymotion|spotify|soundcloud|podcast|maps", re.I)
 _HEIGHT = re.compile(r"(?<![\w-])height\s*:\s*(\d{1,5})(%|vh)?")
 _SMALLEST_FRAME, _TALL_FRAME = 100, 400
@@ -66,7 +70,19 @@ _PAYWALL_WORDS = re.compile(
     | weiterlesen[ ]mit | (?:abo|abonnieren|anmelden)\b[^.!?]{0,40}weiter(?:zu)?lesen | 有料会員""",
     re.VERBOSE,
 )
-_PAYWALL_HINTS = re.compile("subscri|member|read|limit|unlock|free|abo|abb|para |lesen|有料")
+# Free pages say these too, so they count only under what is short enough to be an opening.
+_OFFER_WORDS = re.compile(
+    r"""already[ ](?:a[ ](?:paid[ ])?(?:subscriber|member)|subscribed)\?
+    | unlock[ ](?:the|this)[ ](?:full[ ]|whole[ ])?(?:story|article|post)
+    | want[ ]to[ ](?:read[ ]more|keep[ ]reading)\?
+    | must[ ]be[ ](?:a[ ](?:member|subscriber)|(?:logged|signed)[ ]in)[ ]to[ ](?:view|read|see)
+    | de[ ]cet[ ]article[ ]à[ ]lire | déjà[ ]abonné | bereits[ ]abonnent
+    | ya[ ]eres[ ]suscriptor""",
+    re.VERBOSE,
+)
+_PAYWALL_HINTS = re.compile(
+    "subscri|member|read|limit|unlock|free|abo|abb|para | lire|suscr| in to |lesen|有料"
+)
 _PAYWALL_NAMES = ("paywall", "regwall", "subscriber-only", "subscribers-only", "-gate ", " gate ")
 _SELLS = re.compile(r"subscri|member|abo|suscr|assin|(?:sign|log) in|unlock|premium", re.IGNORECASE)
 _BLOCKS_BEFORE, _BLOCKS_AFTER = 4, 10
@@ -74,9 +90,9 @@ _LONGEST_NOTICE = 300
 _LONGEST_OPENING = 1800
 
 
-def next_page(classes: ClassIndex, declared: list[Element], links: PageLinks) -> str | None:
-    """The link to the next part of this page, as written. `declared` have `rel=next`."""
-    for link in declared:
+def next_page(source: Source) -> str | None:
+    """The link to the next part of this page, as written."""
+    for link in source.next_links:
         href = link.attr("href") or ""
         label = link.attr("title") or short_text(link, 10 * _LONGEST_LABEL)
         # Blogs and manuals also point so to the next post or chapter, and then give its title.
@@ -87,16 +103,26 @@ def next_page(classes: ClassIndex, declared: list[Element], links: PageLinks) ->
         is_part = not is_another and _MAY_BE_A_PART.match(f"{href[-200:]} {label.lower()}")
         if href and (is_part or _PAGE_NUMBER.search(href)):
             return href
-    for pager in classes.having(_PAGER_STEMS)[:_PAGERS_SEARCHED]:
+    for pager in source.classes.having(_PAGER_STEMS)[:_PAGERS_SEARCHED]:
         holder = pager.parent if pager.tag in ("a", "span", "li") else pager
         if isinstance(holder, Element) and (href := _next_in_pager(holder)):
             return href
-    for href, text in links:
-        if (text[:4] in _NEXT_PAGE_STARTS or "page" in href or "seite" in href) and href[0] != "#":
+    for href, text in source.links:
+        if (text[:4] in _NEXT_STARTS or "page" in href or "seite" in href) and href[0] != "#":
             is_named = _NEXT_PAGE.fullmatch(text) and _MAY_BE_A_PART.match(href[-200:])
-            if is_named or (_NEXT.fullmatch(text) and _LATER_PAGE.search(href)):
+            is_next = _NEXT.fullmatch(text)
+            if is_named or (is_next and _LATER_PAGE.search(href)):
+                return href
+            if (is_next or text == "2") and _is_second_page(source, href):
                 return href
     return None
+
+
+def _is_second_page(source: Source, href: str) -> bool:
+    """Whether `href` is this page's address with a 2 added, as in `/a/2` and `a-2.html`."""
+    url, own = source.addresses.resolve(href) or "", source.url.partition("#")[0]
+    stem = _ADDRESS_END.sub("", own)
+    return bool(stem) and url.startswith(stem) and bool(_SECOND_PAGE.fullmatch(url, len(stem)))
 
 
 def _next_in_pager(pager: Element) -> str:
@@ -116,7 +142,7 @@ def content_frames(frames: list[Element], addresses: Addresses, length: int) -> 
     """The address and title of each frame that may hold content, beside `length` of text."""
     found: dict[str, str] = {}
     for frame in frames:
-        source = frame.attr("data-src") or frame.attr("src") or frame.attr("data") or ""
+        source = next(filter(None, map(frame.attr, _FRAME_SOURCES)), "")
         url = addresses.resolve(source)
         if url and (frame.tag == "frame" or _may_be_content(frame, url, length)):
             found.setdefault(url, frame.attr("title") or frame.attr("name") or "")
@@ -126,7 +152,7 @@ def content_frames(frames: list[Element], addresses: Addresses, length: int) -> 
 
 
 def _may_be_content(frame: Element, url: str, length: int) -> bool:
-    if frame.tag != "iframe" and "pdf" not in f"{frame.attr('type')}{url[-4:]}":
+    if frame.tag != "iframe" and "pdf" not in f"{frame.attr('type')}{url.partition('#')[0][-4:]}":
         return False
     names = f"{url.partition('?')[0]} {names_of(frame)} {frame.attr('title') or ''}"
     size = _HEIGHT.search(f"{frame.attr('style')};height:{frame.attr('height')}")
@@ -163,6 +189,9 @@ def paywall_notice(outline: Outline, kept: list[bool], classes: ClassIndex) -> i
         if _PAYWALL_HINTS.search(text):
             if _PAYWALL_WORDS.search(text):
                 return at
+            if at >= last - 1 and _OFFER_WORDS.search(text):
+                shown = " ".join(map(block_text, compress(outline.blocks, kept)))
+                return at if is_only_an_opening(shown) else None
             if at in in_wall and at in near and at >= last and _SELLS.search(text):
                 return at
     return None

@@ -31,13 +31,18 @@ class Embedded(NamedTuple):
     is_paid: bool = False
 
 
-def find_embedded(scripts: list[str], title: str, shown: str) -> Embedded | None:
-    """The body of the record that has this page's `title`, if it is much more than is `shown`."""
+def find_embedded(scripts: list[str], title: str, shown: str, *, waits: bool) -> Embedded | None:
+    """The body of the record that has this page's `title`, if it is much more than is `shown`.
+
+    A page that `waits` has an empty container, so its data need not have the title.
+    """
+    streamed = "".join(script for script in scripts if script.startswith("self.__next_f"))
     shortest = max(2 * len(shown), _SHORTEST_BODY)
-    for script in sorted(scripts, key=len, reverse=True)[:_MOST_SCRIPTS]:
+    for script in sorted([*scripts, streamed], key=len, reverse=True)[:_MOST_SCRIPTS]:
         records = _records(script)
         own = [record for record in records if _title(record).casefold() == title.casefold()]
-        untitled = [record for record in records if "articleBody" in record and not _title(record)]
+        keys = {"articleBody", "body", "bodyHtml", "html"} if waits else {"articleBody"}
+        untitled = [each for each in records if not (keys.isdisjoint(each) or _title(each))]
         for record in (own or untitled * (len(untitled) == 1))[:_MOST_RECORDS]:
             bodies = [value for key, value in record.items() if _BODY_KEY.fullmatch(key)]
             text = max(map(_string, bodies), key=len, default="")
@@ -45,7 +50,8 @@ def find_embedded(scripts: list[str], title: str, shown: str) -> Embedded | None
                 return Embedded(f"<h1>{escape(title)}</h1>{as_html(text)}", _is_paid(record))
             if _has_more_prose(json.dumps(bodies, ensure_ascii=False), shown):
                 return Embedded(is_paid=_is_paid(record))
-        if not own and title in script and _has_more_prose(script, shown):
+        is_data = title in script or (waits and script is streamed)
+        if not own and is_data and _has_more_prose(script, shown):
             return Embedded()
     return None
 

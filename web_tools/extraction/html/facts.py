@@ -9,15 +9,12 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from web_tools._common.text import one_line
-from web_tools.extraction.html.structured import Item, objects, types_of, values
+from web_tools.extraction.html.structured import Item, kind_of, objects, types_of, values
 
-_GOODS = frozenset(
-    {"Product", "ProductGroup", "IndividualProduct", "Book", "Car", "Vehicle", "Course"}
-    | {"SoftwareApplication", "MobileApplication", "WebApplication", "VideoGame"}
-)
 _AVAILABILITY = {
     "instock": "in stock",
     "outofstock": "out of stock",
+    "limitedavailability": "limited",
     "soldout": "sold out",
     "preorder": "pre-order",
     "backorder": "back-order",
@@ -53,7 +50,7 @@ class _Amounts(NamedTuple):
 def unshown_facts(items: list[Item], title: str, markdown: str, body: Element) -> list[str]:
     """Lines such as `Price: 649 GBP`, about the one thing that `title` names."""
     items = [each for item in items for each in (item, *objects(item.get("mainEntity")))]
-    subjects = [item for item in items if _kind(item)]
+    subjects = [item for item in items if kind_of(item)]
     names = {_text(item.get("name") or item.get("title")) for item in subjects}
     if not subjects or any(types_of(item) & {"ItemList", "CollectionPage"} for item in items):
         subjects = [item for item in subjects if _text(item.get("name")) == title]
@@ -71,16 +68,17 @@ def unshown_facts(items: list[Item], title: str, markdown: str, body: Element) -
     facts = {
         "Price": _money(_prices(offers), text, body),
         "Availability": "" if _SOLD_OUT.search(text) else _availability(offers),
-        "Version": _text(item.get("softwareVersion")),
+        "Version": _text(item.get("softwareVersion") or item.get("version")),
     }
-    if _kind(item) == "job":
+    if kind_of(item) == "job":
+        is_remote = item.get("jobLocationType") == "TELECOMMUTE"
         facts |= {
             "Employer": _place(item.get("hiringOrganization"), with_address=False),
-            "Place": _place(item.get("jobLocation")),
+            "Place": _place(item.get("jobLocation")) or "remote" * is_remote,
             "Pay": _pay(item, text, body),
             "Closing date": _moment(item.get("validThrough"))[:10],
         }
-    elif _kind(item) == "event":
+    elif kind_of(item) == "event":
         is_off = re.search("Cancelled|Postponed", _text(item.get("eventStatus")))
         facts |= {
             "Status": is_off[0].lower() if is_off else "",
@@ -90,15 +88,6 @@ def unshown_facts(items: list[Item], title: str, markdown: str, body: Element) -
         }
     seen = text.casefold()
     return [f"{name}: {fact}" for name, fact in facts.items() if fact.casefold() not in seen]
-
-
-def _kind(item: Item) -> str:
-    types = types_of(item)
-    if "JobPosting" in types:
-        return "job"
-    if any(name.endswith(("Event", "Festival")) for name in types):
-        return "event"
-    return "goods" if types & _GOODS else ""
 
 
 def _is_named(item: Item, title: str, *, is_alone: bool) -> bool:

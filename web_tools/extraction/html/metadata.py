@@ -119,6 +119,21 @@ class PageMetadata:
             ),
         )
 
+    def product(self) -> list[Item]:
+        """The product that Open Graph tags give a price for, in the shape of JSON-LD."""
+        price = self._tag("product:price:amount", "og:price:amount")
+        if not price or "product" not in self._tag("og:type"):
+            return []
+        currency = self._tag("product:price:currency", "og:price:currency")
+        name = self._tag("og:title") or self.window_title
+        return [
+            {
+                "@type": "Product",
+                "name": name,
+                "offers": {"price": price, "priceCurrency": currency},
+            }
+        ]
+
     def language(self) -> str | None:
         """The declared language, as a BCP 47 tag."""
         root = self._document.root

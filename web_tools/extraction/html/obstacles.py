@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import dropwhile, islice
 
 from turbohtml import Document, Element, parse
 
@@ -61,7 +61,11 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"|javascript.{0,60}(?:enabl|disabl|activ|aktiv|requir|turned|switched|not avail|有効)",
     re.IGNORECASE | re.DOTALL,
 )
-_LOADING = re.compile(r"\b(?:loading|please wait)\b[\w ]{0,20}(?:\.\.\.|…|$)", re.IGNORECASE)
+_LOADING = re.compile(
+    r"\b(?:loading|please wait|fetching|wird geladen|lädt|chargement|cargando|carregando"
+    r"|caricamento|laden|ładowanie|загрузка|加载中|読み込み中)\b[\w ]{0,20}(?:\.\.\.|…|$)",
+    re.IGNORECASE,
+)
 _SENTENCE = re.compile(r"(?:\w+,? ){6}\w+[.!?]|\w{10}。")
 _PLACEHOLDERS = (
     "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], .loader,"
@@ -87,6 +91,7 @@ _WALL_TITLE = re.compile(
 )
 _FEW_WORDS = 40
 _FEW_LINKS = 3
+_DEEPEST_CONTROL = 3
 _ERROR_PAGE = re.compile(r"\b[45]\d\d\b|not found|server error", re.IGNORECASE)
 
 
@@ -118,7 +123,7 @@ def read_markers(document: Document, url: str) -> Markers:
     data = (each.attr(name) for name in _DATA_ATTRIBUTES for each in document.select(f"[{name}]"))
     return Markers(
         asks_consent=bool(agree),
-        asks_consent_in_main=any(each.closest("main, [role=main]") for each in agree),
+        asks_consent_in_main=any(map(_is_under_the_headline, agree[:_FEW_WORDS])),
         placeholder=any(map(_in_content, main.select(_PLACEHOLDERS))),
         empty_container=_has_empty_container(main),
         media=main.select_one("[type=password], textarea") is not None
@@ -148,6 +153,14 @@ def _in_content(element: Element) -> bool:
     )
 
 
+def _is_under_the_headline(control: Element) -> bool:
+    """Whether it is in the main element, or in a box that has the page's headline."""
+    boxes = (each for each in islice(control.ancestors, _DEEPEST_CONTROL) if type(each) is Element)
+    return control.closest("main, [role=main]") is not None or any(
+        box.tag not in ("body", "html") and box.select_one(":scope > h1") for box in boxes
+    )
+
+
 def _agrees(control: Element) -> bool:
     label = control.attr("value") or short_text(control, _FEW_WORDS)
     return bool((AGREES.match if control.tag == "a" else AGREES.search)(label))
@@ -158,7 +171,7 @@ def _has_empty_container(main: Element) -> bool:
     heading = main.find("h1")
     elements = main.iter_elements()
     for each in dropwhile(lambda each: heading is not None and each != heading, elements):
-        if (each.tag in _CONTAINERS or "-" in each.tag) and each.attrs and not each.find():
+        if ((each.tag in _CONTAINERS and each.attrs) or "-" in each.tag) and not each.find():
             is_empty = not each.text.strip() and not _DECORATION.search(names_of(each))
             if is_empty and _in_content(each):
                 return True
@@ -200,6 +213,10 @@ def refuse_unfilled(markers: Markers, page: Substance) -> None:
     waits = markers.empty_container or markers.asks_for_scripts
     if is_loading and page.links < _FEW_LINKS:
         is_unfilled = len(text) <= _LONGEST_SHELL and len(page.lines) + len(page.headings) <= 3
+    elif markers.empty_mount_point and markers.asks_for_scripts and page.links < _FEW_LINKS:
+        is_unfilled = len(text) <= _LONGEST_SHELL
+    elif markers.empty_container and not (text or page.links or markers.media):
+        is_unfilled = True
     elif markers.media or len(text) > _FEW_WORDS or len(page.headings) > 2:
         is_unfilled = False
     elif page.links:

@@ -49,7 +49,7 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
         refresh = None
     else:
         refresh = _read_content(source, draft, options)
-    next_link = continuation.next_page(source.classes, source.next_links, source.links)
+    next_link = continuation.next_page(source)
     draft.add_next_page(next_link, url, in_markdown=not selected)
     page = Page(
         url=url,

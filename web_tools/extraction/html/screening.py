@@ -53,7 +53,7 @@ def screen(source: Source, whole: Outline) -> Screened:
         return Screened(refresh=refresh, is_paid=True)
 
     if len(page.text) <= obstacles.LONGEST_NOTICE and not page.has_table:
-        found = _from_data(source, markers.script_texts, page, text)
+        found = _from_data(source, markers, page, text)
         if found is not None:
             return found._replace(refresh=refresh)
     if not refresh and not content_frames(source.frames, source.addresses, 0):
@@ -64,12 +64,16 @@ def screen(source: Source, whole: Outline) -> Screened:
     return Screened(refresh=refresh)
 
 
-def _from_data(source: Source, scripts: list[str], page: Substance, shown: str) -> Screened | None:
+def _from_data(
+    source: Source, markers: obstacles.Markers, page: Substance, shown: str
+) -> Screened | None:
     """The text of a stub, from its JSON-LD or else from its scripts' data."""
     is_bare = len(shown) <= obstacles.LONGEST_NOTICE
     if is_bare and (body := _if_longer(embedded_html(source.metadata.items), shown)):
         return Screened(body)
-    found = find_embedded(scripts, source.title, page.text) if source.title else None
+    waits = markers.empty_container or markers.placeholder
+    title = source.title
+    found = find_embedded(markers.script_texts, title, page.text, waits=waits) if title else None
     if found is None:
         return None
     if found.is_paid:

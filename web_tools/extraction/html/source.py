@@ -4,7 +4,7 @@ from web_tools.extraction.html.clean.body import clean
 from web_tools.extraction.html.links import Addresses
 from web_tools.extraction.html.metadata import PageMetadata
 from web_tools.extraction.html.selection import Selection
-from web_tools.extraction.html.structured import read_microdata
+from web_tools.extraction.html.structured import kind_of, read_microdata
 from web_tools.extraction.markup import parse_markup
 from web_tools.models.options import ExtractOptions
 
@@ -19,6 +19,8 @@ class Source:
         self.document = document = parse_markup(html)
         self.metadata = PageMetadata(document)
         self.items = self.metadata.items + read_microdata(document)
+        if not any(map(kind_of, self.items)):
+            self.items += self.metadata.product()
         self.base = document.base_url(url)
         self.addresses = Addresses(self.base)
         self.outlinks = self.addresses.outlinks(document) if options.outlinks else ()

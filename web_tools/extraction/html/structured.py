@@ -8,7 +8,11 @@ from turbohtml import Document, MicrodataItem
 
 Item = dict[str, Any]
 
-_DESCRIBED_TYPES = frozenset({"Product", "ProductGroup", "Recipe", "JobPosting", "Event", "HowTo"})
+_GOODS = frozenset(
+    {"Product", "ProductGroup", "IndividualProduct", "Book", "Car", "Vehicle", "Course"}
+    | {"SoftwareApplication", "MobileApplication", "WebApplication", "VideoGame"}
+    | {"SoftwareSourceCode"}
+)
 _PARTS = (
     "mainEntity",
     "acceptedAnswer",
@@ -17,6 +21,7 @@ _PARTS = (
     "recipeInstructions",
     "step",
 )
+_REFERENCES = frozenset({"offers", "location", "jobLocation", "hiringOrganization"})
 _DEEPEST_PART = 6
 _FACTS = frozenset({"offers", "baseSalary", "jobLocation", "startDate", "softwareVersion"})
 
@@ -27,7 +32,17 @@ def read_items(document: Document) -> list[Item]:
     for block in document.json_ld():
         for item in objects(block):
             items += [item, *objects(item.get("@graph"))]
+    by_id = {item["@id"]: item for item in items if isinstance(item.get("@id"), str)}
+    for item in items if by_id else ():
+        for key in _REFERENCES.intersection(item):
+            item[key] = [_referred_to(value, by_id) for value in values(item[key])]
     return items
+
+
+def _referred_to(value: object, by_id: dict[str, Item]) -> object:
+    if isinstance(value, dict) and len(value) == 1:
+        return by_id.get(str(value.get("@id")), value)
+    return value
 
 
 def read_microdata(document: Document) -> list[Item]:
@@ -55,6 +70,16 @@ def types_of(item: Item) -> set[str]:
     return {name.rpartition("/")[2] for name in values(item.get("@type")) if isinstance(name, str)}
 
 
+def kind_of(item: Item) -> str:
+    """`job`, `event` or `goods`, for an item that has key facts."""
+    types = types_of(item)
+    if "JobPosting" in types:
+        return "job"
+    if any(name.endswith(("Event", "Festival")) for name in types):
+        return "event"
+    return "goods" if types & _GOODS else ""
+
+
 def objects(value: object) -> list[Item]:
     """The objects in a field, which may hold one value or a list."""
     return [each for each in values(value) if isinstance(each, dict)]
@@ -73,7 +98,7 @@ def embedded_html(items: list[Item]) -> str:
 def _content(item: Item, depth: int) -> Iterator[str]:
     types = types_of(item)
     body = item.get("articleBody") or item.get("text")
-    if not body and types & _DESCRIBED_TYPES:
+    if not body and (kind_of(item) or types & {"Recipe", "HowTo"}):
         body = item.get("description")
     name = item.get("headline") or item.get("name") or item.get("title")
     if isinstance(name, str) and name != body and (body or "Question" in types):

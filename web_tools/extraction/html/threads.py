@@ -9,7 +9,7 @@ from turbohtml import Element, Node
 
 from web_tools._common.text import one_line
 from web_tools.extraction.html.elements import short_text
-from web_tools.extraction.html.outline import Outline, block_text
+from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
 _POST_NAME = re.compile(
     r"""(?:post|comment|reply|answer|question|message)
@@ -29,14 +29,16 @@ _NOT_A_POST = (
     "tag-",
 )
 _TEASER_NAME = re.compile(r"type-post|teaser|related|blog|excerpt|quote")
+_UNNAMED_POST = ":is(article + *, :has(+ article)):has(time):not(:has(h1, h2, h3))"
 _POST_TYPES = ("Comment", "Answer", "Question", "Posting")
 # In the order of trust: a post also names those who edited it, liked it or are quoted in it.
 _AUTHORS = (
     "[itemprop~=author]",
     "[class*=username i], [class*=user-name], .author, .hnuser, .fn, [rel~=author],"
-    " [class*=author-name], [class*=author__name], [class$=-author], [class*=display-name]",
+    " [class*=author-name], [class*=author__name], [class$=-author], [class*=display-name],"
+    " [data-testid*=author]",
     "a[href*='/u/'], a[href*='/user'], a[href*='/member'], a[href*='/profile'],"
-    " a[href^='/~'], .poster a, .postleft dt",
+    " a[href^='/~'], a[href*='/people/'], a[href^='/@'], .poster a, .postleft dt",
 )
 _ACCEPTED = re.compile(
     r"(?<!not-)(?<!un)accepted(?![-_]answer[-_](?:indicator|button))|best[-_]?answer"
@@ -45,10 +47,14 @@ _ACCEPTED = re.compile(
 )
 _ACCEPTED_BADGE = re.compile(
     r"\W*(?:(?:accepted|best|chosen|verified) (?:answer|solution)|(?:marked as )?solution"
-    r"|marked as (?:the )?answer|accepted)\W*",
+    r"|marked as (?:the )?answer|accepted|answer selected by .+)\W*",
     re.IGNORECASE,
 )
-_BY = re.compile(r"^(?:(?:posted |answered |asked )?by:? |u/|@)|(?: (?:says|said|wrote))?:$", re.I)
+_BY = re.compile(
+    r"^(?:(?:posted |answered |asked )?by:? |u/|@)|(?: (?:says|said|wrote))?:$"
+    r"| (?:commented|replied)$",
+    re.IGNORECASE,
+)
 _NOT_A_NAME = re.compile(r"^\d+$|\d[/:]\d")
 _LONGEST_NAME = 40
 _LONGEST_CLASS = 300
@@ -105,9 +111,14 @@ def _names_a_post(names: str) -> bool:
 
 def _is_post(element: Element) -> bool:
     attr = element.attr
+    tag = element.tag
     if _names_a_post((attr("class") or "")[:_LONGEST_CLASS]):
         return True
-    if "-" in element.tag and _names_a_post(element.tag[:_LONGEST_CLASS]):
+    if (name := tag if "-" in tag else attr("data-testid")) and _names_a_post(
+        name[:_LONGEST_CLASS]
+    ):
+        return True
+    if tag == "article" and element.matches(_UNNAMED_POST):
         return True
     return bool(attr("data-author") or attr("author")) or (attr("itemtype") or "").endswith(
         _POST_TYPES
@@ -164,6 +175,14 @@ def _is_accepted(post: Element, outline: Outline, span: range) -> bool:
     # The post that opens a thread may quote the answer, badge and all.
     quoted = post.select_one("blockquote, aside.quote")
     badges = (outline.blocks[at] for at in span[:_BADGE_REACH] if not quoted)
-    return any(
-        not block.place.heading and _ACCEPTED_BADGE.fullmatch(block_text(block)) for block in badges
+    return any(not block.place.heading and _has_badge(block) for block in badges)
+
+
+def _has_badge(block: TextBlock) -> bool:
+    """Whether it is the badge, or is a byline that ends in one of several words."""
+    last = str(block.runs[-1][0]).strip() if block.runs else ""
+    is_phrase = last.count(" ") and not last.islower()
+    return bool(
+        _ACCEPTED_BADGE.fullmatch(block_text(block))
+        or (is_phrase and _ACCEPTED_BADGE.fullmatch(last))
     )

@@ -10,7 +10,7 @@ from web_tools.extraction.html.clean.consent import mark_cookie_notice
 from web_tools.extraction.html.clean.footnotes import normalise_footnotes, open_pop_ups
 from web_tools.extraction.html.clean.listings import normalise_listings
 from web_tools.extraction.html.clean.maths import flatten_fractions, normalise_maths
-from web_tools.extraction.html.clean.styles import Sheets, styled_inline
+from web_tools.extraction.html.clean.styles import Styles
 from web_tools.extraction.html.clean.tabs import label_tabs
 from web_tools.extraction.html.elements import by_tag
 from web_tools.extraction.html.page_links import PageLinks, read_links
@@ -31,7 +31,7 @@ def clean(document: Document) -> Cleaned:
     body = document.find("body")
     if body is None:  # A frameset.
         body = parse_body("".join(each.text for each in document.iter_elements("noframes")))
-    sheets = Sheets(document)
+    styles = Styles(document, body)
     visible.open_shadow_roots(body)
     normalise_maths(body)
     flatten_fractions(body)
@@ -40,7 +40,7 @@ def clean(document: Document) -> Cleaned:
     links, next_links = read_links(body), by_tag(body, "a[rel~=next]")
 
     classes, roles = ClassIndex(body), body.select("[role]")
-    inline, by_sheets = styled_inline(body), sheets.styled(body, classes)
+    inline, by_sheets = styles.inline(), styles.by_rules(classes)
     styled = by_sheets + inline
     hidden = visible.find_hidden(body, classes, inline, by_sheets)
     # These find a use for some of what is hidden.

@@ -8,7 +8,8 @@ from turbohtml import Element
 from web_tools.extraction.html.elements import by_tag, has_more_text
 
 AGREES = re.compile(
-    r"accept|agree|allow|consent|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|zgadzam",
+    r"accept|agree|allow|consent|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|zgadzam"
+    r"|(?:reject|decline|refuse) all|alle ablehnen|tout refuser",
     re.IGNORECASE,
 )
 _SHORTEST_NOTICE, _LONGEST_NOTICE = 80, 4000

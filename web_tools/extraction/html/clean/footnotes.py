@@ -6,9 +6,11 @@ from functools import cache
 from turbohtml import Element, Text
 
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.clean.styles import Effect, Styled
+from web_tools.extraction.html.clean.effects import Effect
+from web_tools.extraction.html.clean.raised import INLINE, NUMBER, is_number, mark_raised
+from web_tools.extraction.html.clean.styles import Styled
 from web_tools.extraction.html.clean.visible import Hidden
-from web_tools.extraction.html.elements import has_more_text, short_text
+from web_tools.extraction.html.elements import by_tag, has_more_text, short_text
 from web_tools.extraction.html.page_links import PageLinks
 
 _STEMS = ("note", " fn", "-fn ", " ref ", "-ref ", " reference ", "sup", " cit", "annotation")
@@ -17,31 +19,42 @@ _NAME = re.compile(
     r"|[ -](?:fn(?:ref)?|ref|reference|sup|super(?:script)?|cite|citation)[ _-]"
 )
 _NOTE_NAME = re.compile(r"(?:foot|end|side|margin)[_-]?note|annotation|\bfn\b", re.IGNORECASE)
+_POP_UP = re.compile("tooltip|pop-?(?:up|over)|note", re.IGNORECASE)
 _MARGIN_NOTES = ("sidenote", "marginnote", "footnote")
-_NUMBER = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 _MARK = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡])[\])]?")
-_TEXT_ATTRIBUTES = ("data-footnote", "data-note", "data-content", "data-bs-content", "title")
-_INLINE = ("span", "small", "a", "button", "cite", "label", "sup", "font")
+_TEXT_ATTRIBUTES = (
+    "data-footnote",
+    "data-note",
+    "data-content",
+    "data-bs-content",
+    "data-tippy-content",
+    "data-tooltip",
+    "title",
+)
 _LONGEST_NUMBER = 12
 _LONGEST_POP_UP = 1000
 
 
 def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidden: Hidden) -> None:
     """Rewrite notes in place. One that opens on a click leaves `hidden`, unless it is a copy."""
-    raised = [element for element, effect, _ in styled if effect is Effect.RAISED]
-    named = [element for element in classes.having(_STEMS, _NAME) if element.tag in _INLINE]
-    if holders := [each for each in named if _NOTE_NAME.search(each.attr("class") or "")]:
-        _open_notes(body, holders, hidden)
+    named = [element for element in classes.having(_STEMS, _NAME) if element.tag in INLINE]
+    holders = [each for each in named if _NOTE_NAME.search(each.attr("class") or "")]
+    holders += [
+        each for each in by_tag(body, "sup:not([id])") if any(map(each.attr, _TEXT_ATTRIBUTES))
+    ]
+    if holders:
+        _open_notes(body, list(dict.fromkeys(holders)), hidden)
     for note in classes.named(*_MARGIN_NOTES):
         if note.tag in ("span", "small") and note not in hidden and _is_in_sentence(note):
             _parenthesise(note)
-    for element in dict.fromkeys([*raised, *named]):
-        first = element[0] if len(element) else None
-        if element.tag in _INLINE and first is not None and not element.closest("sup, pre, code"):
-            if _is_number(element):
-                element.wrap_children(Element("sup"))
-            elif isinstance(first, Text) and _NUMBER.fullmatch(first.data):
-                first.wrap(Element("sup"))
+    for note in by_tag(body, "sup + span"):
+        if (
+            _POP_UP.search(note.attr("class") or "")
+            and note not in hidden
+            and _is_in_sentence(note)
+        ):
+            _parenthesise(note)
+    mark_raised(body, classes, styled, named)
 
 
 def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
@@ -63,7 +76,7 @@ def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
                     del hidden[note]
                     _parenthesise(note)
         written = next(filter(None, map(holder.attr, _TEXT_ATTRIBUTES)), "")
-        is_marker = written.count(" ") > 2 and _is_number(holder) and holder.parent
+        is_marker = written.count(" ") > 2 and is_number(holder) and holder.parent
         if is_marker and not is_listed(holder):
             holder.insert_after(Text(f" ({written})"))
 
@@ -94,16 +107,12 @@ def _follows_a_mark(note: Element) -> bool:
     if mark is None or not isinstance(holder, Element) or not note.closest("p, li, dd"):
         return False
     if not isinstance(mark, Element):
-        is_wrapped = holder.tag in _INLINE and len(holder) == 2 and "class" in holder.attrs
+        is_wrapped = holder.tag in INLINE and len(holder) == 2 and "class" in holder.attrs
         return is_wrapped and bool(_MARK.fullmatch(mark.text.strip()))
     link = mark if mark.tag == "a" else mark.find("a")
     leads_on = link and link.attr("href") not in (None, "#", f"#{note.attr('id')}", "javascript:;")
     is_control = mark.tag in ("a", "button", "sup", "label") and not leads_on
     return is_control and bool(_MARK.fullmatch(short_text(mark, _LONGEST_NUMBER)))
-
-
-def _is_number(element: Element) -> bool:
-    return bool(_NUMBER.fullmatch(short_text(element, _LONGEST_NUMBER)))
 
 
 def _is_a_note(element: Element) -> bool:
@@ -112,7 +121,7 @@ def _is_a_note(element: Element) -> bool:
 
 def _is_in_sentence(note: Element) -> bool:
     opening = next(note.stripped_strings, "(")
-    is_text = _is_a_note(note) and opening[0] not in "([" and not _NUMBER.fullmatch(opening)
+    is_text = _is_a_note(note) and opening[0] not in "([" and not NUMBER.fullmatch(opening)
     return is_text and note.previous_sibling is not None and note.closest("p") is not None
 
 

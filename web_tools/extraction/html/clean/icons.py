@@ -6,18 +6,28 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.clean.styles import Effect
+from web_tools.extraction.html.clean.effects import Effect
 from web_tools.extraction.html.clean.visible import Hidden
 from web_tools.extraction.html.elements import by_tag, child_elements, names_of, short_text
 
 _CELLS = "td, th, [role=cell], [role=gridcell]"
-_YES = re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|yes|done|true|ok)(?![a-z])")
+_YES = re.compile(
+    r"(?<![a-z])(?:check(?:mark|ed)?|tick|yes|done|true|ok|(?<!not.)(?:supported|included))(?![a-z])"
+)
 _NO = re.compile(
-    r"(?<![a-z])(?:times|xmark|cross|close|cancel|no(?![_-][a-z])|false|ban|minus|unchecked)(?![a-z])"
+    r"(?<![a-z])(?:times|xmark|cross|close|cancel|no(?![_-][a-z])|false|ban|minus|dash)(?![a-z])"
+    r"|unchecked|(?:un|not.)(?:supported|included|available)"
     r"|[a-z]-x(?:-circle|-lg|-mark)?(?![\w-])"
 )
-_NOT_INCLUDED = re.compile(r"no|not \w+|un(?:available|supported)|excluded", re.IGNORECASE)
-_NAMING = ("class", "data-icon", "data-testid", "name", "href", "xlink:href")
+_NOT_INCLUDED = re.compile(
+    r"no|not \w+|un(?:available|supported)|excluded|[✗✘✖❌]\W?", re.IGNORECASE
+)
+_INCLUDED = re.compile(r"yes\b.*|included|available|supported|[✓✔✅]\W?", re.IGNORECASE)
+_NAMING = ("class", "icon", "data-icon", "data-testid", "name", "href", "xlink:href")
+_TASK_LISTS = ("inline-task-list", "task-list", "tasks", "todo", "todos", "todo-list", "checklist")
+_TICKED_SQUARES = ("fa-check-square", "fa-check-square-o", "fa-square-check", "bi-check-square")
+_EMPTY_SQUARES = ("fa-square", "fa-square-o", "bi-square")
+_TICKED = {"checked", "is-checked", "checkbox-on", "done", "is-done", "completed", *_TICKED_SQUARES}
 _SWITCH = re.compile(
     r"toggle|menu|nav|accordion|collaps|switch|trigger|dropdown|more|modal", re.IGNORECASE
 )
@@ -32,7 +42,7 @@ def icon_text(holder: Element) -> str:
     parts = [holder, *islice(holder.iter_elements(), _PARTS_SEARCHED)]
     for part in parts:
         label = part.attr("aria-label") or part.attr("alt") or part.attr("title") or ""
-        label = part.text if part.tag == "title" else label
+        label = part.text if part.tag in ("title", "desc") else label
         if 0 < len(label := " ".join(label.split())) <= _LONGEST_LABEL:
             return label
     names = [part.attr(name) or "" for part in parts for name in _NAMING]
@@ -40,6 +50,18 @@ def icon_text(holder: Element) -> str:
     text = re.sub("(?<=[a-z])(?=[A-Z])", "-", " ".join(names)).lower()
     is_yes, is_no = bool(_YES.search(text)), bool(_NO.search(text))
     return "" if is_yes == is_no else "✓" if is_yes else "✗"
+
+
+def icon_beside(cell: Element, text: str) -> str:
+    """The tick or the cross in `cell` on which its short `text` is only a remark."""
+    icon = cell.select_one("i:empty, img") if len(text) <= _LONGEST_LABEL else None
+    if icon is None or icon.closest("a") or not _is_yes_or_no(value := icon_text(icon)):
+        return ""
+    return "" if value.casefold() in text.casefold() or _is_yes_or_no(text) else value
+
+
+def _is_yes_or_no(text: str) -> bool:
+    return bool(_INCLUDED.fullmatch(text) or _NOT_INCLUDED.fullmatch(text))
 
 
 def keep_drawn_icons(body: Element) -> None:
@@ -51,6 +73,8 @@ def keep_drawn_icons(body: Element) -> None:
                 in_items.setdefault(holder, drawing)
             elif holder.tag not in ("a", "button"):
                 drawing.insert_before(_labelled(icon_text(drawing)))
+            elif holder.closest(_CELLS) and _is_yes_or_no(text := icon_text(holder)):
+                holder.insert_before(_labelled(text))  # It opens a tooltip.
     _cross_out(in_items)
 
 
@@ -63,7 +87,11 @@ def keep_written_icons(classes: ClassIndex, hidden: Hidden) -> None:
         if effect is Effect.OFF_SCREEN and element.parent and element.closest(_CELLS):
             label = short_text(element, _LONGEST_LABEL)
             is_ligature = "material" in names_of(element)
-            icon = Element("i", {"class": label}) if is_ligature else _labelled(label)
+            icon = (
+                Element("i", {"class": label.replace("remove", "no")})
+                if is_ligature
+                else _labelled(label)
+            )
             element.insert_before(icon)
 
 
@@ -76,7 +104,7 @@ def _cross_out(icons: dict[Element, Element]) -> None:
     for item, icon in icons.items():
         if not item.find("a") and (feature := short_text(item, _LONGEST_FEATURE)):
             text = icon_text(icon)
-            if (text == "✗" or _NOT_INCLUDED.fullmatch(text)) and feature != text:
+            if _NOT_INCLUDED.fullmatch(text) and feature != text:
                 icon.insert_before(Text("✗ "))
 
 
@@ -85,9 +113,17 @@ def mark_checkboxes(body: Element, classes: ClassIndex, roles: list[Element]) ->
     boxes = by_tag(body, "input[type=checkbox i]")
     # Editors and note-taking apps draw their own.
     drawn = [box for box in roles if box.attr("role") == "checkbox"]
-    drawn += by_tag(body, "li[data-checked]")
-    drawn += classes.named("checkbox-on", "checkbox-off", "task-list-item")
-    drawn += [item for tasks in classes.named("inline-task-list") for item in child_elements(tasks)]
+    drawn += by_tag(body, "li:is([data-checked], [data-list$=checked])")
+    drawn += classes.named("checkbox-on", "checkbox-off")
+    if any(map(_is_checked, items := classes.named("task-list-item"))):
+        drawn += items
+    if (ticked := classes.named(*_TICKED_SQUARES)) and (empty := classes.named(*_EMPTY_SQUARES)):
+        drawn += ticked + empty
+    for tasks in classes.named(*_TASK_LISTS):
+        items = [item for item in child_elements(tasks) if item.tag == "li"]
+        drawn += (
+            items if tasks.has_class("inline-task-list") or any(map(_is_checked, items)) else []
+        )
     boxes += [box for box in dict.fromkeys(drawn) if _is_drawn_alone(box)]
     by_holder: dict[Element, list[Element]] = {}
     for box in boxes:
@@ -102,10 +138,7 @@ def mark_checkboxes(body: Element, classes: ClassIndex, roles: list[Element]) ->
 
 
 def _is_drawn_alone(box: Element) -> bool:
-    has_state = not box.has_class("task-list-item") or _is_checked(box)
-    return has_state and not any(
-        e.tag == "input" for e in islice(box.iter_elements(), _PARTS_SEARCHED)
-    )
+    return not any(e.tag == "input" for e in islice(box.iter_elements(), _PARTS_SEARCHED))
 
 
 def _has_a_state(box: Element) -> bool:
@@ -116,8 +149,9 @@ def _has_a_state(box: Element) -> bool:
 def _is_checked(box: Element) -> bool:
     if box.tag == "input":
         return box.attr("checked") is not None
-    is_named = box.has_class("checked") or box.has_class("checkbox-on")
-    return is_named or "true" in (box.attr("aria-checked"), box.attr("data-checked"))
+    is_named = not _TICKED.isdisjoint((box.attr("class") or "").split())
+    states = (box.attr("aria-checked"), box.attr("data-checked"), box.attr("data-list"))
+    return is_named or "true" in states or "checked" in states
 
 
 def _mark(holder: Element, boxes: list[Element]) -> None:

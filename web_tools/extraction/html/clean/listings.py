@@ -7,12 +7,14 @@ from turbohtml import Element, Node, Text
 
 from web_tools import reading
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.clean.styles import Effect, Styled
+from web_tools.extraction.html.clean.effects import Effect
+from web_tools.extraction.html.clean.styles import Styled
 from web_tools.extraction.html.elements import (
     by_tag,
     element_after,
     element_before,
     has_more_text,
+    names_of,
     short_text,
 )
 from web_tools.extraction.html.write.escaping import printable
@@ -23,6 +25,7 @@ _GUTTER_NAME = re.compile(
     r"line[-_]?n(?:o|um)|gutter|blob-num|ln-num|(?:^|\s)lnt?(?:\s|$)", re.IGNORECASE
 )
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable")
+_CODE_NAME = re.compile(r"(?<![a-z])(?:code|source|highlight|snippet)", re.IGNORECASE)
 _LINE_NAME = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LANGUAGE = re.compile(
@@ -62,7 +65,8 @@ def _drop_line_numbers(classes: ClassIndex, styled: Styled) -> list[Element]:
         if short_text(number, _LONGEST_LINE_NUMBER).isdecimal() and number.parent:
             code = element_after(number)
             row_holder = number.parent.parent
-            is_in_row = code and code.tag == "code" and element_before(number) is None
+            is_code = code and (code.tag == "code" or _CODE_NAME.search(names_of(row_holder)))
+            is_in_row = is_code and element_before(number) is None
             if number.closest("pre"):
                 number.extract()
             elif is_in_row and isinstance(row_holder, Element) and row_holder.tag == "div":
@@ -192,7 +196,9 @@ def _class(element: Element) -> str:
 def _is_line_number(element: Element) -> bool:
     marks = f"{_class(element)} {element.attr('style') or ''}"
     is_marked = _GUTTER_NAME.search(marks) or _UNSELECTABLE.search(marks)
-    return bool(is_marked or element.attr("aria-hidden") == "true") and _is_digits(element)
+    is_unread = element.attr("aria-hidden") == "true"
+    is_counted = (number := element.attr("data-line-number")) and number == element.text.strip()
+    return bool(is_marked or is_unread or is_counted) and _is_digits(element)
 
 
 def _number_the_lines(parts: list[str], numbers: list[int]) -> bool:

@@ -5,7 +5,8 @@ import re
 from turbohtml import Element, Text
 
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.clean.styles import LETTERING, Effect, Styled
+from web_tools.extraction.html.clean.effects import LETTERING, Effect
+from web_tools.extraction.html.clean.styles import Styled
 from web_tools.extraction.html.elements import child_elements
 from web_tools.extraction.html.outline import HEADINGS
 

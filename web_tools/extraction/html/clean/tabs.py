@@ -1,6 +1,7 @@
 """Moves each tab's label to the top of its panel, since the panels are read one after another."""
 
 import re
+from collections.abc import Callable
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -33,19 +34,31 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
         rows += [element.parent] if element.tag in _CONTROLS else [element, element.find()]
     declared = set(rows)
     rows += [button.parent for button in by_tag(body, "button + button")]
-    for panel in hidden if by_tag(body, "pre") else ():
+    has_code = bool(by_tag(body, "pre"))
+    active = dict.fromkeys(classes.named("active", "is-active", "selected") if has_code else ())
+    switched = dict.fromkeys(each.parent for each in active if each.tag in ("span", "div"))
+    rows += switched
+    for panel in hidden if has_code else ():
         if panel.tag in ("div", "section") and (holder := panel.parent) and panel.find("pre"):
             rows += [holder.find(), element_before(holder)]
     by_id: dict[str | None, Element] = {}
     labelled: set[Element] = set()
     for row in dict.fromkeys(rows):
-        if not isinstance(row, Element) or row.parent is None or not (tabs := _tabs(row)):
+        if not isinstance(row, Element) or row.parent is None:
+            continue
+        if not (tabs := _tabs(row, _is_label if row in switched else _is_tab)):
             continue
         if not by_id and any(map(_pointers, tabs)):
             by_id = {each.attr("id"): each for each in body.select("[id]")}
         panels = _by_pointer(tabs, by_id) or _by_order(tabs)
+        if (
+            not panels and row.attr("role") == "tablist"
+        ):  # Scripts make the other panels on a click.
+            tabs = [tab for tab in tabs if _by_pointer([tab], by_id)]
+            panels = _by_pointer(tabs, by_id)
         # Any buttons are tabs if just one of as many panels is on show.
-        if row not in declared and sum(panel not in hidden for panel in panels) != 1:
+        shown = [each for each in panels if each in active] or set(panels).difference(hidden)
+        if row not in declared and len(shown) != 1:
             continue
         if panels and labelled.isdisjoint(panels) and not panels[0].closest("nav, header"):
             labelled.update(panels)
@@ -70,12 +83,12 @@ def _put_first(panel: Element, text: str) -> None:
     panel.insert(0, Element(LABEL, children=[Text(text)]))
 
 
-def _tabs(row: Element) -> list[Element]:
+def _tabs(row: Element, is_tab: Callable[[Element], bool]) -> list[Element]:
     """The controls that `row` starts with."""
     tabs = []
     for child in islice(row, 4 * _MOST_TABS):
         if type(child) is Element and any(child.stripped_strings):
-            if not _is_tab(child):
+            if not is_tab(child):
                 break
             tabs.append(child)
     return tabs if 1 < len(tabs) <= _MOST_TABS else []
@@ -88,8 +101,17 @@ def _is_tab(tab: Element) -> bool:
     else:
         names = tab.attr("class") or ""
         is_control = bool(_TAB.search(names) or tab.find("button")) and not _PANEL.search(names)
-    is_short = is_control and not has_more_text(tab, _LONGEST_LABEL)
-    return is_short and not any(tab.iter_elements(("pre", "p", "table")))
+    return is_control and _is_short(tab)
+
+
+def _is_label(tab: Element) -> bool:
+    """Beside one that is named as active, any short text may be a tab."""
+    return _is_tab(tab) or (tab.tag in ("span", "div") and not tab.find("a") and _is_short(tab))
+
+
+def _is_short(tab: Element) -> bool:
+    is_long = has_more_text(tab, _LONGEST_LABEL)
+    return not is_long and not any(tab.iter_elements(("pre", "p", "table")))
 
 
 def _pointers(tab: Element) -> list[str]:

@@ -6,7 +6,8 @@ from itertools import islice
 from turbohtml import Element, Node
 
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.clean.styles import Effect, Styled
+from web_tools.extraction.html.clean.effects import Effect
+from web_tools.extraction.html.clean.styles import Styled
 from web_tools.extraction.html.elements import by_tag, element_before, has_more_text, names_of
 from web_tools.extraction.markup import parse_body
 
@@ -23,10 +24,20 @@ _COLLAPSING_CLASSES = ("hidden", "hide", "d-none", "is-hidden", "u-hidden", "inv
 # Tailwind's, each with what the element's other classes must and must not be.
 _UTILITIES = [
     ("h-0", Effect.COLLAPSED, re.compile(r"^(?!.*(?:transition|:h-| p[bt]-)).* overflow-hidden ")),
+    ("text-[0px]", Effect.UNREADABLE, None),
+    ("-left-[9999px]", Effect.OFF_SCREEN, None),
+    ("left-[-9999px]", Effect.OFF_SCREEN, None),
     ("opacity-0", Effect.TRANSPARENT, re.compile("^(?!.*(?:transition|:opacity|translate))")),
     ("text-transparent", Effect.UNREADABLE, re.compile("^(?!.*(?:bg-|gradient|stroke|:text-))")),
 ]
-_DECORATIONS = ("headerlink", "mw-editsection", "material-icons", "material-symbols-outlined")
+_DECORATIONS = (
+    "headerlink",
+    "mw-editsection",
+    "material-icons",
+    "material-icons-outlined",
+    "material-symbols-outlined",
+    "material-symbols-rounded",
+)
 _SCREEN_READER_STEMS = ("sr-only", "sronly", "visually", "reader", "screen", "assistive", "invisib")
 _FOR_SCREEN_READERS = re.compile(
     r"""[ ](?:[a-z]+-{1,2})?(?:sr-?only | visually[-_]?hidden | hidden-?visually | off-?screen
@@ -54,6 +65,7 @@ _DESCENDANTS_SEARCHED = 30
 _DEEPEST_SHADOW = 8
 _LONGEST_CONTROL = 25
 _MAY_OPEN = (Effect.COLLAPSED, Effect.TRANSPARENT)
+_IN_TEXT = "p, dt, th, h1, h2, h3, h4, h5, h6, [role=columnheader]"
 _QUESTION_MARKS = ("?", "？")
 
 
@@ -98,7 +110,7 @@ def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: S
         for element in transparent:
             if element.attr("class") and any(element.iter_elements()):
                 del hidden[element]
-    for element in body.select("[hidden]") + by_tag(body, "span[popover]"):
+    for element in body.select("[hidden], [popover]"):
         if element.attr("hidden") != "until-found":
             hidden[element] = Effect.COLLAPSED
     return hidden | dict.fromkeys(by_tag(body, "dialog:not([open])"), Effect.COLLAPSED)
@@ -200,7 +212,9 @@ def _is_control(button: Element) -> bool:
     if len(label) > _LONGEST_CONTROL or label.endswith(_QUESTION_MARKS):
         return False
     opens = button.attr("aria-expanded") is not None or button.attr("role") == "tab"
-    return not opens and button.closest("p, dt, th, h1, h2, h3, h4, h5, h6") is None
+    if not label and button.attr("role") == "checkbox":
+        return False
+    return not opens and button.closest(_IN_TEXT) is None
 
 
 def _text_length(element: Element) -> int:

@@ -103,16 +103,19 @@ def _headline(outline: Outline, kept: list[bool], title: str) -> range:
     for _, span in sorted(headings, key=lambda each: (each[0], not kept[each[1].start])):
         if _letters("".join(block_text(blocks[at]) for at in span)) == wanted:
             return span
-    h1s = [span for tag, span in headings if tag == "h1" and span.start < last]
+    all_h1s = [span for tag, span in headings if tag == "h1"]
+    h1s = [span for span in all_h1s if span.start < last]
     h1s = [span for span in h1s if kept[span.start] or _is_just_above(blocks, span, first)]
-    if h1s:
-        return h1s[0] if len(h1s) == 1 else range(0)
-    for at in reversed(range(max(first - _LINES_SEARCHED, 0), min(first + 3, last))):
+    if h1s and len(all_h1s) == 1:
+        return h1s[0]
+    # Where each section has an `h1`, the headline may be a plain line above the first of them.
+    end = h1s[0].start if h1s else min(first + 3, last)
+    for at in reversed(range(max(first - _LINES_SEARCHED, 0), end)):
         block = blocks[at]
         is_plain = block.runs and not block.runs[0][1].href and not block.place.nest
         if is_plain and _letters(block_text(block)) == wanted and sum(kept) > kept[at]:
             return range(at, at + 1)
-    return range(0)
+    return h1s[0] if len(h1s) == 1 else range(0)
 
 
 def _is_just_above(blocks: list[TextBlock], span: range, first: int) -> bool:

@@ -6,7 +6,7 @@ from itertools import repeat
 
 from turbohtml import Element, Text
 
-from web_tools.extraction.html.clean.icons import icon_text
+from web_tools.extraction.html.clean.icons import icon_beside, icon_text
 from web_tools.extraction.html.clean.listings import fenced
 from web_tools.extraction.html.elements import collapse
 from web_tools.extraction.html.links import Addresses
@@ -126,7 +126,8 @@ class _BlockWriter:
             text = collapse(only.data)
             return escape(text, pairable(text)) if may_be_markup(text) else printable(text)
         text = self._inline.line(_one_line(walk(cell, images=self._images, flat=True)))
-        return text or escape(icon_text(cell), "*~_`")
+        icon = escape(icon_beside(cell, text) if text else icon_text(cell), "*~_`")
+        return f"{icon} {text}" if icon and text else icon or text
 
 
 def _one_line(blocks: Iterable[TextBlock]) -> list[TextRun]:
