@@ -37,6 +37,7 @@ from web_tools.errors import (
     ServerError,
     StatusError,
     StoreError,
+    SyncRefusedError,
     TLSError,
     TooLargeError,
     TooManyRedirectsError,
@@ -50,6 +51,7 @@ from web_tools.models.citation import Citation
 from web_tools.models.links import Link
 from web_tools.models.page import Page
 from web_tools.models.results import SearchResult, SearchResults
+from web_tools.models.sync_report import SyncReport
 from web_tools.models.trail import Attempt
 from web_tools.net.network import Network
 from web_tools.reading import Chunk
@@ -95,6 +97,8 @@ __all__ = [
     "StatusError",
     "StoreError",
     "Summary",
+    "SyncRefusedError",
+    "SyncReport",
     "TLSError",
     "TooLargeError",
     "TooManyRedirectsError",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
     from web_tools.models.page import Page
+    from web_tools.models.sync_report import SyncReport
     from web_tools.models.trail import Attempt
 
 
@@ -256,6 +257,17 @@ class AllFailedError(WebError):
     """Every provider in the chain, or every URL in the run, failed."""
 
     code = "all_failed"
+
+
+class SyncRefusedError(WebError):
+    """A sync would remove or overwrite a large share of its pages, and did neither.
+
+    Attributes:
+        report: What it did. The pages that it held back are in `doubts`.
+    """
+
+    code = "sync_refused"
+    report: SyncReport
 
 
 class StoreError(WebError):

@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, Unpack, cast
 
+from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.readers.base import BasePydanticReader
 from llama_index.core.schema import Document
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
-from web_tools import Outcome, Summary, WebClient
-from web_tools.adapters import Loading, LoadOptions, Record, Urls, client_or_default
+from llama_index_web_tools.index import PipelineIndex
+from web_tools import Outcome, Summary, SyncReport, WebClient
+from web_tools.adapters import Loading, LoadOptions, Record, SyncOptions, Urls, client_or_default
 
 
 class WebReader(BasePydanticReader):
@@ -19,6 +22,7 @@ class WebReader(BasePydanticReader):
         crawl: Whether the one URL given to `load_data` is the start of a crawl.
         chunk_size: If given, the documents are chunks of at most this size, not whole pages.
         length: Measures a chunk; in characters by default.
+        overlap: Where a section is split, how much of one chunk the next repeats.
         raise_on_failure: Whether one failure ends the run. If every URL fails, it always raises.
 
     The options of `WebClient.fetch_many` and `WebClient.crawl` apply too; `links` is off here.
@@ -73,6 +77,32 @@ class WebReader(BasePydanticReader):
     async def alazy_load_data(self, urls: Urls) -> list[Document]:
         """`aload_data`: a lazy result would do its work on the caller's loop."""
         return await self.aload_data(urls)
+
+    def sync(
+        self, urls: Urls, pipeline: IngestionPipeline, **options: Unpack[SyncOptions]
+    ) -> SyncReport:
+        """Bring the pipeline's vector store in step with the pages. Its docstore must last as long.
+
+        Only changed text is embedded, and a page is removed only on its own answer. It is safe to
+        stop at any point and run again. `chunk_size` is 1,000 here, unless it is set.
+
+        Args:
+            dry_run: Whether only to report what would be done.
+            force: Whether to remove or overwrite pages however many they are.
+            prune: Whether to remove the pages that the list or the patterns no longer take in.
+            name: Tells these pages from others in the index. A crawl's is its start by default.
+
+        Raises:
+            SyncRefusedError: It would remove or overwrite a large share of its pages.
+            AllFailedError: No URL gave a page.
+        """
+        return self._loading.sync(urls, partial(PipelineIndex, pipeline), options)
+
+    async def async_sync(
+        self, urls: Urls, pipeline: IngestionPipeline, **options: Unpack[SyncOptions]
+    ) -> SyncReport:
+        """`sync`, for async code. It calls the stores' async methods."""
+        return await self._loading.async_sync(urls, partial(PipelineIndex, pipeline), options)
 
 
 def _document(record: Record) -> Document:

@@ -3,58 +3,18 @@
 import base64
 import contextlib
 import hashlib
-import shutil
-import socket
-import subprocess
 
 import pytest
 
 from tests.providers.calls import failure, search
-from tests.rig import tripwire
+from tests.rig.nginx import Nginx, needs_nginx
 from tests.rig.standins import SERVICES
-from tests.rig.waiting import wait_until
 from web_tools import WebClient
 from web_tools.providers import SearXNG
 
-NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-pytestmark = pytest.mark.skipif(not NGINX, reason="nginx is not installed")
+pytestmark = needs_nginx
 
-CONFIG = """
-daemon off; master_process off; pid nginx.pid; error_log stderr crit;
-events {}
-http {
-    access_log off;
-    client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
-    scgi_temp_path t;
-    server { listen 127.0.0.1:PORT; GATE }
-}
-"""
 OPEN = "location / { proxy_pass UPSTREAM; }"
-
-
-class Nginx:
-    def __init__(self, folder, gate, upstream):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        tripwire.open_ports.add(self.port)
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.folder = folder
-        config = CONFIG.replace("GATE", gate).replace("PORT", str(self.port))
-        (folder / "nginx.conf").write_text(config.replace("UPSTREAM", upstream.url))
-        digest = base64.b64encode(hashlib.sha1("pä:ss".encode()).digest())
-        (folder / "users").write_bytes(b"me:{SHA}" + digest)
-
-    def start(self):
-        self.process = subprocess.Popen([NGINX, "-p", self.folder, "-c", "nginx.conf"])
-        wait_until(self._listens)
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
-
-    def _listens(self):
-        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-            return True
 
 
 @pytest.fixture
@@ -64,6 +24,8 @@ def nginx(tmp_path_factory, serve):
         def start(gate=OPEN, upstream=None):
             upstream = upstream or serve(SERVICES["searxng"])
             proxy = Nginx(tmp_path_factory.mktemp("nginx"), gate, upstream)
+            digest = base64.b64encode(hashlib.sha1("pä:ss".encode()).digest())
+            (proxy.folder / "users").write_bytes(b"me:{SHA}" + digest)
             stack.callback(proxy.stop)
             proxy.start()
             return proxy

@@ -1,21 +1,25 @@
 """`web-tools fetch` and `web-tools crawl`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
-from web_tools.cli.console import Exit, complain, note
+from web_tools.cli.console import Exit, complain, note, paint
+from web_tools.cli.folder import Folder
 from web_tools.cli.options import client_options, given, number_option, stack, take_client
 from web_tools.cli.sinks import Destination
 from web_tools.cli.sources import bad_line, is_file, read_file
 from web_tools.cli.url_file import UrlFile, read_url_file
 from web_tools.ingest import Outcome, Summary
+from web_tools.ingest.options import SyncOptions, SyncSettings
 from web_tools.ingest.run import Run
+from web_tools.ingest.sync.calls import Caller, run_blocking
 from web_tools.net.urls import complete_url
 
 _FOCUS_CHARS = 2000
@@ -89,15 +93,47 @@ def fetch(
 @click.option("--robots/--no-robots", default=None, help="Obey robots.txt (the default).")
 @click.option("--sitemaps/--no-sitemaps", default=None, help="Add their pages (the default).")
 @click.option("--copies", is_flag=True, default=None, help="Keep print views and source listings.")
+@click.option("--dry-run", is_flag=True, default=None, help="Only say what would change in FOLDER.")
+@click.option("--force", is_flag=True, default=None, help="Remove or overwrite however many files.")
+@click.option("--prune", is_flag=True, default=None, help="Remove files that patterns leave out.")
+@click.option("--name", help="Tells this crawl's files from others in FOLDER.")
 @_page_options
 def crawl(url: str, as_json: bool, output: Path | None, **options: Any) -> None:
-    """Read a site from a start page or a sitemap, keeping to its folder."""
+    """Read a site from a start page or a sitemap, keeping to its folder.
+
+    With -o FOLDER, the folder is kept in step: the file of a page that is gone is removed.
+    """
     if is_file(url):
         raise click.UsageError("crawl takes a URL, with its https://. For files, use fetch.")
     destination = Destination(output, as_json=as_json, several=True)
-    client = take_client(options)
-    run = client.crawl(complete_url(url), progress=_bar(destination), **given(options))
-    _deliver(run, destination, run.summary, run)
+    syncing = given({name: options.pop(name) for name in SyncOptions.__optional_keys__})
+    if syncing and not destination.folder:
+        raise click.UsageError("--dry-run, --force, --prune and --name need -o FOLDER.")
+    client, start = take_client(options), complete_url(url)
+    begin = partial(client.crawl, start, progress=_bar(destination), **given(options))
+    if destination.folder:
+        _sync(begin, start, Folder(destination.folder), SyncSettings(**syncing))
+    else:
+        run = begin()
+        _deliver(run, destination, run.summary, run)
+
+
+def _sync(begin: Callable[..., Run], start: str, folder: Folder, settings: SyncSettings) -> None:
+    from web_tools.ingest.sync.rules import Sync, Target  # it brings in the crawler
+
+    target = Target(folder, folder.records_of, folder.is_overwrite)
+    sync = Sync(target, start, settings, Caller(is_async=False))
+    report = sync.report
+    try:
+        run_blocking(sync.run(lambda known: begin(known=known), _mention))
+    finally:
+        note(str(report))
+    if settings.dry_run:
+        plan = {"add": report.added, "change": report.changed, "remove": report.removed}
+        for verb, urls in plan.items():
+            for url in urls:
+                click.echo(paint(f"{verb} {url}"))
+    _exit_if_failed(report.summary)
 
 
 def _bar(destination: Destination) -> bool | None:
@@ -128,14 +164,22 @@ def _deliver(
         with destination.open() as write:
             for outcome in outcomes:
                 write(outcome)
-                if outcome.error:
-                    complain(f"{outcome.url}: {outcome.error}")
-                elif outcome.page and outcome.page.truncated:
-                    note(f"{outcome.url}: This is only part of the page.")
+                _mention(outcome)
     finally:
         if run:
             run.close()
             if destination.several and not isinstance(sys.exception(), BrokenPipeError):
                 note("\n".join(summary.headlines()))
+    _exit_if_failed(summary)
+
+
+def _mention(outcome: Outcome) -> None:
+    if outcome.error:
+        complain(f"{outcome.url}: {outcome.error}")
+    elif outcome.page and outcome.page.truncated:
+        note(f"{outcome.url}: This is only part of the page.")
+
+
+def _exit_if_failed(summary: Summary) -> None:
     if summary.failed or not summary.pages:
         raise click.exceptions.Exit(Exit.SOME_FAILED if summary.pages else Exit.FAILED)

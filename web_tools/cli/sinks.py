@@ -1,8 +1,5 @@
 """Where the pages of `fetch` and `crawl` go."""
 
-import hashlib
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -12,14 +9,13 @@ from typing import IO
 import click
 
 from web_tools.cli.console import json_line, paint, paint_markdown
+from web_tools.cli.folder import file_name, markdown_file
 from web_tools.ingest import Outcome
 
 _STDOUT = Path("-")
 _JSON_LINES = (".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown", ".txt")
 _OTHER_FORMATS = (".json", ".csv", ".html", ".pdf")  # nobody means a folder by these
-_NAME_CHARS = 80
-_FRONT_MATTER = ("title", "author", "published", "language", "truncated")
 
 
 class Destination:
@@ -34,6 +30,10 @@ class Destination:
         self._is_folder = not (self.is_stdout or self._as_json or suffix in _MARKDOWN)
         if self._is_folder and (suffix in _OTHER_FORMATS or path.is_file()):
             raise click.UsageError("--output takes a .md file, a .jsonl file or a folder.")
+
+    @property
+    def folder(self) -> Path | None:
+        return self._path if self._is_folder else None
 
     def check_not_among(self, inputs: Iterable[str]) -> None:
         if not self.is_stdout and self._path.resolve() in (Path(name).resolve() for name in inputs):
@@ -62,18 +62,6 @@ class Destination:
 
 
 def _save_markdown(outcome: Outcome, folder: Path) -> None:
-    if not outcome.page:
-        return
-    page = outcome.page.to_dict()
-    facts = {"source": page["url"] or outcome.url} | {name: page[name] for name in _FRONT_MATTER}
-    # A JSON string is a YAML string, so no title can break out of the front matter.
-    front = "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in facts.items() if v)
-    text = paint(f"---\n{front}---\n\n{page['markdown']}\n")
-    (folder / _file_name(facts["source"])).write_text(text, encoding="utf-8")
-
-
-def _file_name(url: str) -> str:
-    """Safe on any file system, the same on every run, and different for each URL."""
-    words = re.sub(r"[^a-z0-9]+", "-", url.split("://")[-1].lower())[:_NAME_CHARS].strip("-")
-    digest = hashlib.blake2s(url.encode(errors="replace"), digest_size=6).hexdigest()
-    return f"{words or 'page'}-{digest}.md"
+    if page := outcome.page:
+        source = page.url or outcome.url
+        (folder / file_name(source)).write_text(markdown_file(page, source), encoding="utf-8")

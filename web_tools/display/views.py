@@ -7,10 +7,11 @@ inherited or translucent, so that light and dark themes both work.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cache
 from html import escape
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from web_tools._common.text import clip, visible
@@ -18,6 +19,7 @@ from web_tools.models.displayed import as_html
 from web_tools.models.outcome import Summary
 from web_tools.models.page import Page
 from web_tools.models.results import SearchResult, SearchResults
+from web_tools.models.sync_report import SyncReport
 from web_tools.models.trail import Attempt
 from web_tools.reading import without_images
 
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 _PREVIEW_CHARS = 1500
 _OUTLINE_HEADINGS = 12
 _FAILURES_SHOWN = 20
+_PAGES_SHOWN = 5
 _PDF_PAGE = re.compile(r"^<!-- page (\d+) -->$", re.MULTILINE)
 # Inline, since Jupyter drops the style sheet from a notebook that is not yet trusted.
 _CELL = "text-align:left;vertical-align:top"
@@ -136,6 +139,35 @@ def _summary_html(summary: Summary) -> str:
         ),
         _dim(f"… {hidden:,} more in .failures") if hidden > 0 else None,
     )
+
+
+@as_html.register
+def _sync_html(report: SyncReport) -> str:
+    headline, *notes = report.headlines()
+    records = f"{report.records_written:,} chunks to embed" if report.dry_run else None
+    groups: list[tuple[str, str, Collection[str]]] = [
+        ("in doubt", "bad", report.doubts),
+        ("removed", "plain", report.removed),
+        ("changed", "plain", report.changed),
+        ("added", "good", report.added),
+        ("left out", "plain", report.left_out),
+    ]
+    return _card(
+        f"<b>{_text(headline)}</b>",
+        _dim(records or f"{report.records_written:,} chunks embedded"),
+        *map(_dim, [*notes, *report.summary.headlines()]),
+        _table(
+            [_tag(label, tone), _pages_html(urls, report.doubts)]
+            for label, tone, urls in groups
+            if urls
+        ),
+    )
+
+
+def _pages_html(urls: Collection[str], reasons: dict[str, str]) -> str:
+    lines = [f"{_link(url, None)} {_dim(reasons.get(url))}" for url in islice(urls, _PAGES_SHOWN)]
+    hidden = len(urls) - _PAGES_SHOWN
+    return _lines([*lines, _dim(f"… {hidden:,} more") if hidden > 0 else None])
 
 
 def progress_html(done: int, total: int | None, *notes: str) -> str:

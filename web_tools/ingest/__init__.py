@@ -1,4 +1,4 @@
-"""Many URLs: batches, crawls, the page store, and records for an index."""
+"""Many URLs: batches, crawls, records for an index, and keeping one in step."""
 
 from web_tools.ingest.options import BatchOptions, CrawlOptions
 from web_tools.ingest.run import AsyncRun, Run

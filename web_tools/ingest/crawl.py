@@ -66,7 +66,7 @@ class Crawler:
         )
         self._under_way: deque[tuple[asyncio.Task[Candidate | WebError], URL, int]] = deque()
         self._listing: Listing | None = None
-        self._has_launched = self._has_sitemap_failed = False
+        self._has_launched = self._has_failed_early = False
         # The home page of a catch-all site is a page only if the site has others.
         self._undecided: Candidate | None = None
 
@@ -97,7 +97,7 @@ class Crawler:
         try:
             self._listing = await self._sitemaps.starting_at(start)
         except WebError as error:
-            frontier.max_depth = 0
+            frontier.max_depth, self._has_failed_early = 0, True
             yield failure(str(start), error)
             return
         if self._listing:
@@ -109,6 +109,7 @@ class Crawler:
         context = replace(self.pages.context, admit=partial(admission.admit, is_start=True))
         found = await self.pages.fetch(str(start), start, context)
         if isinstance(found, WebError):
+            self._has_failed_early = True
             yield await self.pages.outcome(str(start), found)
             return
         self._undecided = found
@@ -146,7 +147,7 @@ class Crawler:
         listing, self._listing = self._listing, None
         while listing and (listed := await listing.take()) is not None:
             if isinstance(listed, Outcome):
-                self._has_sitemap_failed = True
+                self._has_failed_early = True
                 yield listed
                 continue
             self._frontier.add_listed(listed)
@@ -164,9 +165,9 @@ class Crawler:
             self._listing = self._sitemaps.linked(frontier.maps.popleft())
             async for outcome in self._read_listed():
                 yield outcome
-        if self._has_launched or await frontier.has_next():
+        if self._has_launched or self._has_failed_early or await frontier.has_next():
             return
-        if self._sitemaps.has_start and not self._has_sitemap_failed:
+        if self._sitemaps.has_start:
             empty = UnreadableError("The sitemap lists no page that is within the crawl.")
             yield failure(start, empty)
         elif frontier.max_depth != 0:

@@ -35,6 +35,32 @@ class CrawlOptions(BatchOptions, total=False):
     copies: bool
 
 
+class SyncOptions(TypedDict, total=False):
+    """The keywords of `sync`.
+
+    Attributes:
+        dry_run: Whether only to report what would be done.
+        force: Whether to remove or overwrite pages however many they are.
+        prune: Whether to remove the pages that the list or the patterns no longer take in.
+        name: Tells this sync's pages from others in the index. A crawl's is its start by default.
+    """
+
+    dry_run: bool
+    force: bool
+    prune: bool
+    name: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SyncSettings(Settings):
+    """`SyncOptions`, checked."""
+
+    dry_run: bool = False
+    force: bool = False
+    prune: bool = False
+    name: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Batch(Settings):
     """`BatchOptions`, checked."""

@@ -8,6 +8,7 @@ from web_tools.fetch.context import Admit, FetchContext
 from web_tools.fetch.pipeline import Pipeline
 from web_tools.fetch.revalidation import Entry
 from web_tools.fetch.store import Store
+from web_tools.ingest.notices import notice_at
 from web_tools.ingest.placeholders import (
     Answer,
     Placeholders,
@@ -85,7 +86,9 @@ class Pages:
         try:
             entry, is_resumed = await self._entry(given, url, context or self.context)
             page = entry.page
-            if page.status in GONE_STATUSES and moved_temporarily(url, page):
+            if page.status in GONE_STATUSES and (
+                moved_temporarily(url, page) or notice_at(as_url(page.url), url)
+            ):
                 raise RedirectError(
                     f"The page redirects for now to {without_tokens(page.url)}, "
                     f"which answered HTTP {page.status}."

@@ -117,7 +117,7 @@ class Placeholders:
         url, words = asked if moved else as_url(page.url), words_of(page)
         notice = notice_in(page, words, asked)
         is_suspect = moved or bool(notice) or len(words) <= SHORT_CHARS
-        site, fingerprint, path = self._site(url), _fingerprint(url, page, words), _path(url)
+        site, fingerprint, path = self._site(url), fingerprint_of(url, page, words), _path(url)
         text = self._texts.setdefault(fingerprint, _Text())
         if site.latest_text is not None:
             site.second_page.set()
@@ -152,7 +152,7 @@ class Placeholders:
         is_its_own = answer.url == seen.page.url and page_key(as_url(answer.url)) == page_key(
             seen.url
         )
-        return not is_its_own and _fingerprint(url, answer) == seen.fingerprint
+        return not is_its_own and fingerprint_of(url, answer) == seen.fingerprint
 
     async def is_missing(self, url: URL, answer: Answer) -> bool:
         """Whether `answer`, to `url`, is the page that its site shows for any unknown URL."""
@@ -161,7 +161,7 @@ class Placeholders:
             return all(isinstance(each, NeedsJavaScriptError) for each in (answer, other))
         notice = notice_in(answer, words_of(answer), url)
         is_outage = notice is not None and notice.kind != NOT_FOUND
-        return not is_outage and _fingerprint(url, answer) == _fingerprint(other_url, other)
+        return not is_outage and fingerprint_of(url, answer) == fingerprint_of(other_url, other)
 
     async def _why_not_the_page(self, seen: Sighting, is_start: bool) -> str | None:
         site, notice = seen.site, seen.notice
@@ -209,7 +209,7 @@ class Placeholders:
                 segments.insert(max(len(segments) - 1 - (not segments[-1]), 1), _made_up_name())
                 answer = await self._probe(url := _with_segments(seen.url, segments))
                 seen.site.ignores_folders = (
-                    isinstance(answer, Page) and _fingerprint(url, answer) == seen.fingerprint
+                    isinstance(answer, Page) and fingerprint_of(url, answer) == seen.fingerprint
                 )
         return seen.site.ignores_folders
 
@@ -232,7 +232,7 @@ def words_of(page: Page) -> str:
     return _LINK_TARGET.sub("]", page.markdown)
 
 
-def _fingerprint(url: URL, page: Page, words: str | None = None) -> int:
+def fingerprint_of(url: URL, page: Page, words: str | None = None) -> int:
     """The same for each copy of a text, though it quote the URL, the time or a request's id."""
     words = words_of(page) if words is None else words
     # Only in what could be a notice: a service that echoes its input gives a new answer each time.

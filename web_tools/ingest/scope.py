@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from web_tools.net.urls import URL, origin_of, page_key, site_of
 
 ELSEWHERE = "on other sites"
+OUTSIDE = "outside"
 PATTERN = "left out by a pattern"
 _NO_TEXT = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|wav|ogg|flac"
@@ -74,7 +75,7 @@ class Scope:
         if site_of(url) != self.site:
             return ELSEWHERE
         if not self.include and not self.contains(url):
-            return f"outside {self.folder}"
+            return f"{OUTSIDE} {self.folder}"
         if _matches(url, self.exclude) or (self.include and not _matches(url, self.include)):
             return PATTERN
         return "not text" if names_no_text(url) else None

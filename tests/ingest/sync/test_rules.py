@@ -1,0 +1,267 @@
+"""What a sync writes, what it leaves alone, and what it refuses."""
+
+import itertools
+import pickle
+import uuid
+
+import pytest
+from langchain_core.documents import Document
+from langchain_core.indexing import index as langchain_index
+from llama_index.core import Document as LlamaDocument
+from qdrant_client import QdrantClient
+
+from langchain_web_tools import WebLoader
+from tests.ingest.sync.indexes import LangChain, LlamaIndex, LlamaIndexInMemory
+from tests.ingest.test_crawl import build
+from tests.rig.server import Response, redirect
+from tests.rig.sites import html, paths
+from web_tools import AllFailedError, ConfigError, SyncRefusedError
+
+pytestmark = pytest.mark.filterwarnings("ignore:Using SHA-1", "ignore:Payload indexes")
+
+GONE = Response(status=404)
+
+
+def sections(*names):
+    text = "The part on {0} goes on about {0} for a good while, as a manual does. " * 6
+    return html(
+        "Guide", body="".join(f'<h2 id="{n}">{n}</h2><p>{text.format(n)}</p>' for n in names)
+    )
+
+
+def manual(server, folder="/docs/", names="abcdefgh"):
+    build(server, {folder: " ".join(names)} | {folder + name: "" for name in names})
+    return server.url + folder
+
+
+@pytest.fixture(params=[LangChain, LlamaIndex])
+def index(request, web):
+    return request.param(web)
+
+
+@pytest.fixture
+def chain(web):
+    return LangChain(web)
+
+
+def test_only_changed_text_is_embedded_and_nothing_stale_stays(index, server):
+    names = [f"part{n}" for n in range(6)]
+    urls = [server.add("/guide", sections(*names))]
+    index.sync(urls)
+    server.add("/guide", sections("tides", *names))
+    assert index.sync(urls).changed == urls
+    [text] = index.embedded
+    assert text.startswith("Guide > tides\n\n## tides")
+    [about] = [about for about, held in map(index.read, index.points) if held == text]
+    assert (about["anchor"], about["link"]) == ("tides", f"{urls[0]}#tides")
+    server.add("/guide", sections("part0"))
+    assert index.sync(urls).records_deleted == 6
+    assert (index.embedded, len(index.rows)) == ([], 2)
+
+
+def test_a_chunk_with_its_headings_fits_the_size(chain, server):
+    urls = [server.add("/guide", sections("x" * 70, "y"))]
+    chain.sync(urls, chunk_size=30, overlap=15, length=lambda text: len(text.split()))
+    assert max(len(text.split()) for text in chain.embedded) <= 30
+    assert all(text.startswith("Guide") for text in chain.embedded)
+
+
+@pytest.mark.parametrize("kind", [LangChain, LlamaIndexInMemory])
+def test_the_async_twin(web, server, kind):
+    index, start = kind(web), manual(server)
+    assert len(index.sync(start, is_async=True).added) == 9
+    gone = server.add("/docs/a", GONE)
+    assert index.sync(start, is_async=True).removed == [gone]
+    assert len(index.sources) == 8
+
+
+def test_a_dry_run_says_what_the_real_one_does(index, server):
+    start = manual(server)
+    assert (len(index.sync(start, dry_run=True).added), index.rows) == (9, [])
+    index.sync(start)
+    before = index.rows
+    server.routes |= {"/docs/a": GONE, "/docs/b": html("new", "z"), "/docs/z": html("z")}
+    dry = index.sync(start, dry_run=True)
+    assert (index.rows, index.embedded) == (before, [])
+    assert "Dry run, so nothing was written: 1 added, 1 changed, 1 removed, 7 kept" in str(dry)
+    real = index.sync(start)
+    assert (real.added, real.changed, real.removed) == (dry.added, dry.changed, dry.removed)
+    assert f'href="{start}a"' in real._repr_html_()
+
+
+@pytest.mark.parametrize("answer", [lambda name: GONE, lambda name: html(f"spam {name}")])
+def test_a_large_loss_needs_force(chain, server, answer):
+    chain.sync(start := manual(server))
+    before = chain.rows
+    server.routes |= {f"/docs/{name}": answer(name) for name in "abcd"}
+    with pytest.raises(SyncRefusedError, match="of its 9 pages") as refusal:
+        chain.sync(start)
+    assert chain.rows == before
+    assert len(pickle.loads(pickle.dumps(refusal.value)).report.doubts) == 4
+    assert chain.sync(start, dry_run=True).refusal == str(refusal.value)
+    report = chain.sync(start, force=True)
+    assert len(report.removed + report.changed) == 4
+
+
+def test_sites_and_lists_share_an_index(index, server):
+    docs, blog = manual(server), manual(server, "/blog/", "xy")
+    listed = [server.add("/docs/unlinked", html("unlinked")), f"{docs}a"]
+    for urls in (docs, blog, listed):
+        index.sync(urls)
+    assert len(index.rows) == len(index.sources) == 13
+    server.routes |= {"/blog/x": GONE, "/docs/unlinked": GONE}
+    server.requests.clear()
+    report = index.sync(docs, prune=True, exclude="/docs/a")
+    assert (report.removed, len(index.sources)) == ([f"{docs}a"], 13)  # the list has it still
+    assert not {"/blog/x", "/docs/unlinked", "/docs/a"} & set(paths(server))
+    assert index.sync(listed).removed == listed[:1]
+
+
+def test_a_page_that_leaves_a_list_stays_until_it_is_pruned(chain, server):
+    docs = manual(server)
+    chain.sync([f"{docs}a", f"{docs}b"])
+    chain.sync([f"{docs}c", f"{docs}d"], name="other")
+    report = chain.sync([f"{docs}a"])
+    assert (report.left_out, len(chain.sources)) == ([f"{docs}b"], 4)
+    assert "use prune" in str(report)
+    assert chain.sync([f"{docs}a"], prune=True).removed == [f"{docs}b"]
+    assert len(chain.sources) == 3
+
+
+def test_a_listed_url_answers_for_the_page_that_it_leads_to(chain, server):
+    docs = manual(server)
+    urls = [f"{docs}a", server.add("/old", redirect("/docs/b", 301))]
+    chain.sync(urls)
+    server.add("/old", Response(status=500))
+    assert list(chain.sync(urls, prune=True).doubts) == [f"{docs}b"]
+    server.add("/old", redirect("/docs/c", 301))
+    report = chain.sync(urls)
+    assert (report.added, report.removed) == ([f"{docs}c"], [f"{docs}b"])
+
+
+def test_a_site_that_has_moved_is_asked_at_its_old_addresses(chain, server):
+    chain.sync(start := manual(server, "/v1/", "abc"))
+    new = manual(server, "/v2/", "ab")
+    server.routes |= {"/v1/": redirect(new, 301), "/v1/a": redirect(f"{new}a", 301), "/v1/b": GONE}
+    report = chain.sync(start)
+    assert (report.removed, report.left_out) == ([start, f"{start}a", f"{start}b"], [f"{start}c"])
+
+
+def test_a_limit_leaves_the_rest_in_doubt(chain, server):
+    chain.sync(start := manual(server))
+    report = chain.sync(start, max_pages=3, prune=True)
+    assert (len(report.kept), len(report.doubts), len(chain.sources)) == (3, 6, 9)
+
+
+def test_a_page_that_turns_into_a_copy_goes(chain, server):
+    chain.sync(start := manual(server))
+    server.add("/docs/a", html("a", head='<meta name="robots" content="noindex">'))
+    assert chain.sync(start).removed == [f"{start}a"]
+
+
+def test_a_start_that_loses_its_links_does_not_widen_the_crawl(chain, server):
+    chain.sync(start := manual(server))
+    build(server, {"/docs/": "/blog", "/blog": ""})
+    assert len(chain.sync(start).kept) == 9 == len(chain.sources)
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("then", ["reverts", "changes again"])
+def test_it_can_be_killed_before_or_after_any_write(index, server, monkeypatch, then):
+    def deadly(write):
+        def method(*args, **kwargs):
+            if next(steps) == fatal:
+                raise Killed
+            result = write(*args, **kwargs)
+            if next(steps) == fatal:
+                raise Killed
+            return result
+
+        return method
+
+    def serve(*pages):
+        return [server.add(f"/{n}", page) for n, page in enumerate(pages)]
+
+    first = sections("a", "b"), html("goes"), GONE
+    last = first if then == "reverts" else (sections("a", "z"), GONE, GONE)
+    fresh = type(index)(index.web)
+    fresh.sync(urls := serve(*last))
+    qdrant = [(QdrantClient, name) for name in ("upsert", "upload_points", "delete")]
+    for fatal in itertools.count():  # noqa: B007
+        index.sync(serve(*first))
+        steps = itertools.count()
+        with monkeypatch.context() as patch:
+            for owner, name in [*qdrant, *index.writers()]:
+                patch.setattr(owner, name, deadly(getattr(owner, name)))
+            try:
+                index.sync(serve(sections("a", "c"), GONE, html("comes")))
+                break
+            except Killed:
+                serve(*last)
+        index.sync(urls)
+        assert index.rows == fresh.rows
+    assert fatal > 10
+
+
+def test_a_lost_docstore_adds_nothing_twice(web, server):
+    index = LlamaIndex(web)
+    index.sync(start := manual(server))
+    before = index.rows
+    index.pipeline.docstore = type(index.pipeline.docstore)()
+    index.sync(start)
+    assert index.rows == before
+
+
+def load_as_before(index, urls, chunked):
+    """Fill `index` as the frameworks do from a loader's documents, with ids that count chunks."""
+    rows = []
+    for url in urls:
+        page = uuid.uuid5(uuid.NAMESPACE_URL, url)
+        ids = [uuid.uuid5(page, str(n)) for n in range(2)] if chunked else [page]
+        rows += [(str(each), f"Old text {each}", {"source": url}) for each in ids]
+    if isinstance(index, LangChain):
+        documents = [Document(text, id=key, metadata=about) for key, text, about in rows]
+        langchain_index(documents, index.records, index.vectors, source_id_key="source")
+    else:
+        documents = [LlamaDocument(id_=key, text=text, metadata=about) for key, text, about in rows]
+        index.pipeline.run(documents=documents)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("kind", [LangChain, LlamaIndex, LlamaIndexInMemory])
+def test_an_index_that_a_loader_filled_is_taken_over(web, server, kind, chunked):
+    index, docs = kind(web), manual(server)
+    pages = {docs, server.add("/docs/unlinked", html("unlinked")), *(docs + n for n in "abcdefgh")}
+    others = {"https://other.test/", f"{server.url}/blog/x"}
+    load_as_before(index, [*pages, f"{docs}gone", *others], chunked)
+    routes, server.routes = server.routes, server.routes | {"/docs/unlinked": Response(status=500)}
+    report = index.sync(docs)
+    assert (report.removed, list(report.doubts)) == ([f"{docs}gone"], [f"{docs}unlinked"])
+    server.routes = routes
+    assert index.sync(docs).changed == [f"{docs}unlinked"]
+    assert index.sources == pages | others
+    if kind is LlamaIndexInMemory:
+        assert len(index.pipeline.vector_store.data.embedding_dict) == 10 + 2 * (1 + chunked)
+    else:
+        assert {source for source, text in index.rows if "Old text" in text} == others
+
+
+def test_bad_input_is_named(chain, web, server):
+    with pytest.raises(ConfigError, match="dry_run"):
+        WebLoader([]).sync(chain.vectors, chain.records, dryrun=True)
+    with pytest.raises(ConfigError, match="then a RecordManager"):
+        WebLoader([]).sync(chain.records, chain.vectors)
+    with pytest.raises(ConfigError, match="overlap"):
+        WebLoader([], chunk_size=100, overlap=51)
+    with pytest.raises(AllFailedError, match="404"):
+        chain.sync(server.url)
+    llama = LlamaIndex(web)
+    del llama.pipeline.transformations[1]
+    with pytest.raises(ConfigError, match="embedding model"):
+        llama.sync(manual(server))
+    llama.pipeline.docstore = None
+    with pytest.raises(ConfigError, match="docstore"):
+        llama.sync(server.url)

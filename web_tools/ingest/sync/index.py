@@ -1,0 +1,139 @@
+"""What a sync needs of an index, and the order of writes that makes it safe to kill."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol, Self, TypeVar
+
+from web_tools.ingest.records import Record
+
+T = TypeVar("T")
+
+_ROWS_A_BATCH = 200
+_ROWS_A_CALL = 500  # databases limit the values in one statement
+
+
+class Note(NamedTuple):
+    """A fact that a sync keeps in the index, for its later runs.
+
+    Attributes:
+        kind: `page`: the sync called `name` has the page at `source`; `detail` is the URL that
+            was given for it, if that is another. `writing`: the record whose id is `detail` may
+            or may not be there. `adopted`: `name` has taken over the pages that it found there.
+    """
+
+    kind: Literal["page", "writing", "adopted"]
+    name: str = ""
+    source: str = ""
+    detail: str = ""
+
+    def encode(self) -> str:
+        return json.dumps(self)
+
+    @classmethod
+    def decode(cls, text: str) -> Self:
+        return cls(*json.loads(text))
+
+
+class Index(Protocol):
+    """Reads and writes one kind of store. Each write may be repeated, and may name what is gone."""
+
+    async def notes(self) -> Iterable[Note]: ...
+
+    async def add_notes(self, notes: Sequence[Note]) -> None: ...
+
+    async def delete_notes(self, notes: Sequence[Note]) -> None: ...
+
+    async def sources(self) -> Iterable[str]:
+        """The address of each page, at least of those that no sync wrote."""
+
+    async def ids(self, source: str) -> Collection[str]:
+        """Of the records of one page, whoever wrote them."""
+
+    async def add(self, records: Sequence[Record], retried: Collection[str]) -> None:
+        """Write records. Those whose ids are `retried` may be there already."""
+
+    async def delete(self, source: str, ids: Sequence[str]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Change:
+    """What it takes to bring one page in step.
+
+    Attributes:
+        had: How many records of the page were surely there.
+        kept: How many of those stay.
+    """
+
+    source: str
+    new: list[Record]
+    stale: list[str]
+    had: int
+    kept: int
+
+    @property
+    def is_overwrite(self) -> bool:
+        """Whether most of what the index had of the page goes."""
+        return 2 * self.kept < self.had
+
+
+class Writer:
+    """Makes changes in batches. Records are noted as `writing` first, so none is lost track of."""
+
+    def __init__(self, index: Index, notes: Iterable[Note], *, dry_run: bool) -> None:
+        self._index = index
+        self._dry_run = dry_run
+        self._unsure: dict[str, set[str]] = defaultdict(set)
+        for note in notes:
+            self._unsure[note.source].add(note.detail)
+        self._changes: list[Change] = []
+        self._made: list[Note] = []
+        self._dropped: list[Note] = []
+        self._rows = 0
+
+    async def compare(self, source: str, records: Sequence[Record]) -> Change:
+        """The change that leaves just `records` for the page at `source`."""
+        unsure, wanted = self._unsure.get(source, set()), {record.id for record in records}
+        sure = set(await self._index.ids(source)) - unsure
+        new = [record for record in records if record.id not in sure]
+        return Change(source, new, sorted((sure | unsure) - wanted), len(sure), len(sure & wanted))
+
+    async def write(
+        self, change: Change | None, *, make: Sequence[Note] = (), drop: Sequence[Note] = ()
+    ) -> None:
+        """Queue a change, with the notes to `make` before it and to `drop` after it."""
+        if self._dry_run:
+            return
+        if change and (change.new or change.stale):
+            self._changes.append(change)
+            self._rows += len(change.new) + len(change.stale)
+        self._made += make
+        self._dropped += drop
+        self._rows += len(make) + len(drop)
+        if self._rows >= _ROWS_A_BATCH:
+            await self.flush()
+
+    async def flush(self) -> None:
+        index, changes = self._index, self._changes
+        writing = [
+            Note("writing", source=change.source, detail=record_id)
+            for change in changes
+            for record_id in [*(record.id for record in change.new), *change.stale]
+        ]
+        retried = {each for change in changes for each in self._unsure.get(change.source, ())}
+        for notes in in_slices([*writing, *self._made]):
+            await index.add_notes(notes)
+        # The new before the old goes, so that a search meanwhile finds one or the other.
+        for records in in_slices([record for change in changes for record in change.new]):
+            await index.add(records, retried)
+        for change in changes:
+            for ids in in_slices(change.stale):
+                await index.delete(change.source, ids)
+        for notes in in_slices([*writing, *self._dropped]):
+            await index.delete_notes(notes)
+        self._changes, self._made, self._dropped, self._rows = [], [], [], 0
+
+
+def in_slices(rows: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (rows[at : at + _ROWS_A_CALL] for at in range(0, len(rows), _ROWS_A_CALL))

@@ -1,0 +1,234 @@
+"""One sync. New pages and edits are written as they come; what loses text waits for the end."""
+
+import asyncio
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
+
+from web_tools.errors import PlaceholderError, SyncRefusedError
+from web_tools.ingest.notices import SHORT_CHARS, notice_in
+from web_tools.ingest.options import Known, SyncSettings
+from web_tools.ingest.placeholders import fingerprint_of, moved_temporarily, words_of
+from web_tools.ingest.records import Record
+from web_tools.ingest.run import AsyncRun, Run
+from web_tools.ingest.sync.calls import Caller
+from web_tools.ingest.sync.evidence import Evidence, Fate, Finding, key_of
+from web_tools.ingest.sync.index import Change, Index, Note, Writer
+from web_tools.models.outcome import Outcome
+from web_tools.models.page import Page
+from web_tools.models.sync_report import SyncReport
+from web_tools.net.urls import as_url, page_key, parse_url, without_anchor
+
+_LARGE_SHARE = 0.3
+_FEW_PAGES = 3
+
+
+@dataclass(frozen=True)
+class Target:
+    """An index, and the form that pages take in it.
+
+    Attributes:
+        is_overwrite: Whether a change loses most of what the index had of its page.
+    """
+
+    index: Index
+    records_of: Callable[[Page], list[Record]]
+    is_overwrite: Callable[[Change], bool] = lambda change: change.is_overwrite
+
+
+class _Overwrite(NamedTuple):
+    """A page whose change waits in the spool."""
+
+    source: str
+    text: int
+    is_owned: bool
+
+
+class Sync:
+    """Brings `target` in step with the crawl from `start`, or with a list if that is None.
+
+    Attributes:
+        report: What has been done so far.
+    """
+
+    def __init__(
+        self, target: Target, start: str | None, settings: SyncSettings, call: Caller
+    ) -> None:
+        self._target = target
+        self._start = start
+        self._settings = settings
+        self._call = call
+        self._name = settings.name or (page_key(parse_url(start)).rstrip("?") if start else "")
+        self.report = SyncReport(dry_run=settings.dry_run)
+        # The pages of this sync that have not come yet, each with the URLs given for it.
+        self._awaited: dict[str, tuple[str, ...]] = {}
+        self._of_others: set[str] = set()
+        self._come: set[str] = set()
+        self._redirected: list[str] = []
+        self._overwrites: list[_Overwrite] = []
+
+    async def run(
+        self, begin: Callable[[Known], Run | AsyncRun], watch: Callable[[Outcome], None]
+    ) -> SyncReport:
+        """`begin` starts the crawl or the batch, and `watch` sees each of its outcomes."""
+        unowned = await self._read_index()
+        run = begin(Known(list(self._awaited), unowned or ()))
+        self.report.summary = summary = run.summary
+        with TemporaryFile() as spool:
+            try:
+                while outcome := await _next_of(run):
+                    watch(outcome)
+                    if outcome.page:
+                        await self._take(outcome.url, outcome.page, spool)
+            finally:
+                await run.aclose() if isinstance(run, AsyncRun) else run.close()
+            await self._writer.flush()
+            await self._conclude(await self._removals(unowned or []), spool)
+        is_whole = summary.pages and summary.limit in (None, "max_depth")
+        if unowned is not None and is_whole and self.report.doubts.keys().isdisjoint(unowned):
+            await self._writer.write(None, make=[Note("adopted", self._name)])
+        await self._writer.flush()
+        return self.report
+
+    async def _read_index(self) -> list[str] | None:
+        """Learn whose the pages are. Returns nobody's, until a crawl has taken its own over."""
+        index, writing, has_adopted = self._target.index, [], False
+        for note in await index.notes():
+            if note.kind == "writing":
+                writing.append(note)
+            elif note.kind == "adopted":
+                has_adopted |= note.name == self._name
+            elif note.name == self._name:
+                self._awaited[note.source] = (*self._awaited.get(note.source, ()), note.detail)
+            else:
+                self._of_others.add(note.source)
+        self._writer = Writer(index, writing, dry_run=self._settings.dry_run)
+        if has_adopted or not self._start:
+            return None
+        return sorted(set(await index.sources()).difference(self._awaited, self._of_others))
+
+    async def _take(self, given: str, page: Page, spool: IO[bytes]) -> None:
+        source, asked, report = without_anchor(page.url), parse_url(given), self.report
+        is_redirected = given != source and key_of(given) != key_of(source)
+        if is_redirected:
+            self._redirected.append(given)
+        if source in self._come:
+            return
+        cut = partial(self._target.records_of, page)
+        records = await asyncio.to_thread(cut) if self._call.is_async else cut()  # it may be slow
+        change = await self._writer.compare(source, records)
+        may_be_gate = moved_temporarily(asked, page) and len(words_of(page)) <= SHORT_CHARS
+        if may_be_gate and not change.had and await self._target.index.ids(without_anchor(given)):
+            return  # a short page that stands, for now, in place of one that the index has
+        self._come.add(source)
+        details = self._awaited.pop(source, ())
+        # A crawl asks for its pages by their own addresses. A list has only what it was given.
+        detail = given if is_redirected and not self._start else ""
+        notes = [] if detail in details else [Note("page", self._name, source, detail)]
+        if not (change.had and self._target.is_overwrite(change)) or self._settings.force:
+            await self._write(change, notes)
+        elif notice := notice_in(page, words_of(page), asked):
+            report.doubts[source] = f"It now reads like a {notice.kind} page."
+        else:
+            text = fingerprint_of(as_url(page.url), page)
+            self._overwrites.append(_Overwrite(source, text, is_owned=bool(details)))
+            pickle.dump((change, notes), spool)
+
+    async def _write(self, change: Change, notes: list[Note]) -> None:
+        report = self.report
+        is_same = not (change.new or change.stale)
+        pages = report.kept if is_same else report.changed if change.had else report.added
+        pages.append(change.source)
+        report.records_written += len(change.new)
+        report.records_deleted += len(change.stale)
+        await self._writer.write(change, make=notes)
+
+    async def _conclude(self, removals: dict[str, Finding], spool: IO[bytes]) -> None:
+        """Overwrite and remove, unless that is too much at once."""
+        report = self.report
+        self._doubt_repeated_texts()
+        overwrites = [each for each in self._overwrites if each.source not in report.doubts]
+        report.refusal = self._refusal(overwrites, len(removals))
+        if report.refusal and not report.dry_run:
+            report.doubts |= {each.source: "It would be overwritten." for each in overwrites}
+            report.doubts |= {
+                url: f"It would be removed: {r.reason}" for url, r in removals.items()
+            }
+            error = SyncRefusedError(report.refusal)
+            error.report = report
+            raise error
+        for change, notes in _unspooled(spool, len(self._overwrites)):
+            if change.source not in report.doubts:
+                await self._write(change, notes)
+        for source, finding in removals.items():
+            details = self._awaited.get(source, ())
+            is_shared = source in self._of_others and finding.fate != Fate.GONE
+            removal = None if is_shared else await self._writer.compare(source, [])
+            report.removed.append(source)
+            report.records_deleted += len(removal.stale) if removal else 0
+            notes = [Note("page", self._name, source, detail) for detail in details]
+            await self._writer.write(removal, drop=notes)
+
+    def _doubt_repeated_texts(self) -> None:
+        """A notice in unknown words is known as one only after its first copies have passed."""
+        names: dict[int, set[str]] = defaultdict(set)
+        for bad in self.report.summary.failures:
+            if isinstance(bad.error, PlaceholderError):
+                names[fingerprint_of(as_url(bad.error.page.url), bad.error.page)].add("/")
+        for each in self._overwrites:
+            # Versions of a manual repeat a text under one name.
+            names[each.text].add(page_key(as_url(each.source)).rpartition("/")[2])
+        for each in self._overwrites:
+            if len(names[each.text]) > 1:
+                self.report.doubts[each.source] = "It now has the same text as another page."
+
+    async def _removals(self, unowned: list[str]) -> dict[str, Finding]:
+        """The pages to remove. The others that did not come go into the report."""
+        report, removals = self.report, {}
+        evidence = Evidence(report.summary, self._start, self._redirected)
+        come = set(map(key_of, self._come)) if self._awaited or unowned else set()
+        met = {*map(without_anchor, evidence.urls), *(u for u in unowned if key_of(u) in come)}
+        missing = dict(self._awaited)
+        for source in met - self._come - self._of_others - missing.keys():
+            if await self._target.index.ids(source):
+                missing[source] = ()  # it was there before any sync
+        for source, details in sorted(missing.items()):
+            finding = evidence.about([source, *filter(None, details)])
+            if not finding and key_of(source) in come:
+                finding = Finding(Fate.GONE, "its address is spelt in another way")
+            fate, reason = finding = finding or evidence.otherwise
+            if fate == Fate.LEFT_OUT and not self._settings.prune:
+                report.left_out.append(source)
+            elif fate == Fate.IN_DOUBT:
+                report.doubts[source] = reason
+            else:
+                removals[source] = finding
+        return removals
+
+    def _refusal(self, overwrites: list[_Overwrite], removed: int) -> str | None:
+        report, waiting = self.report, len(overwrites)
+        # What another program wrote was cut in another way, so none of it could stay.
+        overwritten = sum(each.is_owned for each in overwrites)
+        had = len(report.kept) + len(report.changed) + len(report.doubts) + waiting + removed
+        few = _FEW_PAGES if report.summary.pages else 1
+        is_large = overwritten + removed > max(_LARGE_SHARE * had, few)
+        if self._settings.force or not is_large:
+            return None
+        return (
+            f"This sync would remove {removed:,} and overwrite {overwritten:,} of its {had:,} "
+            "pages, which is too many at once. Check the site and a dry run. If the change is "
+            "real, run it again with force."
+        )
+
+
+async def _next_of(run: Run | AsyncRun) -> Outcome | None:
+    return await anext(run, None) if isinstance(run, AsyncRun) else next(run, None)
+
+
+def _unspooled(spool: IO[bytes], count: int) -> Iterator[tuple[Change, list[Note]]]:
+    spool.seek(0)
+    return (pickle.load(spool) for _ in range(count))
