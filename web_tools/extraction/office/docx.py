@@ -6,7 +6,7 @@ from web_tools.extraction.office.contents import Contents, comment, quote, raise
 from web_tools.extraction.office.convert import to_markdown
 from web_tools.extraction.office.package import Package, Xml, parse, remove, serialise, whole
 
-_NEEDS_MENDING = re.compile(rb"superscript|:vanish|:sym |:commentReference|:ruby>")
+_NEEDS_MENDING = re.compile(rb":(?:vertAlign |vanish|sym |commentReference|ruby>)")
 _TRACKED = re.compile(rb":(?:ins|del|moveFrom|moveTo) ")
 _EMBEDDED = re.compile(rb":altChunk |:OLEObject ")
 _RUN_STYLE = re.compile(rb':rStyle [\w:]+="(?!Hyperlink"|(?:Foot|End)noteReference")')

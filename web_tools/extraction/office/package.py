@@ -68,6 +68,10 @@ class Package:
     def has(self, name: str) -> bool:
         return _key(name) in self._parts
 
+    def has_any(self, word: str) -> bool:
+        """Whether a part has `word` in its name."""
+        return any(word in name for name in self._parts)
+
     def read(self, name: str) -> bytes:
         with self._open(name) as (file, size):
             return file.read(size + 1)  # with no size, all is unpacked before any check
@@ -106,9 +110,9 @@ class Package:
             return self._content
         entries = {self._parts[_key(name)].filename: data for name, data in parts.items()}
         buffer = io.BytesIO(self._content)
-        with zipfile.ZipFile(buffer, "a") as copy:
-            copy.filelist = [entry for entry in copy.filelist if entry.filename not in entries]
-            copy.NameToInfo.clear()
+        buffer.seek(0, io.SEEK_END)
+        with zipfile.ZipFile(buffer, "w") as copy:  # a second index, of old parts and new
+            copy.filelist = [e for e in self._parts.values() if e.filename not in entries]
             for name, data in entries.items():
                 copy.writestr(zipfile.ZipInfo(name), data)
         return buffer.getvalue()
@@ -168,7 +172,8 @@ def relation_id(element: Xml) -> str:
 
 def resolve(target: str, part: str) -> str:
     """The name of the part that `part` calls `target`."""
-    return posixpath.normpath(posixpath.join("/", posixpath.dirname(part), unquote(target)))[1:]
+    folder = "" if target.startswith("/") else part.rpartition("/")[0]
+    return posixpath.normpath(f"/{folder}/{unquote(target)}").lstrip("/")
 
 
 def _relation(entry: Xml, part: str) -> Relation:
@@ -178,7 +183,7 @@ def _relation(entry: Xml, part: str) -> Relation:
 
 
 def _key(name: str) -> str:
-    return unquote(name).replace("\\", "/").lstrip("/").lower()
+    return (unquote(name) if "%" in name else name).replace("\\", "/").lstrip("/").lower()
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from web_tools.extraction.office.slides import Slide, split_slides, write_slides
 
 _SHAPES = re.compile(rb"<(?:\w+:)?spTree\b[^<>]*+(?<!/)>")
 _HIDDEN = re.compile(rb"""<(?:\w+:)?sld\s[^<>]*?\bshow=["'](?:0|false)""")
+_HEAD = 4096
 _RAISED = re.compile(rb"""baseline=["'][1-9]""")
 _MARKER_SHAPE = (
     '<sp xmlns="http://schemas.openxmlformats.org/presentationml/2006/main"><txBody>'
@@ -27,14 +28,13 @@ _MARKER_SHAPE = (
 def read_pptx(package: Package, contents: Contents) -> None:
     relations = package.relations(package.main_part)
     slides: list[Slide] = []
-    marked = {}
+    marked, has_comments = {}, package.has_any("comment")
     for entry in package.xml(package.main_part).iterfind("{*}sldIdLst/{*}sldId"):
         if not (relation := relations.get(relation_id(entry))):
             raise damaged("a slide is missing")
         data = whole(package.read(part := relation.target))
-        slides.append(
-            Slide(is_hidden=bool(_HIDDEN.search(data)), comments=_comments(package, part))
-        )
+        comments = _comments(package, part) if has_comments else []
+        slides.append(Slide(is_hidden=bool(_HIDDEN.search(data, 0, _HEAD)), comments=comments))
         if b":oleObj " in data:
             contents.note("objects")
         marked[part] = _SHAPES.sub(rb"\g<0>" + _MARKER_SHAPE, _with_raised_text(data), count=1)

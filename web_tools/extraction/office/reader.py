@@ -7,8 +7,9 @@ from dataclasses import replace
 from pkgutil import resolve_name
 
 from web_tools._common.dates import parse_date
-from web_tools._common.text import one_line, visible
+from web_tools._common.text import one_line
 from web_tools.errors import UnreadableError, UnsupportedTypeError
+from web_tools.extraction.html.write.escaping import printable
 from web_tools.extraction.office.contents import Contents, with_exponents
 from web_tools.extraction.office.package import Package, damaged, encrypted
 from web_tools.extraction.text import markdown_page
@@ -64,7 +65,8 @@ def read_office(content: bytes, *, url: str, options: ExtractOptions) -> Page:
         raise damaged("its structure is broken") from error
     if not (markdown := contents.whole_markdown()):
         raise UnreadableError("The file has no text: it is empty, or only pictures.")
-    page = _page(visible(markdown), url, options)
+    is_clean = markdown.replace("\n", "").isprintable()  # far quicker than the cleaning
+    page = _page(markdown if is_clean else printable(markdown), url, options)
     given = {
         name: text
         for name, value in contents.properties.items()
