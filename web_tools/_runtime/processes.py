@@ -22,6 +22,9 @@ from web_tools._runtime.worker import MAX_MEMORY, Job, receive, send
 from web_tools.errors import ConfigError, DeadlineError, TooLargeError, UnreadableError
 
 _IDLE_SECONDS = 10
+# An agent thinks for longer than that between two files, so the last worker waits for more.
+_LAST_IDLE_SECONDS = 120
+_LONGEST_START = 60
 _SECONDS_BETWEEN_CHECKS = 0.05
 # A process seldom gives memory back, so one that has grown past this is not used again.
 _MOST_MEMORY_KEPT = 300_000_000
@@ -48,6 +51,13 @@ async def run(job: Job, seconds: float) -> bytes:
                 if worker.has_begun:  # else slow starts on a busy machine would bring more starts
                     has_begun()
             return worker.result()
+
+
+def prepare(module: str) -> None:
+    """Start a worker that imports `module`, unless there is one. A job for it may come soon."""
+    if not (_pool.idle or _pool.processes):
+        with _pool.lend() as worker:
+            worker.start(Job(bytes, module), _LONGEST_START, lambda: None)
 
 
 def run_blocking(job: Job, seconds: float) -> bytes:
@@ -111,6 +121,7 @@ class _Worker:
         self._outcome: bytes | Exception = b""
         self._process: Any = None
         self._is_killed = False
+        self._idle_seconds = 0.0
         self.running.acquire()
         threads.start(self._serve)
 
@@ -157,11 +168,15 @@ class _Worker:
             if not (order := self._inbox.get(timeout=_IDLE_SECONDS)):
                 return False
         except Empty:
+            self._idle_seconds += _IDLE_SECONDS
+            if _pool.idle[-1:] == [self] and self._idle_seconds < _LAST_IDLE_SECONDS:
+                return True
             with suppress(ValueError):  # it has just been lent
                 _pool.idle.remove(self)
                 return False
             return True
         request, on_end = order
+        self._idle_seconds = 0.0
         try:
             self._outcome = self._exchange(request)
         except Exception as error:

@@ -104,13 +104,15 @@ def test_symbols_styles_and_ruby_keep_their_meaning():
     paragraph._p.append(word_xml("r", '<w:sym w:font="Symbol" w:char="F06D"/><w:t>g x 10</w:t>'))
     for text in ("-", "3"):
         paragraph.add_run(text, style="Up")
-    paragraph.add_run(" on the 1")
+    paragraph._p.append(word_xml("r", "<w:tab/><w:noBreakHyphen/><w:t>2</w:t>"))
+    paragraph.add_run("W").font.name = "Symbol"
+    paragraph.add_run(" \uf0fc on the 1")
     paragraph.add_run("st", style="Up")
     ruby = (
         "<w:rt><w:r><w:t>みなと</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>港</w:t></w:r></w:rubyBase>"
     )
     paragraph._p.append(word_xml("r", f"<w:ruby>{ruby}</w:ruby>"))
-    assert extract(saved(document)).markdown == "5 μg x 10^{-3} on the 1st港"
+    assert extract(saved(document)).markdown == "5 μg x 10^{-3} -2Ω ✓ on the 1st港"
 
 
 def test_an_embedded_object_is_noted():

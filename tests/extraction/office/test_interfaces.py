@@ -42,7 +42,7 @@ def test_a_crawl_goes_into_documents_and_on_from_them(web, server, urls):
 
 def test_a_sheet_is_a_section_for_chunks_and_the_tool(web, server):
     url = server.add("/download", Response(sample("xlsx"), headers=HTML))
-    assert web.fetch(url).chunks(200)[-1].headings == ("Workings (hidden)",)
+    assert web.fetch(url).chunks(200)[-1].headings[-1] == "Workings (hidden)"
     text = WebTools(web).fetch.call(url=url).text
     assert "| North | 00501 | 5.25% |" in text
     assert "hidden_cells" in text

@@ -160,6 +160,16 @@ LAYOUTS = {
         [],
         ["|  |  |", "|  | 3 |", "| Port | Fee |", "| North | 1 |", "|  | 3 |"],
     ),
+    "a number among the names": (
+        [["Port", "18-64", "65+"], ["North", 1, 2]],
+        [],
+        ["| Port | 18-64 | 65+ |", "| North | 1 | 2 |"],
+    ),
+    "a merged year, and an amount like one": (
+        [["Year", "Port", "Fee"], [2024, "North", 2000], [None, "South"]],
+        ["A2:A3", "C2:C3"],
+        ["| Year | Port | Fee |", "| 2024 | North | 2000 |", "| 2024 | South |  |"],
+    ),
     "no header": ([["North", 1], ["South", 2]], [], ["|  |  |", "| North | 1 |", "| South | 2 |"]),
 }
 

@@ -5,21 +5,15 @@ import re
 from web_tools.extraction.office.contents import Contents, comment, quote, raised
 from web_tools.extraction.office.convert import to_markdown
 from web_tools.extraction.office.package import Package, Xml, parse, remove, serialise, whole
+from web_tools.extraction.office.symbols import in_symbol_font
 
-_NEEDS_MENDING = re.compile(rb":(?:vertAlign |vanish|sym |commentReference|ruby>)")
+_NEEDS_MENDING = re.compile(
+    rb":(?:vertAlign |vanish|sym |commentReference|ruby>|noBreakH|ascii=.Symbol)"
+)
 _TRACKED = re.compile(rb":(?:ins|del|moveFrom|moveTo) ")
 _EMBEDDED = re.compile(rb":altChunk |:OLEObject ")
 _RUN_STYLE = re.compile(rb':rStyle [\w:]+="(?!Hyperlink"|(?:Foot|End)noteReference")')
 _OFF = ("0", "false", "off")
-# The Symbol font, whose `m` is the µ of `5 µg`.
-_SYMBOLS = dict(
-    zip(
-        "abcdefghijklmnopqrstuvwxyzDFGLPQSWXY-£¥¬®°±³´·¸¹º»Öå",
-        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΔΦΓΛΠΘΣΩΞΨ−≤∞←→°±≥×•÷≠≡≈√∑",
-        strict=True,
-    )
-)
-_WINGDINGS = {"û": "✗", "ü": "✓", "ý": "☒", "þ": "☑", "¨": "☐", "o": "☐", "à": "→"}
 
 
 def read_docx(package: Package, contents: Contents) -> None:
@@ -61,14 +55,16 @@ def _marking_styles(package: Package) -> dict[str, Xml]:
 
 def _mend(root: Xml, styles: dict[str, Xml], contents: Contents) -> None:
     for symbol in list(root.iter("{*}sym")):
-        letter = chr(int(_get(symbol, "char") or "20", 16) & 0xFF)
-        font = _SYMBOLS if _get(symbol, "font") == "Symbol" else _WINGDINGS
-        symbol.text = font.get(letter, letter if font is _SYMBOLS else "▪")
-        symbol.tag = symbol.tag.removesuffix("sym") + "t"
+        text = chr(int(_get(symbol, "char") or "20", 16))
+        _make_text(symbol, in_symbol_font(text) if _get(symbol, "font") == "Symbol" else text)
+    for each in list(root.iter("{*}noBreakHyphen")):
+        _make_text(each, "-")
     for ruby in list(root.iter("{*}ruby")):  # the word itself, without its pronunciation
-        word = "".join(map(_text_of_runs, ruby.iter("{*}rubyBase")))
-        ruby.clear(keep_tail=True)
-        ruby.tag, ruby.text = ruby.tag.removesuffix("ruby") + "t", word
+        _make_text(ruby, "".join(map(_text_of_runs, ruby.iter("{*}rubyBase"))))
+    for fonts in root.iter("{*}rFonts"):
+        if _get(fonts, "ascii") == "Symbol":
+            for each in fonts.getparent().itersiblings("{*}t"):
+                each.text = in_symbol_font(each.text or "")
     marks = root.iter("{*}vertAlign", "{*}vanish", "{*}rStyle")
     for own in dict.fromkeys(mark.getparent() for mark in marks):
         sources = [own, styles.get(_get(own.find("{*}rStyle"), "val"))]
@@ -78,6 +74,11 @@ def _mend(root: Xml, styles: dict[str, Xml], contents: Contents) -> None:
                 remove(text)
             elif _setting(sources, "vertAlign") == "superscript":
                 text.text = raised(text.text or "")
+
+
+def _make_text(element: Xml, text: str) -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = element.tag.partition("}")[0] + "}t", text
 
 
 def _setting(sources: list[Xml], name: str) -> str | None:

@@ -12,6 +12,7 @@ from web_tools.errors import UnreadableError, UnsupportedTypeError
 from web_tools.extraction.html.write.escaping import printable
 from web_tools.extraction.office.contents import Contents, with_exponents
 from web_tools.extraction.office.package import Package, damaged, encrypted
+from web_tools.extraction.office.symbols import with_symbols
 from web_tools.extraction.text import markdown_page
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
@@ -48,7 +49,7 @@ _OPENING_CHARS = 2000
 _LONGEST_PROPERTY = 1000
 # What programs write when the author gave nothing.
 _PLACEHOLDER = re.compile(
-    r"(?:PowerPoint )?Presentation\d*|Word Document|Slide 1|Untitled.{0,12}|Unknown.{0,7}"
+    r"(?:PowerPoint )?Presentation\d*|Word Document|Slide 1|Sheet\d*|Untitled.{0,12}|Unknown.{0,7}"
     r"|(?:Microsoft Office |Windows )?User|.*(?:python-docx|python-pptx|openpyxl|Apache POI)",
     re.IGNORECASE,
 )
@@ -61,22 +62,29 @@ def read_office(content: bytes, *, url: str, options: ExtractOptions) -> Page:
         kind, source = _open(content, contents)
         reader, media_type = _KINDS[kind]
         resolve_name(f"{__package__}.{reader}")(source, contents)
-    except (struct.error, LookupError, ValueError, StopIteration, AssertionError) as error:
+    except (
+        struct.error,
+        LookupError,
+        ValueError,
+        ArithmeticError,
+        StopIteration,
+        AssertionError,
+    ) as error:
         raise damaged("its structure is broken") from error
     if not (markdown := contents.whole_markdown()):
         raise UnreadableError("The file has no text: it is empty, or only pictures.")
     is_clean = markdown.replace("\n", "").isprintable()  # far quicker than the cleaning
-    page = _page(markdown if is_clean else printable(markdown), url, options)
+    page = _page(markdown if is_clean else printable(with_symbols(markdown)), url, options)
+    if heading := _FIRST_HEADING.search(with_exponents(contents.markdown[:_OPENING_CHARS])):
+        contents.properties["heading"] = label_text(heading[1]).replace("**", "")
     given = {
         name: text
         for name, value in contents.properties.items()
         if (text := one_line(value, _LONGEST_PROPERTY)) and not _PLACEHOLDER.fullmatch(text)
     }
-    heading = _FIRST_HEADING.search(with_exponents(contents.markdown[:_OPENING_CHARS]))
     return replace(
         page,
-        title=given.get("title")
-        or (heading and one_line(label_text(heading[1]).replace("**", ""))),
+        title=given.get("title") or given.get("heading"),
         author=given.get("initial-creator") or given.get("creator"),
         published=parse_date(given.get("date")) if kind == "epub" else None,
         language=given.get("language"),

@@ -19,7 +19,7 @@ _CHARACTERS = {
 }
 _ASIDE = re.compile(rb"annotation|(?:header|footer)[lrf]?")
 # The text in these is no part of the document's, so it is left as it is.
-_DATA = {b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pict", b"fldinst", b"listtext"}
+_DATA = re.compile(rb"\w+tbl|stylesheet|info|pict|fldinst|listtext|bkmk\w+|at[nr]\w+|xe|tc")
 _RAISE, _END_RAISE = (rb"{\uc0\u%d}" % (ord(mark) - 0x10000) for mark in (RAISE, END_RAISE))
 
 
@@ -92,11 +92,11 @@ def _after(state: _State, word: bytes, is_on: bool, contents: Contents) -> _Stat
             return state._replace(is_hidden=is_on)
         case b"super" | b"up":
             return state._replace(is_raised=is_on)
-        case b"nosupersub" | b"sub":
+        case b"nosupersub" | b"sub" | b"footnote":
             return state._replace(is_raised=False)
         case b"plain":
             return _State(state.output, state.is_data)
-    return state._replace(is_data=True) if word in _DATA else state
+    return state._replace(is_data=True) if _DATA.fullmatch(word) else state
 
 
 def _lines(document: bytes, tokens: list[bytes]) -> list[str]:

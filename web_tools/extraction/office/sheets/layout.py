@@ -18,14 +18,16 @@ _MOST_POSITIONS = 1_000_000_000
 _MOST_TABLE_CELLS = 4 * MAX_CELLS
 _ROWS_ABOVE_A_HEADER = 10
 _MOST_HEADER_ROWS = 3
+_FEWEST_COUNTED_COLUMNS = 3
 _LONGEST_REPEATED_CELL = 200
 # Merges may add this many cells for each real one, so output stays linear in input.
 _FILLER_PER_CELL, _FILLER_ALLOWANCE = 8, 1000
-# A year is more often a label.
+# A year or a date is more often a label.
 _AMOUNT = re.compile(
-    r"(?!(?:19|20)\d\d$)[^\w=]{0,4}(?:[A-Z]{3} ?)?\d[\d.,' ]*+(?:E[+-]\d+)?\W{0,3}[^\W\d]{0,3}\W?"
+    r"(?!(?:19|20)\d\d$|\d\d?\.\d\d?\.\d+$)"
+    r"[^\w=]{0,4}(?:[A-Z]{3} ?)?\d[\d.,' ]*+(?:E[+-]\d+)?\W{0,3}[^\W\d]{0,3}\W?"
 )
-_WORD = re.compile(r"[^\W\d]{3}|[^\W\x00-\xff]{2}|^\w\w$")
+_WORD = re.compile(r"[^\W\d]{3}|[^\W\x00-\xff]{2}|^[^\W\d]\w$")
 
 
 def write_sheets(sheets: Iterable[Sheet], contents: Contents) -> None:
@@ -96,24 +98,20 @@ def _fill_merged(sheet: Sheet) -> set[int]:
     filler = _FILLER_ALLOWANCE + _FILLER_PER_CELL * sum(map(len, rows.values()))
     for down, across in sheet.merged:
         text = sheet.cell(down.start, across.start)
-        size = len(down) + len(across)
-        if not text or len(text) > _LONGEST_REPEATED_CELL or size > filler or _is_amount(text):
+        top, below = rows.get(down.start, {}), rows.get(down.stop, {})
+        work = len(down) + len(across) + len(top) + len(below)
+        if not text or len(text) > _LONGEST_REPEATED_CELL or work > filler or _is_amount(text):
             continue
-        filler -= size
-        for number in down[1:]:
-            if row := rows.get(number):
+        filler -= work
+        if not text.isdigit() or across.start == min(top):  # further right, 2000 is no year
+            for row in filter(None, map(rows.get, down[1:])):
                 row.setdefault(across.start, text)
-        top, below = rows[down.start], rows.get(down.stop, {})
         heads = [column for column in across if column in below]
-        is_title = (
-            len(top) == 1
-            and across.start <= min(below, default=0)
-            and not (below and min(rows.get(down.stop + 1) or below) < across.start)
-        )
-        filler -= len(top) + len(below)
-        if len(heads) > 1 and not is_title and _holds_names(top) and _holds_names(below):
-            groups.add(down.start)
-            top.update({column: top.get(column, text) for column in heads})
+        if len(heads) > 1 and _holds_names(top) and _holds_names(below):
+            is_title = len(top) == 1 and across.start <= min([*below, *rows.get(down.stop + 1, ())])
+            if not is_title:
+                groups.add(down.start)
+                top.update({column: top.get(column, text) for column in heads})
     return groups
 
 
@@ -146,11 +144,14 @@ def _follows_details(above: list[Row], row: Row, below: Row) -> bool:
 
 
 def _heads_amounts(row: Row, below: list[Row]) -> bool:
-    return _holds_names(row) and any(
-        (_WORD.search(name) or name.isdigit()) and _is_amount(each.get(column, ""))
-        for each in below
+    """Whether `row` is a header, and not data that happens to have no amounts."""
+    names = [
+        name
         for column, name in row.items()
-    )
+        if any(_is_amount(each.get(column, "")) for each in below)
+    ]
+    has_years = sum(map(str.isdigit, names)) > 1
+    return _holds_names(row) and (has_years or any(map(_WORD.search, names)))
 
 
 def _without_captions(rows: list[Row], start: int, end: int, gaps: set[int]) -> tuple[int, int]:
@@ -171,17 +172,21 @@ def _without_captions(rows: list[Row], start: int, end: int, gaps: set[int]) -> 
 def _table(rows: list[Row], header_rows: int) -> str:
     columns = sorted(set().union(*rows))
     lines = [[row.get(column, "") for column in columns] for row in rows]
-    if len(rows) > 1 and any(map(_is_amount, lines[0])) and not _is_ruler(lines[0]):
+    if len(rows) > 1 and _is_data(rows[0], rows[1]):
         return pipe_table([[""], *lines])  # GFM demands a header, and data must not pass for one
     names = zip(*lines[:header_rows], strict=True)
     lines[:header_rows] = [[" ".join(dict.fromkeys(filter(None, each))) for each in names]]
     return pipe_table(lines)
 
 
-def _is_ruler(cells: list[str]) -> bool:
-    """Whether the numbers only count the columns, as months and weeks do."""
-    numbers = [cell for cell in cells if _is_amount(cell)]
-    return len(numbers) > 2 and numbers == [str(count + 1) for count in range(len(numbers))]
+def _is_data(first: Row, second: Row) -> bool:
+    """Whether a table's first row is no header. One may have numbers: `65+`, or months 1 to 12."""
+    amounts = {column: text for column, text in sorted(first.items()) if _is_amount(text)}
+    counts = [str(count + 1) for count in range(max(len(amounts), _FEWEST_COUNTED_COLUMNS))]
+    if not amounts or list(amounts.values()) == counts:
+        return False
+    below = {column for column in first if _is_amount(second.get(column, ""))}
+    return below <= amounts.keys() or 2 * len(amounts) >= len(first)
 
 
 def _caption(row: Row) -> str:

@@ -9,7 +9,7 @@ import xlrd
 
 from web_tools.extraction.office.compound import Compound
 from web_tools.extraction.office.contents import Contents, inline, raised
-from web_tools.extraction.office.package import encrypted
+from web_tools.extraction.office.package import damaged, encrypted
 from web_tools.extraction.office.sheets.layout import write_sheets
 from web_tools.extraction.office.sheets.numbers import BUILT_IN, Writer, number_writer
 from web_tools.extraction.office.sheets.sheet import Area, Sheet
@@ -30,7 +30,7 @@ def read_xls(file: Compound, contents: Contents) -> None:
             logfile=io.StringIO(),
         )
     except xlrd.XLRDError as error:
-        raise encrypted() if "encrypted" in str(error) else error from None
+        raise encrypted() if "encrypted" in str(error) else damaged("it has a bad record") from None
     sheets = list(_sheets(book))
     if len(_TEXT_OBJECT.findall(stream)) > sum(len(sheet.comments) for sheet in sheets):
         contents.note("objects")
