@@ -3,6 +3,7 @@
 import asyncio
 import pickle
 import sys
+import time
 import tracemalloc
 from contextlib import suppress
 
@@ -233,12 +234,32 @@ def test_a_worker_gets_no_secret_is_replaced_if_killed_and_stops_when_idle(monke
     for worker in (old := workers()):
         worker.kill()
     assert soon(lambda: not workers())
-    monkeypatch.setattr(processes, "_IDLE_SECONDS", 0.5)
+    monkeypatch.setattr(processes, "_IDLE_SECONDS", 0.2)
+    monkeypatch.setattr(processes, "_LAST_IDLE_SECONDS", 0.6)
     assert extract(GOOD).title == "Good"
     (new,) = workers()
     assert new not in old
     assert "a-secret" not in str(new.environ())
     assert soon(lambda: not new.is_running())
+
+
+def test_a_worker_starts_while_its_file_downloads_and_the_last_one_waits(files, script):
+    files.add("/a.pdf", lambda _: time.sleep(0.2) or Response(GOOD))
+    code = """
+from web_tools._runtime import processes
+processes._IDLE_SECONDS = 0.05
+children = psutil.Process().children
+print(web.fetch(URL + "/1").status, len(children()))
+try:
+    WebClient(allow_networks=["127.0.0.1"], fetch_timeout=0.1).fetch(URL + "/a.pdf")
+except WebError:
+    while not (early := children()):
+        time.sleep(0.01)
+web.fetch(URL + "/a.pdf")
+time.sleep(0.3)
+print(children() == early)
+"""
+    assert output_of(script(code)).split() == ["200", "0", "True"]
 
 
 @pytest.mark.parametrize(

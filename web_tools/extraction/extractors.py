@@ -12,11 +12,12 @@ from functools import cache, partial
 
 from web_tools._runtime import processes
 from web_tools._runtime.loop import compute, in_thread
-from web_tools._runtime.processes import deadline
+from web_tools._runtime.processes import deadline, prepare
 from web_tools._runtime.system import usable_cores
 from web_tools.errors import ConfigError
 from web_tools.extraction.body import job_for, needs_worker, read_body
 from web_tools.extraction.replies import decode_reply
+from web_tools.extraction.sniff import by_suffix
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
@@ -114,6 +115,12 @@ class Extractors:
         self._is_warm = any(isinstance(end, Page) for end in ends)
         if not self._is_warm:
             log.info("Pages are read on threads, since no worker could be started: %r", ends[0])
+
+
+def prepare_for(url: str) -> None:
+    """If `url` names a file that needs a worker, start one while the file downloads."""
+    if (named := by_suffix(url)) and named.signature:
+        prepare(named.module)
 
 
 def _runner_for(content: bytes) -> Runner:

@@ -45,15 +45,18 @@ class Format:
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
 # A zip, a compound file or RTF. Only its reader, in a worker, looks inside to tell which kind.
 _OFFICE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1|(?:\xef\xbb\xbf)?\s*\{\\rtf")
-_NOTEBOOK_START = re.compile(rb'\W*\{.{0,1000}?"(?:cell_type|nbformat|kernelspec)"', re.S)
+_NOTEBOOK_START = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*+\{.{0,1000}?"(?:cell_type|nbformat|kernelspec)"', re.S
+)
 
 HTML = Format("HTML", "text/html", "html.reader:read_html", roots=("html",), labels=r"[/+]x?html")
-PDF = Format("PDF", "application/pdf", "pdf:read_pdf", _PDF)
+PDF = Format("PDF", "application/pdf", "pdf:read_pdf", _PDF, suffixes=("pdf",))
 OFFICE = Format(
     "an Office file or e-book",
     "application/octet-stream",
     "office.reader:read_office",
     _OFFICE,
+    suffixes=("docx", "doc", "odt", "rtf", "xlsx", "xls", "ods", "pptx", "ppt", "odp", "epub"),
 )
 NOTEBOOK = Format("a notebook", "application/x-ipynb+json", "notebook:read_notebook")
 FEED = Format("a feed", "application/rss+xml", "feed:read_feed", roots=("rss", "feed", "rdf"))

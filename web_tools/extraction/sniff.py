@@ -72,10 +72,15 @@ def recognise(content: str | bytes, *, media_type: str, charset: str | None, url
         return XML
     if root == "svg" or _NOT_TEXT_TYPE.match(media_type):
         raise _unsupported(media_type)
-    suffix = match[1].lower() if (match := _SUFFIX.match(url)) else None
-    if named := declared or next((row for row in FORMATS if suffix in row.suffixes), None):
+    if (named := declared or by_suffix(url)) and not named.signature:
         return named
     return _unlabelled(head, root) if _SAYS_NOTHING.fullmatch(media_type) else TEXT
+
+
+def by_suffix(url: str) -> Format | None:
+    """The format that the end of a URL's path names."""
+    suffix = match[1].lower() if (match := _SUFFIX.match(url)) else None
+    return next((row for row in FORMATS if suffix in row.suffixes), None)
 
 
 def _unlabelled(head: str, root: str | None) -> Format:

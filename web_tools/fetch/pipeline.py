@@ -12,7 +12,7 @@ from web_tools._runtime import progress, tracing
 from web_tools._runtime.loop import compute
 from web_tools.errors import BlockedError, NeedsJavaScriptError, PageError, RefusedError
 from web_tools.extraction import Refresh
-from web_tools.extraction.extractors import Extractors
+from web_tools.extraction.extractors import Extractors, prepare_for
 from web_tools.fetch.context import FetchContext
 from web_tools.fetch.escalation import FetchChain
 from web_tools.fetch.normalise import normalise
@@ -130,6 +130,8 @@ class Pipeline:
         """One fetcher's try at the page."""
         fetcher = turn.member.provider
         visit = Visit(request, turn, self.guard, context, known)
+        if fetcher.downloads and not known:
+            prepare_for(request.url)
         while True:
             answer = await visit.download()
             if isinstance(answer, Page):

@@ -1,5 +1,6 @@
 """Texts, slides and books, as their programs save them."""
 
+import re
 from datetime import UTC, datetime
 
 import docx
@@ -113,6 +114,12 @@ def test_symbols_styles_and_ruby_keep_their_meaning():
     )
     paragraph._p.append(word_xml("r", f"<w:ruby>{ruby}</w:ruby>"))
     assert extract(saved(document)).markdown == "5 μg x 10^{-3} -2Ω ✓ on the 1st港"
+
+
+def test_a_row_in_a_content_control_keeps_its_place():
+    control = b"<w:sdt><w:sdtContent>\\g<0></w:sdtContent></w:sdt>"
+    changes = {"word/document.xml": lambda xml: re.sub(b"<w:tr>.*?</w:tr>", control, xml, count=2)}
+    assert TABLE in extract(edited(sample("docx"), changes)).markdown
 
 
 def test_an_embedded_object_is_noted():

@@ -1,6 +1,7 @@
 """Word's documents. Before anydoc reads one, what it would misread is put right."""
 
 import re
+from itertools import takewhile
 
 from web_tools.extraction.office.contents import Contents, comment, quote, raised
 from web_tools.extraction.office.convert import to_markdown
@@ -9,6 +10,8 @@ from web_tools.extraction.office.symbols import in_symbol_font
 
 _NEEDS_MENDING = re.compile(
     rb":(?:vertAlign |vanish|sym |commentReference|ruby>|noBreakH|ascii=.Symbol)"
+    rb"|:(?:sdtContent>|customXml )(?:(?!<\w+:p[ >/]).){0,500}?<\w+:tr[ >]",
+    re.DOTALL,
 )
 _TRACKED = re.compile(rb":(?:ins|del|moveFrom|moveTo) ")
 _EMBEDDED = re.compile(rb":altChunk |:OLEObject ")
@@ -54,6 +57,10 @@ def _marking_styles(package: Package) -> dict[str, Xml]:
 
 
 def _mend(root: Xml, styles: dict[str, Xml], contents: Contents) -> None:
+    for row in list(root.iter("{*}tr")):  # anydoc skips one that is in a content control
+        wrappers = list(takewhile(lambda each: not each.tag.endswith("}tbl"), row.iterancestors()))
+        if wrappers:
+            wrappers[-1].addprevious(row)
     for symbol in list(root.iter("{*}sym")):
         text = chr(int(_get(symbol, "char") or "20", 16))
         _make_text(symbol, in_symbol_font(text) if _get(symbol, "font") == "Symbol" else text)
