@@ -132,11 +132,11 @@ def test_a_small_page_that_reopens_a_huge_link_takes_little_memory():
 
 def test_small_pages_start_no_process_unless_slow_ones_hold_the_threads(script):
     code = """
-from web_tools.extraction import html
+from web_tools.extraction.html import reader
 web.fetch(URL + "/1"), list(web.fetch_many([f"{URL}/{n}" for n in range(10)]))
 print(psutil.Process().children())
 stuck = threading.Semaphore(0)
-html.read_html = lambda *_, **__: stuck.release() or time.sleep(600)
+reader.read_html = lambda *_, **__: stuck.release() or time.sleep(600)
 for number in range(2):
     threading.Thread(target=web.fetch, args=[f"{URL}/{number}"], daemon=True).start()
     stuck.acquire()
@@ -157,9 +157,9 @@ for path in ("/scripts", "/text"):
 
 def test_a_large_run_moves_to_workers_in_a_script_with_no_main_guard(script):
     code = """
-from web_tools.extraction import html
+from web_tools.extraction.html import reader
 print("top")
-html.read_html = lambda *_, url, **__: time.sleep(0.02) or Page(url=url, markdown=url)
+reader.read_html = lambda *_, url, **__: time.sleep(0.02) or Page(url=url, markdown=url)
 run = web.fetch_many([f"{URL}/{n}" for n in range(3000)], processes=1)
 while not (title := next(run).page.title):
     pass
