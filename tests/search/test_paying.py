@@ -113,7 +113,9 @@ async def test_whatever_the_chain_none_is_paid_while_one_before_it_works():
 
 def test_hedge_all_starts_one_that_charges_when_the_first_is_slow():
     slow, spare = paid("first", HANG, hedge_after=SOON), paid()
-    assert outcomes(client(slow, spare, hedge="all").search("q")) == ["cancelled", "ok"]
+    web = client(slow, spare, hedge="all")
+    trails = [outcomes(web.search("q")) for _ in range(2)]
+    assert trails == [["cancelled", "ok"], ["skipped", "ok"]]
     quick, spare = paid("first", hedge_after=5), paid()
     assert client(quick, spare, hedge="all").search("q").provider == "first"
     assert not spare.queries

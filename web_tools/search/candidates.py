@@ -16,11 +16,15 @@ _SHORT_PAUSE = 0.25
 class Candidates:
     """The providers that one search has not asked yet.
 
+    Args:
+        pays_for_speed: Whether a slow provider is reason enough to ask one that charges.
+
     Attributes:
         queue_full: Those that were chosen, but that pacing could not fit into the budget.
     """
 
-    def __init__(self, members: Sequence[Searcher]) -> None:
+    def __init__(self, members: Sequence[Searcher], *, pays_for_speed: bool) -> None:
+        self._pays_for_speed = pays_for_speed
         self.waiting = list(members)
         self.queue_full: list[Searcher] = []
         self._passed_over: dict[Searcher, str] = {}
@@ -38,13 +42,13 @@ class Candidates:
         members = self.waiting if even_in_cooldown else self.healthy
         return _likeliest(m for m in members if not self.is_too_early_to_pay(m))
 
-    def next_hedge(self, *, even_paid: bool) -> Searcher | None:
+    def next_hedge(self) -> Searcher | None:
         """A hedge is a guess, so it must not risk a block, nor cost money unasked."""
         return _likeliest(
             member
             for member in self.waiting
             if member.health.may_be_asked and not _is_paced(member)
-            if even_paid or not member.provider.charges
+            if self._pays_for_speed or not member.provider.charges
         )
 
     def is_too_early_to_pay(self, member: Searcher) -> bool:
@@ -52,6 +56,7 @@ class Candidates:
         return member.provider.charges and any(
             other.position < member.position and not other.cooldown_reason
             for other in (*self.waiting, *self.queue_full)
+            if not (self._pays_for_speed and other.health.slow_left)
         )
 
     def take(self, chosen: Searcher) -> None:

@@ -50,7 +50,7 @@ class _Search:
         self._fused = fused
         self._started = time.monotonic()
         self._deadline = self._started + chain.budget
-        self._candidates = Candidates(chain.members)
+        self._candidates = Candidates(chain.members, pays_for_speed=chain.hedge == "all")
         self._running: set[asyncio.Task[None]] = set()
         self._turns: list[Turn[SearchProvider]] = []
         self._slow_from: dict[Turn[SearchProvider], float] = {}  # of the turns still running
@@ -103,8 +103,7 @@ class _Search:
         hedge_at = max(now, *self._slow_from.values()) if self._slow_from else math.inf
         timeout = None
         if self._chain.hedge and self._candidates.waiting and hedge_at < self._deadline:
-            even_paid = self._chain.hedge == "all"
-            if hedge_at == now and (member := self._candidates.next_hedge(even_paid=even_paid)):
+            if hedge_at == now and (member := self._candidates.next_hedge()):
                 self._start(member)
                 return
             timeout = hedge_at - now or _SECONDS_TO_LOOK_AGAIN
