@@ -111,7 +111,7 @@ def test_every_path_starts_at_the_title_and_has_it_once(opening, path):
 
 
 def test_short_sections_are_joined_and_all_named():
-    page = "# Guide\n\n## Install\n\nRun it.\n\n## Use\n\nCall it."
+    page = "# Guide\n\n## Install\n\n" + "Run it. " * 9 + "\n\n## Use\n\nCall it."
     assert Document(page).chunks() == [Chunk(page, ("Guide", "Install; Use"), None, 0)]
 
 

@@ -18,6 +18,7 @@ _BALANCED = 0.7
 # No token is this long on average, so a section past it is too long without being measured.
 _MOST_CHARS_PER_UNIT = 10
 _HASHED_CHARS = 200
+_FEW_WORDS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +117,8 @@ class Chunker:
         """`spans`, with each short one joined to a neighbour: one that it fits with, if any."""
         if len(spans) > 1 and self._sections.first_text(*spans[-1][:2]) is None:
             spans[-2:] = [self._span(spans[-2].start, spans[-1].end, spans[-2].level)]
+        if sum(span.size for span in spans) < min(self._short, _FEW_WORDS):
+            return spans  # joined, they would still be short, and would lose their own paths
         # Joining from the top down would let one new section move every boundary below it. The
         # order here depends only on each section's own depth and words.
         edges = sorted(spans[1:], key=lambda span: (-span.level, self._hash(span)))
