@@ -1,6 +1,6 @@
 """Ingestion beside its peers: speed, memory, and one outcome for each URL.
 
-    pip install aiohttp trafilatura langchain-community beautifulsoup4 psutil
+    pip install -r benchmarks/requirements.txt
     python -m benchmarks.speed.ingest --data ../shared/data
 
 It needs Linux, where all of 127/8 is loopback.
@@ -24,10 +24,9 @@ from benchmarks.speed.ingest_ways import LOOPBACK
 from web_tools import WebClient
 
 OURS = ("client", "langchain", "llama_index")
-POOLED_PEERS = ("aiohttp_trafilatura", "aiohttp_trafilatura_fast")
+POOLED_PEERS = ("aiohttp_rs_trafilatura", "aiohttp_trafilatura", "aiohttp_trafilatura_fast")
 # These would take many minutes on the larger list, and have no start-up to spread over it.
 LOADER_PEERS = ("web_base_loader", "web_base_loader_tuned")
-TARGETS = {"aiohttp_trafilatura": 3, "web_base_loader": 10}
 
 
 def run_cold(way, given, *, watch_memory=False):
@@ -54,20 +53,20 @@ def cpu_of_children():
     return times.children_user + times.children_system
 
 
-def speed(origins, sizes):
+def speed(origins, sizes, ways):
     rates = {}
     for size in sizes:
         print(f"\n{f'{size:,} URLs':25} with text  URLs/s  with imports  CPU ms a URL")
-        for way in OURS + POOLED_PEERS + (LOADER_PEERS if size == sizes[0] else ()):
+        for way in (way for way in ways if way not in LOADER_PEERS or size == sizes[0]):
             run = run_cold(way, urls(origins, size))
             rates[way] = size / run["seconds"]
             whole = size / (run["seconds"] + run["imports"])
             cpu = run["cpu"] / size * 1000
             print(f"  {way:25} {run['pages']:7} {rates[way]:7.1f} {whole:13.1f} {cpu:13.1f}")
-        for peer in POOLED_PEERS + LOADER_PEERS:
-            ratios = ", ".join(f"{way} {rates[way] / rates[peer]:.1f}" for way in OURS)
-            target = f" (target {TARGETS[peer]})" if peer in TARGETS else ""
-            print(f"  times {peer}{target}: {ratios}")
+        ours = [way for way in ways if way in OURS]
+        for peer in (way for way in ways if way not in OURS):
+            ratios = ", ".join(f"{way} {rates[way] / rates[peer]:.1f}" for way in ours)
+            print(f"  times {peer}: {ratios}")
 
 
 def memory(origins):
@@ -97,13 +96,15 @@ def faults(origins):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[300, 3000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[300, 1500])
+    ways = OURS + POOLED_PEERS + LOADER_PEERS
+    parser.add_argument("--ways", nargs="+", choices=ways, default=ways)
     parser.add_argument("--only", choices=["speed", "memory", "faults"])
     arguments = parser.parse_args()
     with serving(arguments.data) as (origins, pages, mean_bytes):
         print(f"{pages} pages of {mean_bytes / 1000:.0f} kB on average; {os.cpu_count()} cores")
         if arguments.only in (None, "speed"):
-            speed(origins, arguments.sizes)
+            speed(origins, arguments.sizes, arguments.ways)
         if arguments.only in (None, "memory"):
             memory(origins)
         if arguments.only in (None, "faults"):

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import time
+from functools import partial
 
 LOOPBACK = ["127.0.0.0/8"]
 CONCURRENCY = 64
@@ -36,17 +37,36 @@ def llama_index():
 
 
 def aiohttp_trafilatura(fast=False):
+    import trafilatura
+
+    return pooled(
+        partial(trafilatura.extract, output_format="markdown", include_comments=False, fast=fast)
+    )
+
+
+def aiohttp_trafilatura_fast():
+    """Without trafilatura's fallback extractors."""
+    return aiohttp_trafilatura(fast=True)
+
+
+def aiohttp_rs_trafilatura():
+    import rs_trafilatura  # noqa: F401
+
+    return pooled(rs_trafilatura_text)
+
+
+def rs_trafilatura_text(html):
+    from rs_trafilatura import extract
+
+    return extract(html).main_content
+
+
+def pooled(extract):
     """One session, and a forked worker on each core, which so has nothing to import."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
-    from functools import partial
 
     import aiohttp
-    import trafilatura
-
-    extract = partial(
-        trafilatura.extract, output_format="markdown", include_comments=False, fast=fast
-    )
 
     async def read_all(urls):
         waiting, loop = iter(urls), asyncio.get_running_loop()
@@ -64,11 +84,6 @@ def aiohttp_trafilatura(fast=False):
                 return sum(await asyncio.gather(*(work() for _ in range(CONCURRENCY))))
 
     return lambda urls: asyncio.run(read_all(urls))
-
-
-def aiohttp_trafilatura_fast():
-    """Without trafilatura's fallback extractors."""
-    return aiohttp_trafilatura(fast=True)
 
 
 def web_base_loader():

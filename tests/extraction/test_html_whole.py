@@ -245,6 +245,15 @@ EVENT = {"@type": "MusicEvent", "name": "Copper float", "startDate": "2027-06-18
             "<div itemprop=offers itemscope><meta itemprop=price content=24></div></div>",
             "Price: 24",
         ),
+        (
+            json_ld({"@graph": [{"@id": "#o"} | offer(24)]}) + product({"@id": "#o"}),
+            "Price: 24 GBP",
+        ),
+        (
+            "<meta property=og:type content=product><meta property=og:title content='Copper float'>"
+            "<meta property=product:price:amount content=24>",
+            "Price: 24",
+        ),
         (json_ld(JOB), "Place: Cold Quay  \nPay: from 14 GBP per hour"),
         (json_ld(EVENT), "Starts: 2027-06-18 19:30 +01:00"),
         (product(offer(24), name="Modem aerial"), ""),
@@ -278,6 +287,7 @@ def test_a_price_on_show_is_neither_repeated_nor_contradicted(shown):
         "<title>The Tide Book - Wells</title><h2>Wells</h2>",
         "<title>The Tide Book</title><h1>The Tide Book</h1><main><h1>Wells</h1>",
         "<title>Wells</title><div class=big>Wells</div>",
+        f"<title>Wells</title><div>Wells</div><h1>1. Digging</h1>{STORY}<h1>2. Lining</h1>",
         "<title>Wells</title><p>Filed on a Monday by the keeper.</p><h1><a href=/w>Wells</a></h1>",
     ],
 )
@@ -295,6 +305,10 @@ def test_the_title_and_the_first_line_are_the_pages_own(html):
             "accepted",
         ),
         ("<article data-author={0} {2}><h4>{0}</h4>{1}</article>", "data-accepted=true"),
+        (
+            "<article><p><a href=/people/7>{0}</a></p><time></time>{2}{1}</article>",
+            "<b>✓ Accepted answer</b>",
+        ),
         ("<qa-reply {2}><a href=/user/7>{0}</a>{1}</qa-reply>", "accepted"),
         ("<li class=comment><b class=author>{0}</b>{2}{1}</li>", "<div>✓ Best answer</div>"),
         (
@@ -310,6 +324,18 @@ def test_each_post_has_its_author_and_the_answer_is_marked(post, accepted):
     assert first.startswith("# Bridge\n\n## @ann\n\nThe bridge")
     assert second.endswith("Take the ferry.")
     assert markdown.count("ann") == 1
+
+
+def test_every_post_of_a_long_thread_has_its_author():
+    post = "<div class=post><b class=author>ann{0}</b>" + "<p>It fell on day {0}, in a storm." * 9
+    html = "</div>".join(map(post.format, range(300)))
+    markdown = read(f"<h1>Bridge</h1>{html}", extractor="full").markdown
+    assert all(f"## @ann{n}\n\nIt fell on day {n}," in markdown for n in range(300))
+
+
+def test_a_shell_is_read_from_the_data_of_any_kind_of_event():
+    page = read(f"<div id=root></div>{json_ld(EVENT | {'description': STORY})}{SCRIPT}")
+    assert page.markdown.startswith("# Copper float\n\nStarts: 2027-06-18 19:30 +01:00\n\nOn day 0")
 
 
 def test_a_next_page_does_not_make_a_blank_page_look_read():

@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Document, Element
 
-from web_tools.net.links import MAX_MODEL_URL_LENGTH, LinkResolver
+from web_tools.net.links import MAX_MODEL_URL_LENGTH, WEB_SCHEMES, LinkResolver
 
 _USELESS_SCHEME = re.compile(r"(?!(?:https?|ftp|mailto|tel):)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
@@ -22,7 +22,9 @@ class Addresses:
     def resolve(self, address: str) -> str | None:
         """The absolute form; None for `data:`, `javascript:` and whatever else leads nowhere."""
         url = self._links.resolve(address) if len(address) <= MAX_MODEL_URL_LENGTH else None
-        return url if url and not _USELESS_SCHEME.match(url) else None
+        return (
+            url if url and (url.startswith(WEB_SCHEMES) or not _USELESS_SCHEME.match(url)) else None
+        )
 
     def of_image(self, image: Element) -> str | None:
         """The real picture, which lazy loaders keep anywhere but in `src`."""

@@ -103,13 +103,8 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
         draft.note_paywall(block_text(start.blocks[notice]))
     keep_cited_notes(start, kept, note_targets(source.links))
     headline = None if options.extractor == "full" else draft.title
-    blocks, flags = arrange(start, kept, headline)
-    draft.markdown, draft.anchors = to_markdown(
-        chain(blocks, page.rest(kept, chooser)),
-        chain(flags, repeat(True)),
-        source.addresses,
-        options,
-    )
+    blocks, flags = arrange(start, kept, headline, page.rest(kept, chooser))
+    draft.markdown, draft.anchors = to_markdown(blocks, flags, source.addresses, options)
 
     draft.add_facts(unshown_facts(source.items, draft.title or "", draft.markdown, source.body))
     is_paid = screened.is_paid or source.metadata.is_paid

@@ -73,7 +73,7 @@ def thin_substance(outline: Outline, classes: ClassIndex) -> Substance | None:
             found.links += (
                 0 if kind == "consent" else len(block.whole.select("a")) if block.whole else 1
             )
-        elif kind == "consent" or _CONSENT_WORDS.search(text.lower()):
+        elif kind == "consent" or _CONSENT_WORDS.search(text[:_PLENTY].lower()):
             found.consent.append(text)
         else:
             found.lines.append(text)

@@ -1,7 +1,10 @@
 """Puts the chosen blocks in their final order: the headline first, and a name over each part."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress, islice, repeat
+
+from turbohtml import Element
 
 from web_tools.extraction.html.outline import (
     HEADINGS,
@@ -20,15 +23,23 @@ _LINES_SEARCHED = 60
 _LONGEST_PREAMBLE = 600
 _MOST_HEADLINE_BLOCKS = 8
 _MOST_NOTE_BLOCKS = 4
+_DEEPEST_IN_POST = 12
 
 
 def arrange(
-    outline: Outline, kept: list[bool], title: str | None
-) -> tuple[list[TextBlock], list[bool]]:
-    """The blocks to write, and whether each is kept. With no `title`, no headline is moved."""
-    blocks, kept = outline.blocks, kept.copy()
+    outline: Outline, kept: list[bool], title: str | None, rest: Iterator[TextBlock]
+) -> tuple[Iterator[TextBlock], Iterator[bool]]:
+    """The blocks to write, and whether each is kept. With no `title`, no headline is moved.
+
+    `rest` is the content past `outline`, on a long page.
+    """
+    kept = kept.copy()
     _keep_labels(outline, kept)
     posts = find_posts(outline, kept)
+    if posts and (more := list(rest)):
+        outline, kept = _extended(outline, more), kept + [True] * len(more)
+        posts = find_posts(outline, kept)
+    blocks = outline.blocks
     headline = _headline(outline, kept, title) if title and True in kept else range(0)
     added: dict[int, list[TextBlock]] = {}
     if headline:
@@ -52,7 +63,19 @@ def arrange(
         arranged += [*blocks[done:at], *new, replace(blocks[at], follows_break=False)]
         flags += [*kept[done:at], *[True] * len(new), kept[at]]
         done = at + 1
-    return arranged + blocks[done:], flags + kept[done:]
+    return chain(arranged, blocks[done:], rest), chain(flags, kept[done:], repeat(True))
+
+
+def _extended(outline: Outline, more: list[TextBlock]) -> Outline:
+    """`outline` with `more` blocks at its end, and ranges for the elements just around them."""
+    spans = {element: (start, end) for start, end, element in outline.ranges}
+    for at, block in enumerate(more, len(outline.blocks)):
+        around = islice(block.parent.ancestors, _DEEPEST_IN_POST) if block.parent else ()
+        for element in (block.parent, *around):
+            if isinstance(element, Element):
+                spans[element] = spans.get(element, (at,))[0], at + 1
+    ranges = [(start, end, element) for element, (start, end) in spans.items()]
+    return Outline(outline.blocks + more, sorted(ranges, key=lambda each: (each[1], -each[0])))
 
 
 def keep_cited_notes(outline: Outline, kept: list[bool], targets: set[str]) -> None:

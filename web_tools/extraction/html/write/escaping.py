@@ -87,7 +87,8 @@ def defuse_tex(tex: str) -> str:
 
 def escape_line_start(line: str) -> str:
     """Keep a line of text from opening a heading, a list, a quote or a fence."""
-    if line[:1].isalpha() or not (opener := _BLOCK_OPENER.match(line)):
+    is_link = line[:1] == "[" and "]:" not in line
+    if line[:1].isalpha() or is_link or not (opener := _BLOCK_OPENER.match(line)):
         return line
     at = max(opener.end("number"), 0)
     return f"{line[:at]}\\{line[at:]}"

@@ -81,12 +81,18 @@ class InlineWriter:
         return text and f"**{text}**"
 
     def _plain(self, runs: list[TextRun], unlinked: str | None) -> str | None:
-        """The quick way for most lines, which have only words and links; None for any other."""
+        """The quick way for most lines, which need no escaping; None for any other."""
         line = label = ""
-        link = None
-        for text, (marks, href) in runs:
-            if marks or type(text) is not str or may_be_markup(text):
+        link, last_marks = None, 0
+        for part, (marks, href) in runs:
+            if not isinstance(part, str):
                 return None
+            if marks:
+                if last_marks or not (text := _simply_marked(part, marks)):
+                    return None
+            elif not (text := part) or may_be_markup(text):
+                return None
+            last_marks = marks
             if href != link:
                 if link:
                     line += self._link(label, link)
@@ -172,6 +178,23 @@ class InlineWriter:
             return ""
         alt = image.attr("alt") or ""
         return f"![{_escape_brackets(escape(alt, '*~_`')).strip()}]({destination(url)})"
+
+
+def _simply_marked(text: str, marks: int) -> str:
+    """Code, or emphasised words, that are read as such whatever stands around them; else empty."""
+    core = text.strip()
+    if marks == CODE and core and "`" not in core:
+        sign = "`"
+    elif (
+        marks in (STRONG, EMPHASIS)
+        and core[:1].isalnum()
+        and core[-1].isalnum()
+        and not may_be_markup(core)
+    ):
+        sign = _DELIMITERS[marks]
+    else:
+        return ""
+    return f"{sign}{core}{sign}" if core == text else _respace(text, f"{sign}{core}{sign}")
 
 
 def _live_marks(lines: list[list[TextRun]]) -> str | None:

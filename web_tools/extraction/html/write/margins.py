@@ -19,7 +19,7 @@ class Margins:
     def __init__(self) -> None:
         self._nest: tuple[Element, ...] = ()
         self._margins: list[str] = []
-        self._numbers: dict[Element, int] = {}
+        self._numbers: dict[Element, dict[Element, int]] = {}
         self._item_widths: dict[Element, int] = {}
         self._sections: set[Element] = set()
 
@@ -94,9 +94,9 @@ class Margins:
         return marker, letters
 
     def _count(self, item: Element, ordered: Element) -> str:
-        if ordered not in self._numbers:
-            self._numbers |= {ordered: 0, **_numbers(ordered)}
-        number = self._numbers.get(item, 1)
+        if (numbers := self._numbers.get(ordered)) is None:
+            numbers = self._numbers[ordered] = _numbers(ordered)
+        number = numbers.get(item, 1)
         kind = 0 < number <= _LARGEST_LETTERED and (item.attr("type") or ordered.attr("type"))
         return _letters(number, kind) if kind and kind in ("a", "A", "i", "I") else str(number)
 

@@ -46,11 +46,12 @@ def to_markdown(
     size = 0
     for lines in _paragraphs(blocks, kept, targets, images=options.images):
         if part := writer.write(lines):
-            # Past the line that parts it from the block before, which in a quote is not empty.
-            text = part.lstrip("\n") if part[1] == "\n" else _PARTING.sub("", part)
             parts.append(part if parts else part.lstrip("\n"))
             size += len(parts[-1])
-            targets.place(lines, text, size - len(text))
+            if targets.are_due(lines):
+                # Past the line that parts it from the block before, which in a quote is not empty.
+                text = _PARTING.sub("", part)
+                targets.place(lines, text, size - len(text))
     return "".join(parts), targets.offsets
 
 

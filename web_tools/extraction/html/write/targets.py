@@ -25,6 +25,11 @@ class Targets:
         """A section may open with something that is dropped, such as its own menu."""
         self._passed.extend(block.targets)
 
+    def are_due(self, lines: list[TextBlock]) -> bool:
+        """Whether `place` may have anything to note for a paragraph. For most it has not."""
+        first = lines[0]
+        return bool(first.targets or self._passed or len(lines) > 1 or first.whole is not None)
+
     def place(self, lines: list[TextBlock], text: str, offset: int) -> None:
         """Note the ids of a paragraph that was written as `text`, at `offset`."""
         first = lines[0]
