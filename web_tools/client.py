@@ -240,7 +240,7 @@ class WebClient:
         return await loop.arun(self._retrieve(query, k, read, reranker, filters))
 
     def close(self) -> None:
-        """Close the open connections. Forgetting to is harmless, and so is later use.
+        """Close connections and an idle browser. Forgetting to is harmless, as is later use.
 
         A derived client leaves them open, for the others that share them.
         """
@@ -354,6 +354,8 @@ class WebClient:
     async def _close(self) -> None:
         if not self._is_derived:
             await self._engine.shared.connections.aclose()
+            for fetcher in self._settings.fetchers:
+                await fetcher.stop()
 
 
 class _Family:

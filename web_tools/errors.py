@@ -196,6 +196,10 @@ class BadReplyError(ProviderError):
 
 # A page.
 
+USE_A_BROWSER = (
+    'Use a browser: fetch=["local", "browser"] runs one here, and "jina" is a service that does.'
+)
+
 
 class PageError(WebError):
     """The page could not be turned into text."""

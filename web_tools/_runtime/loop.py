@@ -13,7 +13,7 @@ from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from web_tools._runtime import greenlets, logs, threads
+from web_tools._runtime import children, greenlets, logs, threads
 from web_tools._runtime.slots import Slots
 from web_tools.errors import InvalidRequestError
 
@@ -51,7 +51,7 @@ def current() -> asyncio.AbstractEventLoop:
     with _state.starting:
         if _state.loop is None:
             # Not gevent's selector, which belongs to the thread that makes it.
-            loop = asyncio.SelectorEventLoop(greenlets.original("selectors", "DefaultSelector")())
+            loop = children.Loop(greenlets.original("selectors", "DefaultSelector")())
             threads.start(partial(_spin, loop))
             _state.loop = loop
         return _state.loop

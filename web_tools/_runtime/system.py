@@ -39,20 +39,31 @@ def usable_cores() -> int:
     return cores
 
 
+def environment_without_secrets(*further: str) -> dict[str, str]:
+    """For a child process: the variables that any program needs, and those named."""
+    return {name: os.environ[name] for name in (*_PASSED_ON, *further) if name in os.environ}
+
+
 def start_python(module: str) -> Any:
     """A `Popen` that runs `main()` of one of our modules, with pipes to its input and output."""
+    command = [_python(), "-P", "-c", _MAIN, module, _PACKAGE, *map(str, sys.path)]
+    return start_piped(command, environment_without_secrets() | _ONE_THREAD)
+
+
+def start_piped(command: list[str], env: dict[str, str] | None) -> Any:
+    """A `Popen` with pipes to its input and output."""
     # In a group of its own, since Ctrl-C is the parent's to handle.
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
     else:
         apart = {"process_group": 0}
     return _unpatched_subprocess().Popen(
-        [_python(), "-P", "-c", _MAIN, module, _PACKAGE, *map(str, sys.path)],
+        command,
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env={name: os.environ[name] for name in _PASSED_ON if name in os.environ} | _ONE_THREAD,
+        env=env,
         **apart,
     )
 

@@ -7,7 +7,7 @@ from typing import Any
 from web_tools.client import WebClient
 from web_tools.errors import WebError
 from web_tools.models.results import SearchResults
-from web_tools.providers import Provider
+from web_tools.providers import Fetcher, Provider
 from web_tools.settings.client import ClientSettings
 
 _QUERY = "python programming language"
@@ -47,6 +47,8 @@ async def _probe(
             results = await web.asearch(_QUERY)
             outcome, detail = "ok" if results else "empty", _describe(results)
         else:
+            if isinstance(provider, Fetcher):  # so that its own fault is told before the page's
+                await provider.start()
             page = (await web.afetch(url)).require_content()
             outcome, detail = "ok", f"{len(page.markdown):,} characters"
     except WebError as error:

@@ -83,6 +83,15 @@ def by_suffix(url: str) -> Format | None:
     return next((row for row in FORMATS if suffix in row.suffixes), None)
 
 
+def is_html(content: bytes, content_type: str | None, url: str) -> bool:
+    """Whether `content` would be read as HTML."""
+    media_type, charset = split_content_type(content_type)
+    try:
+        return recognise(content, media_type=media_type, charset=charset, url=url) is HTML
+    except UnsupportedTypeError:
+        return False
+
+
 def _unlabelled(head: str, root: str | None) -> Format:
     if _MARKDOWN_START.match(head):
         return MARKDOWN

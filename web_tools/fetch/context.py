@@ -22,6 +22,7 @@ class FetchContext:
         heeds_busy_sites: Whether a 429 or 503 pauses its host and is retried.
         headers: Sent with each request to a site.
         admit: Raises to refuse the URL that a redirect leads to.
+        is_closed: Whether robots.txt forbids a URL that a rendered page asks for.
     """
 
     extractors: Extractors
@@ -31,3 +32,4 @@ class FetchContext:
     heeds_busy_sites: bool = True
     headers: Mapping[str, str] = field(default_factory=dict)
     admit: Admit | None = None
+    is_closed: Callable[[URL], Awaitable[bool]] | None = None

@@ -23,7 +23,7 @@ from web_tools.fetch.revalidation import Entry
 from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.models.trail import Attempt
 from web_tools.net.connections import Connections
-from web_tools.net.urls import URL, host_of
+from web_tools.net.urls import URL, host_of, route_of
 from web_tools.providers import Fetcher
 from web_tools.routing.report import finish_trail, total_failure
 from web_tools.routing.turn import Member, Turn
@@ -43,6 +43,10 @@ class FetchChain:
     def signs_in_to(self, url: URL) -> bool:
         return any(member.provider.signs_in_to(url) for member in self.members)
 
+    @property
+    def renders_here(self) -> bool:
+        return any(member.provider.renders_here for member in self.members)
+
     async def escalate(
         self, url: URL, read: Callable[[Turn[Fetcher]], Awaitable[Entry]], *, in_run: bool
     ) -> Entry:
@@ -53,10 +57,12 @@ class FetchChain:
         attempts: dict[Member[Fetcher], Attempt] = {}
         turns: list[Turn[Fetcher]] = []
         entry = withheld = None
+        # Every route of an app has the same HTML, which says nothing of the page.
+        is_route = self.renders_here and bool(route_of(str(url)))
         for member in order:
             refusal = await self._why_withheld(url, member)
             withheld = withheld or refusal
-            if reason := refusal or _why_skipped(member.provider, turns):
+            if reason := refusal or _why_skipped(member.provider, turns, is_route):
                 attempts[member] = member.skipped_because(str(reason))
                 continue
             turns.append(
@@ -108,10 +114,12 @@ class FetchChain:
         )
 
 
-def _why_skipped(fetcher: Fetcher, earlier: Sequence[Turn[Fetcher]]) -> str | None:
+def _why_skipped(fetcher: Fetcher, earlier: Sequence[Turn[Fetcher]], is_route: bool) -> str | None:
     if fetcher.charges and any(not turn.tries for turn in earlier):
         return "it charges, and a fetcher before it was only held back by pacing"
-    needs_scripts = any(isinstance(turn.error, NeedsJavaScriptError) for turn in earlier)
+    needs_scripts = is_route or any(
+        isinstance(turn.error, NeedsJavaScriptError) for turn in earlier
+    )
     return "it runs no JavaScript" if needs_scripts and not fetcher.runs_scripts else None
 
 

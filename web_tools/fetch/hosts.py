@@ -23,10 +23,12 @@ class Host:
 
     Attributes:
         delay: The least time between two requests, from robots.txt.
+        rendering: Held by each of its pages that a browser has open.
     """
 
     def __init__(self, most_at_once: int) -> None:
         self.delay = 0.0
+        self.rendering = asyncio.Semaphore(most_at_once)
         self._most = most_at_once
         self._allowed = float(most_at_once)
         self._active = self._retries = 0

@@ -10,7 +10,7 @@ from functools import partial
 
 from web_tools._runtime import progress, tracing
 from web_tools._runtime.loop import compute
-from web_tools.errors import BlockedError, NeedsJavaScriptError, PageError, RefusedError
+from web_tools.errors import USE_A_BROWSER, BlockedError, NeedsJavaScriptError, PageError, RefusedError
 from web_tools.extraction import Refresh
 from web_tools.extraction.extractors import Extractors, prepare_for
 from web_tools.fetch.context import FetchContext
@@ -138,11 +138,21 @@ class Pipeline:
                 page = await compute(partial(normalise, answer, request))
                 self.guard.domains.check(host_of(as_url(page.url)))
                 return Entry(replace(page, provider=fetcher.name), fetcher.signs_in_to(visit.url))
+            if fetcher.renders(answer) and (answer := await visit.render()).location is not None:
+                await visit.follow(answer.location, "refresh")
+                continue
             stored, validators = (
                 revalidate(known, answer) if context.revalidates else (None, Validators())
             )
             seconds = turn.member.timeout if context.in_run else turn.time_left()
-            found = stored or await _extract(answer, request, context.extractors, seconds)
+            try:
+                found = stored or await _extract(answer, request, context.extractors, seconds)
+            except (BlockedError, NeedsJavaScriptError) as error:
+                if self._chain.renders_here:  # the usual cure has been taken
+                    rendered = " ".join(["The browser got no further.", *answer.notes.values()])
+                    cure = f"{rendered} Use another source." if fetcher.renders_here else ""
+                    error.args = (str(error).replace(USE_A_BROWSER, cure),)
+                raise
             if isinstance(found, Page):
                 page = replace(found, provider=fetcher.name, redirected=visit.redirected)
                 return Entry(page, fetcher.signs_in_to(visit.url), *validators)
@@ -185,7 +195,8 @@ async def _extract(
         found = await compute(partial(_masked, found, reply.secrets))
     outlinks = tuple(url for url in found.outlinks if without_credentials(url) == url)
     noindex = found.noindex or says_noindex(reply.headers.get("x-robots-tag"))
-    return replace(found, status=reply.status, outlinks=outlinks, noindex=noindex)
+    notes = {**found.notes, **reply.notes}
+    return replace(found, status=reply.status, outlinks=outlinks, noindex=noindex, notes=notes)
 
 
 def _masked(page: Page, secrets: tuple[str, ...]) -> Page:

@@ -1,15 +1,17 @@
 """One fetcher's requests for one URL: each in its host's slot, each redirect checked."""
 
-from contextlib import AbstractAsyncContextManager, nullcontext
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import replace
 from typing import get_args
 
+from web_tools._runtime import progress
 from web_tools.errors import InvalidURLError
 from web_tools.fetch.context import FetchContext
 from web_tools.fetch.hosts import BUSY_STATUSES
 from web_tools.fetch.revalidation import Entry, conditional_headers
-from web_tools.models.page import Page, Redirect
-from web_tools.models.request import PageRequest
+from web_tools.models.page import Page, Redirect, redirect_kind
+from web_tools.models.request import PageRequest, RenderRequest
 from web_tools.net.cookies import CookieJar
 from web_tools.net.download import Download
 from web_tools.net.guard import Guard
@@ -18,8 +20,6 @@ from web_tools.net.urls import as_url
 from web_tools.providers import Fetcher
 from web_tools.routing.retry import SiteBusyError
 from web_tools.routing.turn import Turn
-
-_PERMANENT_STATUSES = (301, 308)
 
 
 class Visit:
@@ -46,13 +46,45 @@ class Visit:
         self._context = context
         self._known = known
         self._redirects = 0
+        self._replies: list[Download] = []
 
     async def download(self) -> Page | Download:
         """What the fetcher gives at the end of the redirects from `url`."""
-        while isinstance(answer := await self._send(), Download) and answer.location is not None:
-            kind: Redirect = "permanent" if answer.status in _PERMANENT_STATUSES else "temporary"
-            await self.follow(answer.location, kind)
+        self._replies = []
+        while isinstance(answer := await self._send(), Download):
+            self._replies.append(answer)
+            if answer.location is None:
+                break
+            await self.follow(answer.location, redirect_kind(answer.status))
         return answer
+
+    async def render(self) -> Download:
+        """What was downloaded last, once its scripts have run."""
+        fetcher, context = self._turn.member.provider, self._context
+        start = self.url, self.redirected, self._redirects
+
+        @asynccontextmanager
+        async def slot() -> AsyncIterator[None]:
+            async with context.hosts.get(self.url).rendering, fetcher.render_slot():
+                yield
+
+        # Only a run waits for the slot outside its deadline.
+        outer, inner = (slot, nullcontext) if context.in_run else (nullcontext, slot)
+
+        async def send(http: Http) -> Download:
+            self.url, self.redirected, self._redirects = start  # for a second try
+            async with inner():
+                request = RenderRequest(
+                    replies=self._replies,
+                    headers=context.headers,
+                    seconds=self._turn.time_left(),
+                    follow=self.follow,
+                    is_closed=context.is_closed,
+                )
+                return await fetcher.render(request, http)
+
+        with progress.step("Running the page's scripts"):
+            return await self._turn.ask(send, outer)
 
     async def follow(self, location: str, kind: Redirect) -> None:
         """Move to where a redirect or a refresh points."""

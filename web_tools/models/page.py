@@ -26,6 +26,10 @@ def says_noindex(directives: str | None) -> bool:
     )
 
 
+def redirect_kind(status: int) -> Redirect:
+    return "permanent" if status in (301, 308) else "temporary"
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Page(Displayed):
     """A page as Markdown, with what is known about it. What is not known is None.

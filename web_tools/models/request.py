@@ -1,10 +1,10 @@
 """What a provider is asked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
@@ -13,8 +13,13 @@ from web_tools._common.dates import DAYS_IN
 from web_tools._common.text import one_line
 from web_tools.errors import InvalidRequestError
 from web_tools.models.options import ExtractOptions
+from web_tools.models.page import Redirect
 from web_tools.net.cookies import CookieJar
 from web_tools.net.domains import parse_domains
+from web_tools.net.urls import URL
+
+if TYPE_CHECKING:
+    from web_tools.net.download import Download
 
 TimeRange = Literal["day", "week", "month", "year"]
 SafeSearch = Literal["off", "moderate", "strict"]
@@ -126,3 +131,22 @@ class PageRequest:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: CookieJar = field(default_factory=CookieJar, repr=False)
     max_bytes: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderRequest:
+    """A downloaded page whose scripts are to be run.
+
+    Attributes:
+        replies: Each redirect on the way to the page, and then the page.
+        headers: What the page was asked for with.
+        seconds: The time that is left.
+        follow: Counts a move to another page as a redirect, and raises if that is refused.
+        is_closed: In a crawl, whether robots.txt forbids a URL.
+    """
+
+    replies: Sequence["Download"]
+    headers: Mapping[str, str] = field(repr=False)
+    seconds: float
+    follow: Callable[[str, Redirect], Awaitable[None]]
+    is_closed: Callable[[URL], Awaitable[bool]] | None = None

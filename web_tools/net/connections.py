@@ -6,6 +6,7 @@ URL with its secrets.
 
 import asyncio
 import copy
+import os
 import ssl
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -50,6 +51,11 @@ class Route:
     trust_env: bool = True
     proxy: str | None = field(default=None, repr=False)
     ca_bundle: str | Path | None = None
+
+    @property
+    def has_own_roots(self) -> bool:
+        """Whether it trusts certificates that other programs on this machine may not."""
+        return bool(self.ca_bundle or os.getenv("SSL_CERT_FILE") or os.getenv("SSL_CERT_DIR"))
 
     def proxy_for(self, url: URL) -> str | None:
         if self.proxy or not self.trust_env:

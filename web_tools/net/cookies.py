@@ -49,6 +49,12 @@ class CookieJar:
             request.headers["cookie"] = "; ".join(pairs)
 
 
+def merge_cookies(given: str, set_by_site: str) -> str:
+    """One Cookie header of two. The site may renew one of the user's own."""
+    pairs = {pair.partition("=")[0]: pair for pair in _pairs(f"{given};{set_by_site}")}
+    return "; ".join(pairs.values())
+
+
 def _pairs(header: str) -> list[str]:
     return [pair.strip() for pair in header.split(";") if pair.strip()]
 

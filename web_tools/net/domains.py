@@ -45,6 +45,11 @@ class DomainPolicy:
             rule = "in block_domains" if is_under(host, self.block) else "outside allow_domains"
             raise DomainRefusedError(f"{host} is {rule}. Use another source.")
 
+    def check_not_blocked(self, host: str) -> None:
+        """For a page's scripts and data, which come from domains that nobody could list."""
+        if is_under(host, self.block):
+            self.check(host)
+
     def within(self, outer: "DomainPolicy") -> "DomainPolicy":
         """The policy that admits only what both do."""
         allow = outer.allow if self.allow is None else self.allow

@@ -1,4 +1,4 @@
-"""One GET of a page. A redirect is reported, not followed: httpx would forward secret headers."""
+"""One request to a site. A redirect is not followed: httpx would forward secret headers."""
 
 import re
 from collections.abc import Mapping
@@ -29,12 +29,20 @@ class Download(Reply):
         location: Where it redirects to. Its body is then left unread.
         refresh: Where its `Refresh` header points.
         secrets: What it may echo, to be masked in the page that is made of it.
+        unmasked: The reply as it came, if secrets have been masked in this one.
+        notes: For `Page.notes`, from a fetcher that has rendered it.
     """
 
     url: str
     location: str | None = None
     refresh: str | None = None
     secrets: tuple[str, ...] = field(default=(), repr=False)
+    unmasked: "Download | None" = field(default=None, repr=False)
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+    def header_lines(self) -> list[tuple[str, str]]:
+        """Each header in lower case, and apart from others of its name."""
+        return httpx.Headers(self.headers).multi_items()
 
 
 async def download(
@@ -45,9 +53,11 @@ async def download(
     headers: Mapping[str, str],
     cookies: CookieJar,
     limit_for: Limit,
+    method: str = "GET",
+    content: bytes = b"",
 ) -> Download:
     """Send one request, and keep the cookies of its reply in `cookies`."""
-    request = build_request("GET", url, headers=headers)
+    request = build_request(method, url, headers=headers, content=content or None)
     cookies.add_to(request)
     async with connections.send(request, route) as response:
         cookies.keep(response)

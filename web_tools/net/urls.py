@@ -16,6 +16,8 @@ URL = httpx.URL
 _HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:]+")
 _TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|mc_cid|mc_eid|srsltid)=")
 _INDEX_FILE = re.compile(r"(/(index|default)\.(html?|php|aspx?)|\.html?)\Z")
+# docsify writes an anchor as `?id=`. Elsewhere, an id that is not a word names a record.
+_ROUTE = re.compile(r"([/!][^#]*?)(?:\?id=(?:_?\d+-)?[^\d&#][^&#\d]*(?:-[^&#]*)?)?(?:#|\Z)")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((.+)\)")
 
 
@@ -110,6 +112,12 @@ def without_anchor(url: str) -> str:
     return address + "/" * bool(ORIGIN.fullmatch(address)) + route
 
 
+def route_of(url: str) -> str:
+    """The fragment that names a page of a single-page app, less its anchor. Else nothing."""
+    route = _ROUTE.match(url.partition("#")[2])
+    return f"#{route[1]}" if route and route[1].strip("!/") else ""
+
+
 def url_key(url: URL) -> str:
     """What spellings of one URL share: scheme, `www.`, tracking and query order do not count."""
     return _key(url, url.path)
@@ -122,5 +130,4 @@ def page_key(url: URL) -> str:
 
 def _key(url: URL, path: str) -> str:
     pairs = sorted(p for p in url.query.decode().split("&") if p and not _TRACKING.match(p))
-    route = without_anchor(f"#{url.fragment}")
-    return f"{site_of(url)}{path}?{unquote('&'.join(pairs))}{route}"
+    return f"{site_of(url)}{path}?{unquote('&'.join(pairs))}{route_of(f'#{url.fragment}')}"

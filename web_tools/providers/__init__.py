@@ -1,11 +1,12 @@
 """The search providers and fetchers, and what it takes to write another."""
 
-from web_tools.models.request import PageRequest, Query
+from web_tools.models.request import PageRequest, Query, RenderRequest
 from web_tools.net.http import Http
 from web_tools.net.reply import Reply
 from web_tools.providers.anysearch import AnySearch
 from web_tools.providers.base import Fetcher, FetchProvider, Provider, SearchProvider
 from web_tools.providers.brave import Brave
+from web_tools.providers.browser import Browser
 from web_tools.providers.degoog import Degoog
 from web_tools.providers.duckduckgo import DuckDuckGo
 from web_tools.providers.exa import Exa
@@ -23,7 +24,7 @@ BY_NAME: dict[str, type[Provider]] = {
     provider.name: provider
     for provider in (
         *(Exa, Keenable, DuckDuckGo, AnySearch, SearXNG, Degoog, Brave, Tavily, Serper),
-        *(Parallel, MiniMax, DeepSeek, Anthropic, Local, Firecrawl, Jina),
+        *(Parallel, MiniMax, DeepSeek, Anthropic, Local, Browser, Firecrawl, Jina),
     )
 }
 
@@ -31,6 +32,7 @@ __all__ = [
     "Anthropic",
     "AnySearch",
     "Brave",
+    "Browser",
     "DeepSeek",
     "Degoog",
     "DuckDuckGo",
@@ -47,6 +49,7 @@ __all__ = [
     "Parallel",
     "Provider",
     "Query",
+    "RenderRequest",
     "Reply",
     "SearXNG",
     "SearchProvider",

@@ -7,7 +7,8 @@ import copy
 import os
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -25,7 +26,7 @@ from web_tools.errors import (
     WebError,
 )
 from web_tools.models.page import Page
-from web_tools.models.request import PageRequest, Query
+from web_tools.models.request import PageRequest, Query, RenderRequest
 from web_tools.models.results import SearchResults
 from web_tools.net.connections import Route
 from web_tools.net.download import Download
@@ -263,6 +264,32 @@ class Fetcher(Provider, ABC):
     @abstractmethod
     async def fetch(self, request: PageRequest, http: Http) -> Page | Download:
         """The page; or one reply, which the pipeline follows or extracts."""
+
+    def renders(self, reply: Download) -> bool:
+        """Whether it has a second step for this reply of its own: `render`."""
+        return False
+
+    def render_slot(self) -> AbstractAsyncContextManager[None]:
+        """Held around `render`. In a run, the wait for it counts against no deadline."""
+        return nullcontext()
+
+    async def render(self, request: RenderRequest, http: Http) -> Download:
+        """The reply once its scripts have run."""
+        return request.replies[-1]
+
+    async def start(self) -> None:
+        """Start any program that it needs, or raise the reason why not. Fetching does so too."""
+
+    async def stop(self) -> None:
+        """Stop that program, unless it is in use."""
+
+    def after(self, earlier: Sequence["Fetcher"]) -> Self:
+        """This fetcher, as it should be in a chain that has `earlier` before it."""
+        return self
+
+    @property
+    def renders_here(self) -> bool:
+        return self.runs_here and self.runs_scripts
 
     @property
     def identity(self) -> str:

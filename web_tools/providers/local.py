@@ -80,20 +80,23 @@ class Local(Fetcher):
 
     async def fetch(self, request: PageRequest, http: Http) -> Download:
         """Send one request, through the guard."""
-        url, route = as_url(request.url), self.route()
+        url = as_url(request.url)
         # Selectors need HTML, from a site that could also send Markdown.
         accept = {"accept": HTML_FIRST} if request.options.select or request.options.drop else {}
         reply = await download(
             url,
             http.connections,
-            route,
+            self.route(),
             headers=self._headers_for(url, {**accept, **request.headers}),
             cookies=request.cookies,
             limit_for=lambda head: request.max_bytes or self._limit_for(head),
         )
-        # A site's pages, and a proxy's error pages, may echo what they were sent.
-        secrets = self._credentials() if self.signs_in_to(url) else set()
-        secrets.update(() if reply.ok else route.secrets())
+        return await self.masked(reply)
+
+    async def masked(self, reply: Download) -> Download:
+        """A site's pages, and a proxy's error pages, may echo what they were sent."""
+        secrets = self._credentials() if self.signs_in_to(as_url(reply.url)) else set()
+        secrets.update(() if reply.ok else self.route().secrets())
         if reply.location is None and (hidden := unmistakable(secrets)):
             return await compute(partial(_masked, reply, hidden))
         return reply
@@ -124,9 +127,12 @@ class Local(Fetcher):
         }
 
     def _headers_for(self, url: URL, extra: Mapping[str, str]) -> dict[str, str]:
+        return {"user-agent": self.user_agent, **_HEADERS, **extra, **self.bound_headers(url)}
+
+    def bound_headers(self, url: URL) -> dict[str, str]:
+        """The user's own headers and cookies for the origin of `url`."""
         origin = origin_of(url)
-        headers = {"user-agent": self.user_agent, **_HEADERS, **extra}
-        headers |= {name.lower(): value for name, value in self.headers.get(origin, {}).items()}
+        headers = {name.lower(): value for name, value in self.headers.get(origin, {}).items()}
         if cookies := self.cookies.get(origin):
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         return headers
@@ -146,7 +152,8 @@ class Local(Fetcher):
 def _masked(reply: Download, secrets: tuple[str, ...]) -> Download:
     body = reply.body if by_signature(reply.body) else hide_in_body(reply.body, secrets)
     headers = {name: hide(value, secrets) for name, value in reply.headers.items()}
-    return replace(reply, url=hide(reply.url, secrets), headers=headers, body=body, secrets=secrets)
+    url = hide(reply.url, secrets)
+    return replace(reply, url=url, headers=headers, body=body, secrets=secrets, unmasked=reply)
 
 
 def _origin(setting: str, text: str) -> str:

@@ -55,6 +55,8 @@ def build_chain(
             )
         if not isinstance(getattr(entry, "name", None), str):
             raise ConfigError(f'{type(entry).__name__} needs a name, such as name = "acme".')
+        if job == "fetch" and isinstance(entry, Fetcher):
+            entry = entry.after([each for each in providers if isinstance(each, Fetcher)])
         providers.append(entry)
     return tuple(providers)
 

@@ -6,12 +6,10 @@ from itertools import dropwhile, islice
 
 from turbohtml import Document, Element, parse
 
-from web_tools.errors import BlockedError, NeedsJavaScriptError
+from web_tools.errors import USE_A_BROWSER, BlockedError, NeedsJavaScriptError
 from web_tools.extraction.html.clean.consent import AGREES
 from web_tools.extraction.html.elements import names_of, short_text
 from web_tools.extraction.html.substance import Substance
-
-_CURE = 'Use a remote fetcher that runs a browser, such as fetch=["local", "jina"].'
 
 LONGEST_OBSTACLE = 1500
 """A page with more visible text than this is a real page, whatever it says."""
@@ -195,7 +193,9 @@ def refuse_consent_wall(markers: Markers, title: str, page: Substance) -> None:
     is_wall = markers.asks_consent_in_main or (is_titled and not markers.has_site_layout)
     is_empty = len(page.text) < _FEW_WORDS and page.links <= 2 * _FEW_LINKS and not markers.media
     if (is_wall and len(page.text) < 2 * asked) or (is_empty and not _SENTENCE.search(page.text)):
-        raise BlockedError(f"The site sent a cookie consent form in place of the page. {_CURE}")
+        raise BlockedError(
+            f"The site sent a cookie consent form in place of the page. {USE_A_BROWSER}"
+        )
 
 
 def refuse_unfilled(markers: Markers, page: Substance) -> None:
@@ -229,7 +229,7 @@ def refuse_unfilled(markers: Markers, page: Substance) -> None:
 
 def needs_scripts() -> NeedsJavaScriptError:
     """The error for a page whose content only a browser would show."""
-    return NeedsJavaScriptError(f"The page is empty until its JavaScript runs. {_CURE}")
+    return NeedsJavaScriptError(f"The page is empty until its JavaScript runs. {USE_A_BROWSER}")
 
 
 def refuse_challenge(markers: Markers, title: str, text: str) -> None:
@@ -246,7 +246,7 @@ def refuse_challenge(markers: Markers, title: str, text: str) -> None:
     else:
         blocked = worded and (is_bare or (markers.captcha and not markers.has_site_layout))
     if blocked:
-        raise BlockedError(f"The site sent a bot challenge in place of the page. {_CURE}")
+        raise BlockedError(f"The site sent a bot challenge in place of the page. {USE_A_BROWSER}")
 
 
 def reads_as_challenge(title: str, text: str) -> bool:

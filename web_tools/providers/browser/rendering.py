@@ -1,0 +1,212 @@
+"""One page, from its downloaded HTML to the HTML that its reader would see."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from web_tools.errors import (
+    DeadlineError,
+    ProviderError,
+    TooLargeError,
+    UnreadableError,
+    WebError,
+)
+from web_tools.models.request import RenderRequest
+from web_tools.net.connections import Connections
+from web_tools.net.download import Download
+from web_tools.net.links import WEB_SCHEMES
+from web_tools.net.listener import listen
+from web_tools.net.urls import as_url, parse_url, url_key
+from web_tools.providers.browser.activity import Activity
+from web_tools.providers.browser.interception import Interception
+from web_tools.providers.browser.pool import Pool
+from web_tools.providers.browser.tab import Event, Snapshot, Tab
+from web_tools.providers.browser.waiting import Waiter
+from web_tools.providers.local import Local
+
+if TYPE_CHECKING:
+    from playwright.async_api import BrowserContext
+
+_LONGEST_WAIT = 20
+_SHARE_FOR_WAITING = 0.7  # of the time left. The last snapshot and extraction need the rest
+_BODIES_IN_A_PAGE = 5
+_LETTERS_OF_A_STUB = 400
+_SCREEN = {"width": 1280, "height": 1024}
+
+
+async def render(
+    pool: Pool, fetcher: Local, request: RenderRequest, connections: Connections
+) -> Download:
+    """The rendered page; or a redirect to what the page leads to, if that is no page."""
+    rendering = _Rendering(fetcher, request, connections)
+    max_bytes = _BODIES_IN_A_PAGE * fetcher.max_bytes
+    try:
+        async with (
+            listen(connections.guard, fetcher.route(), max_bytes, rendering.report) as proxy,
+            pool.context(
+                proxy={"server": proxy, "bypass": "<-loopback>"},
+                user_agent=request.headers.get("user-agent", fetcher.user_agent),
+                viewport=_SCREEN,
+                accept_downloads=False,
+                service_workers="block",
+            ) as context,
+        ):
+            return await rendering.run(context)
+    except WebError:
+        raise
+    except Exception as error:
+        if not type(error).__module__.startswith(("playwright", "builtins")):
+            raise
+        raise _stopped() from error
+
+
+def _stopped() -> ProviderError:
+    error = ProviderError("The browser stopped while it read the page. Try again.")
+    error.transient = True
+    return error
+
+
+class _Rendering:
+    def __init__(self, fetcher: Local, request: RenderRequest, connections: Connections) -> None:
+        self._fetcher, self._request, self._connections = fetcher, request, connections
+        self._stop_at = time.monotonic() + min(_SHARE_FOR_WAITING * request.seconds, _LONGEST_WAIT)
+        self._failure: asyncio.Future[WebError] = asyncio.get_running_loop().create_future()
+        self._refusal: WebError | None = None
+        self._unreachable: str | None = None
+        self._replies: dict[float, Download] = {}  # by document
+
+    def report(self, error: WebError) -> None:
+        if isinstance(error, TooLargeError):
+            self._fail(error)
+        self._refusal = self._refusal or error
+
+    async def run(self, context: "BrowserContext") -> Download:
+        context.on("close", lambda _: self._fail(_stopped()))
+        work = asyncio.create_task(self._read(context))
+        try:
+            ends: list[asyncio.Future[Any]] = [work, self._failure]
+            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+            if self._failure.done():
+                raise self._failure.result()
+            return work.result()
+        finally:
+            work.cancel()
+            work.add_done_callback(lambda _: work.cancelled() or work.exception())
+
+    def _fail(self, error: WebError) -> None:
+        if not self._failure.done():
+            self._failure.set_result(error)
+
+    async def _read(self, context: "BrowserContext") -> Download:
+        limit = self._fetcher.max_bytes
+        too_large = TooLargeError(
+            f"A part of the page is larger than the limit of {limit:,} bytes."
+        )
+        crashed = UnreadableError(
+            "The page crashed, or needed too much memory. Use another source."
+        )
+        page = await context.new_page()
+        page.on("crash", lambda _: self._fail(crashed))
+        tab = Tab(await context.new_cdp_session(page))
+        tab.on("Page.frameNavigated", self._navigated)
+        rules = Interception(tab, self._fetcher, self._request, self._connections, self.report)
+        activity = Activity(tab, limit, partial(self._fail, too_large))
+        await asyncio.gather(
+            tab.prepare(),
+            rules.start(),
+            tab.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
+            tab.send("Network.setBypassServiceWorker", bypass=True),
+        )
+
+        async def snapshot() -> Snapshot | None:
+            reply = rules.reply
+            if found := await tab.snapshot(limit, self._admits):
+                self._replies.setdefault(found.document, reply)
+            return found
+
+        waiter = Waiter(tab, activity, snapshot)
+        unfinished = await self._load(tab, waiter)
+        return await self._result(waiter, rules.departure or self._unreachable, unfinished)
+
+    async def _load(self, tab: Tab, waiter: Waiter) -> str | None:
+        """Returns what the page was still doing when it was left, if anything."""
+
+        async def load() -> str | None:
+            if "errorText" in await tab.send("Page.navigate", url=self._request.replies[0].url):
+                self._unreachable = self._request.replies[-1].url
+                return None
+            return await waiter.until_done()
+
+        loading, stuck = asyncio.create_task(load()), asyncio.create_task(tab.until_stuck())
+        try:
+            await asyncio.wait(
+                [loading, stuck],
+                timeout=self._stop_at - time.monotonic(),
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+            if loading.done():
+                return loading.result()
+            unfinished = "running a script" if stuck.done() else "loading"
+        finally:
+            loading.cancel()
+            stuck.cancel()
+        await tab.stop_scripts()
+        _ = await waiter.look() or await waiter.look()  # the first may be what gets terminated
+        return unfinished
+
+    def _navigated(self, event: Event) -> None:
+        if "parentId" not in event["frame"]:
+            self._unreachable = event["frame"].get("unreachableUrl")
+
+    def _admits(self, url: str) -> bool:
+        """Whether a frame shows a document that may be read, and not the browser's error page."""
+        if not url.startswith(WEB_SCHEMES):
+            return url.startswith(("about:", "blob:", "data:"))
+        with suppress(WebError):
+            return bool(self._connections.guard.check(url))
+        return False
+
+    async def _result(
+        self, waiter: Waiter, departure: WebError | str | None, unfinished: str | None
+    ) -> Download:
+        downloaded = self._request.replies[-1]
+        page, notes = waiter.latest, {}
+        if page and not page.url.startswith(WEB_SCHEMES):
+            page = None
+        earlier = waiter.fullest
+        if earlier and (
+            earlier.letters > _LETTERS_OF_A_STUB or (page and page.document == earlier.document)
+        ):
+            page = earlier
+            notes["replaced"] = "The page later took this text away. This is what it showed before."
+        if departure and not (page and page.letters > _LETTERS_OF_A_STUB):
+            if isinstance(departure, WebError):
+                raise departure
+            if url_key(parse_url(departure)) == url_key(as_url(downloaded.url)):
+                return downloaded
+            # The plain way reads files, and names the cause of a failure.
+            return replace(downloaded, location=departure)
+        if not page:
+            if unfinished == "loading":
+                raise DeadlineError("The page did not load in time. Try again, or allow more time.")
+            raise UnreadableError("The page's scripts left it for no web page. Use another source.")
+        if unfinished:
+            notes["unfinished"] = f"The page was still {unfinished}. This is its text so far."
+        if refusal := departure if isinstance(departure, WebError) else self._refusal:
+            notes["refused"] = f"The page asked for something that was not loaded. {refusal}"
+        reply = self._replies[page.document]
+        url = parse_url(page.url)
+        if url.path != as_url(reply.url).path:  # a script has changed the address
+            await self._request.follow(page.url, "refresh")
+        return Download(
+            reply.status,
+            # The reply's validators vouch for the shell, not for what scripts put in it.
+            {"content-type": "text/html; charset=utf-8"},
+            page.html.encode(errors="replace"),
+            downloaded.url if url_key(url) == url_key(as_url(downloaded.url)) else str(url),
+            refresh=reply.refresh,
+            notes=notes,
+        )
