@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from web_tools import WebClient
-from web_tools.providers import BY_NAME, Local, SearchProvider
+from web_tools.providers import BY_NAME, Browser, Local, SearchProvider
 
 QUERY = "python asyncio timeout"
 PAGE = "https://example.com/"
@@ -42,6 +42,8 @@ class Case:
 
 def _cases():
     for name, kind in BY_NAME.items():
+        if kind is Browser:  # its requests are another program's
+            continue
         jobs = ["search"] * issubclass(kind, SearchProvider) + ["fetch"] * hasattr(kind, "fetch")
         for job in jobs:
             if kind is Local or not kind.needs_key:

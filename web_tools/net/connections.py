@@ -57,6 +57,10 @@ class Route:
         """Whether it trusts certificates that other programs on this machine may not."""
         return bool(self.ca_bundle or os.getenv("SSL_CERT_FILE") or os.getenv("SSL_CERT_DIR"))
 
+    @property
+    def may_use_proxy(self) -> bool:
+        return bool(self.proxy or (self.trust_env and proxies_in_force()))
+
     def proxy_for(self, url: URL) -> str | None:
         if self.proxy or not self.trust_env:
             return self.proxy

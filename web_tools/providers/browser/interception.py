@@ -16,7 +16,7 @@ from web_tools.net.urls import URL, as_url, host_of, origin_of, parse_url
 from web_tools.providers.browser.tab import Event, Tab
 from web_tools.providers.local import Local
 
-_HAVE_NO_TEXT = ("Image", "Media", "Font", "Ping", "CSPViolationReport")
+_HAVE_NO_TEXT = ("Image", "Media", "Font", "Ping")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _REDIRECTS = (301, 302, 303, 307, 308)
 _FORBIDDEN = 403
@@ -53,8 +53,15 @@ class Interception:
 
     async def start(self) -> None:
         self._tab.on("Fetch.requestPaused", self._paused)
-        replies = {"resourceType": "Document", "requestStage": "Response"}
-        await self._tab.send("Fetch.enable", patterns=[{"urlPattern": "*"}, replies])
+        route = self._fetcher.route()
+        is_bound = self._fetcher.headers or self._fetcher.cookies
+        # Each pause costs time, and for most pages the listener has all the rules there are.
+        if is_bound or route.may_use_proxy or route.has_own_roots or self._request.is_closed:
+            patterns = [{"urlPattern": "*"}]
+        else:
+            patterns = [{"resourceType": kind} for kind in ("Document", *_HAVE_NO_TEXT)]
+        patterns.append({"resourceType": "Document", "requestStage": "Response"})
+        await self._tab.send("Fetch.enable", patterns=patterns)
 
     async def _paused(self, event: Event) -> None:
         is_document = event["resourceType"] == "Document"

@@ -7,7 +7,6 @@ import sys
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from web_tools._runtime.children import as_helpers
@@ -60,6 +59,9 @@ FLAGS = (
     "--deny-permission-prompts",
     "--disable-site-isolation-trials",
     f"--disable-features={','.join(_FEATURES_OFF)}",
+    # Nobody looks at the pixels, and few scripts run long enough to repay their optimisation.
+    "--force-device-scale-factor=0.5",
+    "--js-flags=--disable-optimizing-compilers",
     "--disable-gpu",
     "--disable-software-rasterizer",
     "--disable-remote-fonts",
@@ -71,8 +73,10 @@ _UNSAFE_DEFAULTS = (
     "--enable-unsafe-swiftshader",
 )
 _PASSED_ON = ("HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_RUNTIME_DIR", "CHROME_DEVEL_SANDBOX")
-# On Linux it would write there, beside its temporary profile.
-_NO_HOME = {"HOME": os.devnull} if sys.platform == "linux" else {}
+# Places where nothing can be written: no settings, and no crash report with a page in it.
+_NO_HOME = (
+    {"HOME": os.devnull, "BREAKPAD_DUMP_LOCATION": "/proc"} if sys.platform == "linux" else {}
+)
 _NO_SANDBOX = re.compile(
     r"sandboxing failed|no usable sandbox|without --no-sandbox|suid sandbox", re.I
 )
@@ -104,18 +108,15 @@ async def start_browser(driver: "Playwright", launch: Launch) -> "Browser":
     from playwright.async_api import Error
 
     executable = _executable(launch.executable, driver.chromium.executable_path)
-    environment = environment_without_secrets(*_PASSED_ON) | _NO_HOME
     try:
-        # A crash report holds the page. With their folder gone, none can be written.
-        with TemporaryDirectory(ignore_cleanup_errors=True) as crash_reports:
-            return await driver.chromium.launch(
-                executable_path=executable,
-                chromium_sandbox=launch.sandbox,
-                args=FLAGS,
-                ignore_default_args=_UNSAFE_DEFAULTS,
-                env={**environment, "BREAKPAD_DUMP_LOCATION": crash_reports},
-                handle_sigint=False,
-            )
+        return await driver.chromium.launch(
+            executable_path=executable,
+            chromium_sandbox=launch.sandbox,
+            args=FLAGS,
+            ignore_default_args=_UNSAFE_DEFAULTS,
+            env={**environment_without_secrets(*_PASSED_ON), **_NO_HOME},
+            handle_sigint=False,
+        )
     except Error as error:
         if launch.sandbox and _NO_SANDBOX.search(error.message):
             raise ConfigError(

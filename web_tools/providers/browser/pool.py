@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from web_tools._runtime.loop import in_thread
 from web_tools._runtime.system import usable_cores
 from web_tools.errors import ConfigError
 from web_tools.providers.browser.launch import Launch, start_browser, start_driver
@@ -141,7 +140,7 @@ class _Process:
                 await asyncio.wait_for(self._wake.wait(), _SECONDS_BETWEEN_CHECKS)
             self._wake.clear()
             listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-            has_grown = await in_thread(lambda: _limit_memory(listed) > _GROWN_BYTES)  # noqa: B023
+            has_grown = _limit_memory(listed) > _GROWN_BYTES
             is_idle = not self.pages and time.monotonic() - self._last_used > _IDLE_SECONDS
             self.is_retired |= has_grown or is_idle
 
@@ -151,14 +150,14 @@ def _limit_memory(listed: list[dict[str, Any]]) -> int:
     import psutil
 
     rest = 0
-    ours = {process.pid: process for process in psutil.Process().children(recursive=True)}
     for entry in listed:
-        with suppress(psutil.Error, KeyError):  # in a container of its own, it has other ids
-            process = ours[entry["id"]]
+        with suppress(psutil.Error):
+            process = psutil.Process(entry["id"])
             size = process.memory_info().rss
             if entry["type"] != "renderer":
                 rest += size
-            elif size > _PAGE_BYTES:
+            # A browser in a container of its own has ids that mean other processes here.
+            elif size > _PAGE_BYTES and psutil.Process() in process.parents():
                 process.kill()
     return rest
 
