@@ -37,7 +37,7 @@ client_options = stack(
         help="A TOML file of settings.",
     ),
     click.option("--search", metavar="NAMES", help="Search providers in order: searxng,brave."),
-    click.option("--fetch", metavar="NAMES", help="Fetchers in order: local,jina."),
+    click.option("--fetch", metavar="NAMES", help="Fetchers in order: local,browser."),
     click.option(
         "--allow-network",
         "allow_networks",

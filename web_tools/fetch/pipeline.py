@@ -10,7 +10,13 @@ from functools import partial
 
 from web_tools._runtime import progress, tracing
 from web_tools._runtime.loop import compute
-from web_tools.errors import USE_A_BROWSER, BlockedError, NeedsJavaScriptError, PageError, RefusedError
+from web_tools.errors import (
+    USE_A_BROWSER,
+    BlockedError,
+    NeedsJavaScriptError,
+    PageError,
+    RefusedError,
+)
 from web_tools.extraction import Refresh
 from web_tools.extraction.extractors import Extractors, prepare_for
 from web_tools.fetch.context import FetchContext
@@ -25,7 +31,7 @@ from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import join
 from web_tools.net.secrets import hide, hide_in_fields, url_for_logs
-from web_tools.net.urls import URL, as_url, host_of, parse_url
+from web_tools.net.urls import URL, as_url, host_of, parse_url, route_of
 from web_tools.providers import Fetcher
 from web_tools.routing.cache import Cache, Kept, SingleFlight, TenantCache, page_size
 from web_tools.routing.report import as_reused, log_refusal, span_attributes
@@ -155,6 +161,8 @@ class Pipeline:
                 raise
             if isinstance(found, Page):
                 page = replace(found, provider=fetcher.name, redirected=visit.redirected)
+                if request.options.outlinks and self._chain.renders_here:
+                    page = await compute(partial(_with_routes, page))
                 return Entry(page, fetcher.signs_in_to(visit.url), *validators)
             # A stub that names its target as canonical is how static sites say 301.
             is_alias = found.page.canonical_url == found.url
@@ -197,6 +205,12 @@ async def _extract(
     noindex = found.noindex or says_noindex(reply.headers.get("x-robots-tag"))
     notes = {**found.notes, **reply.notes}
     return replace(found, status=reply.status, outlinks=outlinks, noindex=noindex, notes=notes)
+
+
+def _with_routes(page: Page) -> Page:
+    """`page`, with an app's `#/` routes among its outlinks. To a browser, each is a page."""
+    routes = (url for url, _ in page.links if route_of(url))
+    return replace(page, outlinks=tuple(dict.fromkeys((*page.outlinks, *routes))))
 
 
 def _masked(page: Page, secrets: tuple[str, ...]) -> Page:

@@ -49,7 +49,7 @@ class Crawler:
         files = replace(run.context, headers=headers)
         robots = Robots(run.pipeline, files, token or ROBOT_NAME)
         self._admission = admission = Admission(start, settings, robots)
-        context = replace(files, admit=admission.admit)
+        context = replace(files, admit=admission.admit, is_closed=admission.is_closed)
         self.pages = Pages(replace(run, context=context), admission.admit_probe)
         self._sitemaps = Sitemaps(self.pages, files, robots)
         self._copies = Copies(wanted=settings.copies)

@@ -11,7 +11,7 @@ from web_tools.ingest.admission import Admission
 from web_tools.ingest.scope import ELSEWHERE
 from web_tools.ingest.sitemap_file import is_llms_txt
 from web_tools.models.outcome import Summary
-from web_tools.net.urls import URL, parse_url, url_key
+from web_tools.net.urls import URL, parse_url, route_of, url_key
 
 _LINKS_REMEMBERED = 20_000
 _LINKS_BETWEEN_PAUSES = 100
@@ -130,6 +130,6 @@ class Frontier:
 
 def parse_link(link: str) -> URL | None:
     try:
-        return parse_url(link.partition("#")[0])
+        return parse_url(link.partition("#")[0] + route_of(link))
     except InvalidURLError:
         return None

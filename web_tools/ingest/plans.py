@@ -20,6 +20,7 @@ from web_tools.ingest.options import Batch, Crawl
 from web_tools.ingest.pages import Pages, Resources
 from web_tools.ingest.run import RunPlan, Urls
 from web_tools.models.outcome import Outcome, Summary
+from web_tools.net.urls import route_of
 from web_tools.settings.client import ClientSettings
 
 CallersLoop = asyncio.AbstractEventLoop | None
@@ -58,7 +59,9 @@ def plan_crawl(
 
     if not (downloader := next((each for each in client.fetchers if each.downloads), None)):
         raise ConfigError(f'A crawl needs the "local" fetcher, and {client.fetch_reason} has none.')
-    start = client.guard.check(url).copy_with(fragment=None)
+    start = client.guard.check(url)
+    if not (route_of(url) and any(each.renders_here for each in client.fetchers)):
+        start = start.copy_with(fragment=None)
 
     def producer(run: Resources, _home: CallersLoop) -> AsyncGenerator[Outcome]:
         crawler = Crawler(run, start, settings, downloader.identity)

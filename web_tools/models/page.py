@@ -46,7 +46,7 @@ class Page(Displayed):
         next_url: Where the page goes on, if it is one of several.
         notes: Why this may be less than the page, as a sentence for each code: `paywalled`,
             `continues`, `framed`, `embedded`, `select_unmatched`, `drop_unmatched` or
-            `selectors_unused`. Documents have codes of their own, listed in the manual.
+            `selectors_unused`. Documents and the browser have codes of their own, in the manual.
         anchors: The page's own ids, each with its offset in `markdown`.
         packed_links: What `links` is made from. Its form may change.
         outlinks: Every http(s) link on the page, menus included. Filled in by crawls.

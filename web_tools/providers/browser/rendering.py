@@ -34,6 +34,7 @@ _LONGEST_WAIT = 20
 _SHARE_FOR_WAITING = 0.7  # of the time left. The last snapshot and extraction need the rest
 _BODIES_IN_A_PAGE = 5
 _LETTERS_OF_A_STUB = 400
+_VALIDATORS = ("etag", "last-modified")
 _SCREEN = {"width": 1280, "height": 1024}
 
 
@@ -201,10 +202,11 @@ class _Rendering:
         url = parse_url(page.url)
         if url.path != as_url(reply.url).path:  # a script has changed the address
             await self._request.follow(page.url, "refresh")
+        # The reply's validators vouch for the shell, not for what scripts put in it.
+        headers = {name: value for name, value in reply.headers.items() if name not in _VALIDATORS}
         return Download(
             reply.status,
-            # The reply's validators vouch for the shell, not for what scripts put in it.
-            {"content-type": "text/html; charset=utf-8"},
+            headers | {"content-type": "text/html; charset=utf-8"},
             page.html.encode(errors="replace"),
             downloaded.url if url_key(url) == url_key(as_url(downloaded.url)) else str(url),
             refresh=reply.refresh,
