@@ -1,7 +1,8 @@
 """Mixed calls from threads and tasks against servers that misbehave. Exits 1 on any breach.
 
-python -m benchmarks.soak            20,000 calls
-python -m benchmarks.soak --prove    a short run with a fault planted for each check
+python -m benchmarks.soak              20,000 calls
+python -m benchmarks.soak --documents  3,000 calls on PDFs and Office files, as workers are killed
+python -m benchmarks.soak --prove      a short run with a fault planted for each check
 """
 
 import argparse
@@ -24,12 +25,17 @@ from pathlib import Path
 import psutil
 
 from benchmarks.soak.calls import Breach, Calls
+from benchmarks.soak.documents import DocumentCalls, workers
 from benchmarks.soak.server import misbehaving
 from tests.rig import tripwire
 from web_tools import Page, WebError
-from web_tools._runtime import loop
+from web_tools._runtime import loop, processes
+from web_tools._runtime.system import start_python
 
-CHECKS = ("deadline", "outcome", "whole", "answers", "socket", "task", "thread", "log", "memory")
+CHECKS = (
+    *("deadline", "outcome", "whole", "answers", "socket"),
+    *("task", "thread", "process", "log", "memory"),
+)
 _THREADS, _LOOPS, _TASKS_PER_LOOP = 8, 2, 12
 _ROUNDS = 8
 _CANCELLED_SHARE = 0.35  # of the calls from tasks
@@ -144,13 +150,12 @@ def _soak(soak, calls, count, unattended):
     for number in range(_ROUNDS):
         soak.run(range(count * number // _ROUNDS, count * (number + 1) // _ROUNDS))
         soak.expect_none("task", "tasks left", lambda: loop.run(_other_tasks()))
+        soak.expect_none("process", "workers left", workers)
         soak.expect_none("thread", "threads left", lambda: set(sys._current_frames()) - threads)
         soak.expect_none("socket", "connections held but unusable", unattended)
         if number % 2:  # so that a leak which closing would clear has two rounds to show
-            calls.web.close()
-            calls.proxied.close()
+            calls.close()
             soak.expect_none("socket", "open after close", lambda: process.num_fds() - descriptors)
-            calls.renew_tools()
             sizes.append(_memory(process))
             print(f"{len(soak.outcomes):>6} calls {sizes[-1][0]:>8} objects {sizes[-1][1]:.0f} MB")
     objects, megabytes = (last - first for first, last in zip(sizes[0], sizes[-1], strict=True))
@@ -175,6 +180,7 @@ def _with_planted_faults(make, slack, count):
         lambda: kept.append(socket.socket()),
         lambda: loop.run(stray_task()),
         lambda: threading.Thread(target=time.sleep, args=(600,), daemon=True).start(),
+        lambda: kept.append(start_python("web_tools._runtime.worker")),
         lambda: socket.socket() and None,
         lambda: kept.append([[] for _ in range(100_000)]),
     ]
@@ -198,20 +204,25 @@ def _with_planted_faults(make, slack, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--calls", type=int, default=20_000)
+    parser.add_argument("--calls", type=int)
+    parser.add_argument("--documents", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--slack", type=float, default=1, help="seconds allowed past a deadline")
     parser.add_argument("--prove", action="store_true", help="succeed only if every check fails")
     options = parser.parse_args()
-    count = 400 if options.prove else options.calls
+    count = 400 if options.prove else options.calls or (3000 if options.documents else 20_000)
     tripwire.install()
+    processes._IDLE_SECONDS = processes._LAST_IDLE_SECONDS = 1  # so each round ends with no worker
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         ca_file = Path(folder, "ca.pem")
         with misbehaving(ca_file) as (ports, unattended):
-            calls = Calls(ports, ca_file, options.seed)
+            if options.documents:
+                calls = DocumentCalls(ports, Path(folder), options.seed)
+            else:
+                calls = Calls(ports, ca_file, options.seed)
             calls.warm_up()
             make = calls.make
             if options.prove:

@@ -71,14 +71,16 @@ class Calls:
         self._new_client = partial(client, fetch=Local(ca_bundle=ca_file))
         self.web = self._new_client()
         self.proxied = client(fetch=Local(ca_bundle=ca_file, proxy=plain))
-        self.renew_tools()
+        self._tools = WebTools(self.web, max_chars=200_000)
 
     def warm_up(self):
         """Load the extractor and the ranker: an import is no part of a call's time."""
         extract("<p>The tide turns.</p>" * 200).focus("tide", 100)
 
-    def renew_tools(self):
-        """Forget the pages that the tools keep for paging: a cache, with a bound of its own."""
+    def close(self):
+        """Also forget the pages that the tools keep for paging: a cache, with its own bound."""
+        self.web.close()
+        self.proxied.close()
         self._tools = WebTools(self.web, max_chars=200_000)
 
     def make(self, number):

@@ -43,8 +43,9 @@ class Ports:
 
 
 class _Misbehaving(Server):
-    def __init__(self, tls=None, tunnel_tls=None):
+    def __init__(self, tls=None, tunnel_tls=None, folder=None):
         super().__init__(self._answer, tls=tls)
+        self.folder = folder
         self.requests = deque(maxlen=0)
         self.tunnel_tls = tunnel_tls
         self.served = set()  # the connections whose last request got a whole, reusable answer
@@ -60,6 +61,8 @@ class _Misbehaving(Server):
             return self._tunnel(request)
         if request.path.endswith("/search"):
             answer = self._search(request)
+        elif request.path.startswith("/file/"):
+            answer = Response((self.folder / request.path.rpartition("/")[2]).read_bytes())
         else:
             *_, kind, number = urlsplit(request.target).path.split("/")
             answer = _deliver(request, kind, number, *_page(kind, number))
@@ -166,7 +169,8 @@ def _serve(pipe, ca_file):
     tripwire.install()
     authority = trustme.CA()
     authority.cert_pem.write_to_path(ca_file)
-    plain, tls = _Misbehaving(tunnel_tls=_tls(authority)), _Misbehaving(_tls(authority))
+    plain = _Misbehaving(tunnel_tls=_tls(authority), folder=ca_file.parent)
+    tls = _Misbehaving(_tls(authority))
     untrusted, mute = _Misbehaving(_tls(trustme.CA())), _Mute()
     full, closed = socket.create_server(("127.0.0.1", 0), backlog=0), socket.socket()
     closed.bind(("127.0.0.1", 0))
