@@ -16,7 +16,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from functools import partial
+from functools import partial, partialmethod
 from pathlib import Path
 
 import httpx
@@ -31,6 +31,7 @@ from llama_index.core.llms.mock import MockFunctionCallingLLM
 from llama_index.core.schema import Document as LlamaDocument
 from llama_index.core.tools import FunctionTool
 from llama_index.core.workflow import Context
+from markitdown import MarkItDown
 from mcp.server.lowlevel import Server
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
@@ -39,6 +40,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from benchmarks import datasets
 from benchmarks.loopback import LOOPBACK, search_reply, serving
+from benchmarks.speed.office import deck, ledger, report
 from benchmarks.speed.pdf import generated
 from benchmarks.timing import side_by_side
 from langchain_web_tools import WebLoader, WebToolkit
@@ -71,6 +73,9 @@ def routes(news):
         served[f"/{size}/search"] = Response(search_reply(size))
         served[f"/{size}/page"] = Response(page_of(articles[:size]))
         served[f"/{size}/pdf"] = Response(generated(size))
+        served[f"/{size}/docx"] = Response(report(size))
+        served[f"/{size}/xlsx"] = Response(ledger(20 * size))
+        served[f"/{size}/pptx"] = Response(deck(2 * size))
         links = "".join(f'<p><a href="{n}">Report {n}</a></p>' for n in range(2 * size))
         served[f"/{size}/site/"] = Response(links)
         for number, record in enumerate(news[: 2 * size]):
@@ -195,6 +200,22 @@ class Bench:
             return [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(file)).pages]
 
         return await self.fetch(stack, "pdf", read)
+
+    async def office(self, stack, kind):
+        peer = MarkItDown()
+        return await self.fetch(stack, kind, lambda file: peer.convert_stream(io.BytesIO(file)))
+
+    async def xlsx_chunks(self, _stack):
+        """A workbook fetched and split, as the loaders do it."""
+        url = f"{self.base}/xlsx"
+        return {
+            "sync": lambda: [outcome.page.chunks() for outcome in self.web.fetch_many(url)],
+            **self.loaders([url], chunk_size=1500),
+        }
+
+    docx = partialmethod(office, kind="docx")
+    xlsx = partialmethod(office, kind="xlsx")
+    pptx = partialmethod(office, kind="pptx")
 
     async def extract(self, _stack):
         file = self.folder / "page.html"
@@ -344,6 +365,7 @@ async def measure(base, features):
 def main():
     features = ["search", "fetch", "extract", "pdf", "focus", "chunks", "batch", "crawl", "store"]
     features.append("overheads")
+    features += ["docx", "xlsx", "pptx", "xlsx_chunks"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=features, default=features)

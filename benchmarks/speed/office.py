@@ -1,11 +1,9 @@
 """`extract` beside markitdown on Office files, small and large. Needs markitdown.
 
-Ours includes the trip to a worker and back. markitdown's converter for the format is called
-directly, which spares it the model that it runs to recognise a file.
+Both are warm. Our time includes the worker's, and markitdown is told each file's suffix.
 """
 
 import argparse
-import asyncio
 import io
 import random
 from datetime import date, timedelta
@@ -14,19 +12,13 @@ from pathlib import Path
 
 import docx
 import pptx
-from markitdown import MarkItDown, StreamInfo, converters
+from markitdown import MarkItDown, StreamInfo
 
-from benchmarks.timing import side_by_side
+from benchmarks.timing import cpu_seconds
 from tests.extraction.office.samples import epub_of, sample, saved, workbook
 from web_tools import extract
 
-CONVERTERS = {
-    "docx": converters.DocxConverter,
-    "xlsx": converters.XlsxConverter,
-    "xls": converters.XlsConverter,
-    "pptx": converters.PptxConverter,
-    "epub": converters.EpubConverter,
-}
+SECONDS_A_TURN = 0.3
 WORDS = ["tide", "gauge", "harbour", "level", "the", "of", "sensor", "pier", "spring", "datum"]
 rng = random.Random(0)
 
@@ -93,29 +85,36 @@ def generated(rows):
     }
 
 
-async def main():
+def milliseconds(way):
+    """Of CPU for one call. Workers' clocks tick every 10 ms, so a quick call is repeated."""
+    start, calls = cpu_seconds(), 0
+    while (took := cpu_seconds() - start) < SECONDS_A_TURN:
+        for _ in range(batch := calls or 1):
+            way()
+        calls += batch
+    return took / calls * 1000
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="*", help="in place of the generated ones")
     parser.add_argument("--rows", type=int, default=10_000, help="of the largest sheet")
     arguments = parser.parse_args()
     files = {path.name: path.read_bytes() for path in arguments.files} or generated(arguments.rows)
     peer = MarkItDown()
-    print(f"{'Milliseconds':20}      KB   extract  markitdown  times  its converter  times")
+
+    def convert(file, kind):
+        return peer.convert_stream(io.BytesIO(file), stream_info=StreamInfo(extension=f".{kind}"))
+
+    for kind in {name.rpartition(".")[2] for name in files}:
+        extract(sample(kind))
+        convert(sample(kind), kind)
+    print(f"{'CPU, ms':28}    KB   extract  markitdown  times")
     for name, file in files.items():
-        kind = name.rpartition(".")[2]
-        convert, info = CONVERTERS[kind]().convert, StreamInfo(extension=f".{kind}")
-        ways = {
-            "ours": partial(extract, file),
-            "peer": lambda: peer.convert_stream(io.BytesIO(file), stream_info=info),  # noqa: B023
-            "converter": lambda: convert(io.BytesIO(file), info),  # noqa: B023
-        }
-        ours, whole, bare = (await side_by_side(ways, 9 if len(file) < 50_000 else 1)).values()
-        print(
-            f"{name:20} {len(file) / 1000:7.0f} {ours:9.1f} {whole:11.1f} {whole / ours:6.1f}",
-            f"{bare:14.1f} {bare / ours:6.1f}",
-            flush=True,
-        )
+        ours = milliseconds(partial(extract, file))
+        theirs = milliseconds(partial(convert, file, name.rpartition(".")[2]))
+        print(f"{name:28} {len(file) / 1000:5.0f} {ours:9.1f} {theirs:11.1f} {theirs / ours:6.1f}")
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()
