@@ -67,6 +67,7 @@ class WebClient:
         extractor: `auto` picks the main content, `readability` an article, `full` the whole body.
         select: A CSS selector for the content, in place of `extractor` where it matches.
         drop: A CSS selector for what to leave out of pages.
+        ocr: Read scanned PDF pages with Tesseract: True for English, or languages as `"deu+eng"`.
         max_chars: Cuts each page and sets `truncated`. Pages are whole where it is None.
         max_snippet_chars: Cuts each search snippet.
         search_timeout: The time for one try of a provider that has no timeout of its own.
@@ -183,6 +184,7 @@ class WebClient:
             links: Whether pages keep their link targets, in place of the client's setting.
             select: A CSS selector for the content, in place of the client's.
             drop: A CSS selector for what to leave out, in place of the client's.
+            ocr: Whether scanned pages are read, and in which languages, in place of the client's.
             progress: Whether to show a bar; by default, in a terminal or a notebook.
         """
         return Run(self._batch(urls, options))

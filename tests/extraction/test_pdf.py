@@ -4,16 +4,23 @@ import os
 import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import psutil
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 
-from tests.extraction.pdfs import column, drawn, pdf_of
-from web_tools.errors import TooLargeError, UnreadableError
-from web_tools.extraction import extract
+from tests.extraction.pdfs import column, drawn, pdf_of, slow_pdf, with_glyphs
+from tests.rig.server import Response
+from tests.rig.waiting import wait_until
+from web_tools._runtime.system import usable_cores
+from web_tools.errors import DeadlineError, TooLargeError, UnreadableError
+from web_tools.extraction import ExtractOptions, extract, read_body
 from web_tools.extraction.pdf import source
+from web_tools.extraction.pipe_table import pipe_table
 from web_tools.reading import Document
+from web_tools.tools import WebTools
 
 WEST = (
     "The west channel was deepened to four metres during the spring, and the spoil was carried "
@@ -84,7 +91,7 @@ def test_a_table_is_read_by_rows():
         for n, row in enumerate(rows)
         for x, cell in zip((60, 310), row, strict=True)
     ]
-    assert text_of(drawn(page)) == "\n".join(" | ".join(row) for row in rows)
+    assert text_of(drawn(page)) == pipe_table(rows)
 
 
 def test_lists_and_code_keep_their_lines():
@@ -114,10 +121,160 @@ def pictures(*captions):
     return file.getvalue()
 
 
-def test_a_scan_says_so():
-    with pytest.raises(UnreadableError, match="scanned"):
+def test_a_scan_says_so_and_names_the_cure():
+    with pytest.raises(UnreadableError, match=r"scanned.*ocr=True"):
         extract(pictures("", ""))
-    assert "<!-- page 2 -->\n\n[This page is a scan" in text_of(pictures("Cover", ""))
+    page = extract(pictures("Cover", "", "", "Text", ""))
+    assert "<!-- page 2 -->\n\n[This page is a scan" in page.markdown
+    assert "pages 2-3, 5. Set ocr=True" in page.notes["scanned"]
+
+
+def is_running(process):
+    with suppress(psutil.Error):
+        return process.status() == psutil.STATUS_RUNNING
+
+
+def painted(paint):
+    canvas = Canvas(file := io.BytesIO())
+    paint(canvas)
+    canvas.save()
+    return file.getvalue()
+
+
+def test_raised_and_lowered_figures_do_not_fuse_with_their_neighbours():
+    def paint(canvas):
+        text = canvas.beginText(60, 700)
+        pieces = "The dose was 5 x 10|6| cells of CO|2| on the 1|st| day of 2019.|12".split("|")  # noqa: SIM905
+        for piece, rise in zip(pieces, [0, 4, 0, -2, 0, 4, 0, 4], strict=True):
+            text.setFont("Times-Roman", 7 if rise else 10)
+            text.setRise(rise)
+            text.textOut(piece)
+        canvas.drawText(text)
+
+    assert (
+        text_of(painted(paint)) == "The dose was 5 x 10^6 cells of CO2 on the 1st day of 2019.^12"
+    )
+
+
+def test_text_that_nobody_sees_is_left_out():
+    def paint(canvas):
+        canvas.drawString(60, 700, "On the page.")
+        canvas.drawString(700, 700, "Beside it, 12 times.")
+        canvas.drawString(60, -50, "Below it.")
+        path = canvas.beginPath()
+        path.rect(0, 0, 50, 50)
+        canvas.clipPath(path, stroke=0)
+        canvas.drawString(60, 600, "Clipped away, 34 times.")
+
+    assert text_of(painted(paint)) == "On the page."
+
+
+def test_numbers_in_the_middle_of_the_page_are_not_taken_for_line_numbers():
+    numbers = [(298, 640 - 30 * row, str(row + 41)) for row in range(9)]
+    words = text_of(drawn(column(textwrap.wrap(WEST, 90), y=720) + numbers)).split()
+    assert words == WEST.split() + [text for _, _, text in numbers]
+
+
+def test_spaced_letters_stay_one_word():
+    spaced = painted(lambda canvas: canvas.drawString(60, 700, "PRICE LIMITS", charSpace=2))
+    assert text_of(spaced) == "PRICE LIMITS"
+
+
+def test_a_bold_line_is_a_heading_but_a_caption_or_a_bold_sentence_is_not():
+    lines = ["4.1 Training details", "Table 2: Tides", "Never open the gate at low water."]
+    page = []
+    for at, line in enumerate(lines):
+        top = 700 - 90 * at
+        page += [(60, top, line, 10, "Helvetica-Bold"), *column(textwrap.wrap(WEST), y=top - 20)]
+    assert [heading.text for heading in extract(drawn(page)).document.outline] == lines[:1]
+
+
+def test_arabic_and_hebrew_come_in_spoken_order():
+    lines = [
+        [
+            *"Acme Corp ",
+            *"في"[::-1],
+            *" 2019 ",
+            *"عام"[::-1],
+            " ",
+            "ل",
+            "لا",
+            "خ",
+            " ",
+            *"ارتفعت"[::-1],
+        ],
+        "שלום עולם"[::-1],
+    ]
+    assert text_of(with_glyphs(*lines)).split("\n\n") == [
+        "ارتفعت خلال عام 2019 في Acme Corp",
+        "שלום עולם",
+    ]
+
+
+def test_links_are_kept_unless_turned_off():
+    def paint(canvas):
+        canvas.drawString(60, 700, "See the tide tables, or run this.")
+        canvas.linkURL("https://port.example/tides(2024)", (104, 696, 163, 712))
+        canvas.linkURL("javascript:alert(1)", (180, 696, 230, 712))
+
+    page = extract(file := painted(paint))
+    address = "https://port.example/tides%282024%29"
+    assert page.markdown.endswith(f"See the [tide tables]({address}), or run this.")
+    assert [link.url for link in page.links] == [address]
+    assert extract(file, links=False).markdown.endswith("See the tide tables, or run this.")
+
+
+def test_a_contents_page_keeps_each_title_with_its_number():
+    entries = [("Tides", "3"), ("The west channel", "17"), ("Quays", "104")]
+    page = [
+        cell
+        for row, (title, number) in enumerate(entries)
+        for cell in [
+            (x, 700 - 14 * row, t) for x, t in ((60, title), (160, ". " * 50), (450, number))
+        ]
+    ]
+    assert text_of(drawn(page)) == "\n".join(" | ".join(entry) for entry in entries)
+
+
+@pytest.mark.parametrize(("before", "after"), [(b"\xef\xbb\xbf\n", b""), (b"", b"%AIPrivateData")])
+def test_a_file_with_junk_before_it_or_from_illustrator_is_read(before, after):
+    assert text_of(before + pdf_of(["Text."]) + after) == "Text."
+
+
+def test_a_long_file_is_the_same_from_several_workers_as_from_one_process():
+    pages = [
+        [
+            (60, 800, "Annual report"),
+            (60, 700, f"Part {n}", 14 if n % 40 else 20),
+            *column([WEST[:80]]),
+        ]
+        for n in range(70)
+    ]
+    page = extract(file := drawn(*pages))
+    assert page == read_body(file, url="", content_type=None, options=ExtractOptions())
+    assert [heading.level for heading in page.document.outline] == [1, *[2] * 39, 1, *[2] * 29]
+    assert page.markdown.count("Annual report") == 1
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="there is one core")
+def test_a_long_file_keeps_several_workers_busy_and_its_deadline_ends_them_all():
+    def busy():
+        return [child for child in psutil.Process().children() if is_running(child)]
+
+    with ThreadPoolExecutor(1) as threads:
+        call = threads.submit(extract, slow_pdf(pages=64), timeout=3)
+        wait_until(lambda: len(busy()) == 2)
+        with pytest.raises(DeadlineError):
+            call.result()
+    wait_until(lambda: not busy())
+
+
+def test_the_tool_opens_at_the_page_that_the_url_names(server, web):
+    file = pdf_of(*[[f"Sheet {number}.", *textwrap.wrap(WEST * 3)] for number in range(1, 41)])
+    url = server.add("/report.pdf", Response(file))
+    text = WebTools(web, max_chars=2000).fetch.call(url=f"{url}#page=37").text
+    assert "Sheet 37." in text
+    assert "Sheet 36." not in text
 
 
 def test_an_encrypted_file_says_so_unless_it_opens_without_a_password():
@@ -139,7 +296,8 @@ def test_the_page_limit():
 def test_the_limit_on_text(monkeypatch):
     monkeypatch.setattr(source, "MAX_CHARACTERS", 4)
     with pytest.raises(TooLargeError, match="Split it"):
-        source.load(pdf_of(["Text."]))  # a worker would not see the lower limit
+        # A worker would not see the lower limit.
+        read_body(pdf_of(["Text."]), url="", content_type=None, options=ExtractOptions())
 
 
 def test_threads_do_not_mix_files_up():

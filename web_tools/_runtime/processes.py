@@ -9,6 +9,7 @@ import atexit
 import os
 import pickle
 import signal
+import sys
 from _queue import Empty, SimpleQueue  # gevent patches those in `queue`
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -234,7 +235,10 @@ def _no_process(cause: str) -> ConfigError:
 
 def _kill(process: Any) -> None:
     with suppress(OSError):  # not `process.kill()`, which takes a lock that gevent may have made
-        os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        if sys.platform == "win32":
+            os.kill(process.pid, signal.SIGTERM)
+        else:  # its group holds any program that it has started
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _close_pipes(process: Any) -> None:

@@ -15,10 +15,10 @@ from web_tools._runtime import greenlets
 # All that a worker gets of the environment, which holds the host's secrets.
 _PASSED_ON = (
     *("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "TMPDIR", "TEMP"),
-    *("LANG", "LC_ALL", "LC_CTYPE", "TZ"),
+    *("LANG", "LC_ALL", "LC_CTYPE", "TZ", "TESSDATA_PREFIX"),
     *("PYTHONHOME", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"),
 )
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
 # It leaves out the package's `__init__`, which would load the whole client.
 _MAIN = """import importlib, sys, types
 package = sys.modules["web_tools"] = types.ModuleType("web_tools")

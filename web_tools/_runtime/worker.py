@@ -4,6 +4,7 @@ import faulthandler
 import gc
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -56,6 +57,8 @@ def main() -> None:
     for stream in (0, 1):  # what a library prints must not reach the pipe
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     _limit_resources()
+    if sys.platform != "win32":
+        signal.signal(signal.SIGUSR1, lambda *_: None)  # it is for the rest of our group
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
@@ -76,6 +79,9 @@ def _listen(requests: IO[bytes], jobs: SimpleQueue[bytes]) -> None:
         while True:
             jobs.put(receive(requests))
     finally:
+        if sys.platform != "win32":  # programs that it has started, such as Tesseract, end with it
+            with suppress(OSError):
+                os.killpg(os.getpid(), signal.SIGUSR1)
         os._exit(0)
 
 

@@ -10,6 +10,9 @@ from web_tools._runtime import loop
 from web_tools.cli.console import Exit, json_line, paint
 from web_tools.cli.options import client_options, take_client
 from web_tools.cli.probes import Probe, probe_all
+from web_tools.errors import ConfigError
+from web_tools.extraction import tesseract
+from web_tools.models.options import ocr_languages
 from web_tools.net.urls import complete_url
 from web_tools.providers import BY_NAME
 from web_tools.providers.base import Service
@@ -42,11 +45,13 @@ def doctor(spend: bool, url: str, as_json: bool, **options: Any) -> None:
             )
         click.echo(paint("keys   " + ("\n       ".join(keys) or "none found") + "\n"))
     probes = loop.run(probe_all(settings, complete_url(url), spend=spend))
+    ocr = _probe_ocr(settings)
     if as_json:
-        click.echo(json_line({**chains, "keys": keys, "probes": list(map(asdict, probes))}))
+        found = {"keys": keys, "probes": list(map(asdict, probes)), "ocr": asdict(ocr)}
+        click.echo(json_line({**chains, **found}))
     else:
-        click.echo("\n".join(map(_line, probes)))
-    if any(probe.outcome not in _COLOURS for probe in probes):
+        click.echo("\n".join(map(_line, [*probes, ocr])))
+    if any(probe.outcome not in _COLOURS for probe in [*probes, ocr]):
         raise click.exceptions.Exit(Exit.FAILED)
 
 
@@ -61,6 +66,17 @@ def _keys(settings: ClientSettings) -> list[str]:
         if os.getenv(variable) and f"${variable}" not in used
     ]
     return [*used.values(), *unused]
+
+
+def _probe_ocr(settings: ClientSettings) -> Probe:
+    """A missing Tesseract is a failure only where `ocr` is set."""
+    try:
+        languages = tesseract.require(ocr_languages(settings.ocr))
+    except ConfigError as error:
+        return Probe(
+            "ocr", "tesseract", error.code if settings.ocr else "skipped", detail=str(error)
+        )
+    return Probe("ocr", "tesseract", "ok", detail=f"Tesseract reads {', '.join(languages)}.")
 
 
 def _line(probe: Probe) -> str:

@@ -53,6 +53,7 @@ _CLIENT_KEYWORDS = (
     "extractor",
     "select",
     "drop",
+    "ocr",
     "links",
     "images",
 )
@@ -65,6 +66,8 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def take_config(options: dict[str, Any], **more: Any) -> Config:
     """Remove the client's options from `options`, and lay them and `more` over the file."""
+    if languages := options.pop("ocr_language", None):
+        options["ocr"] = languages
     overrides = given({name: options.pop(name, None) for name in _CLIENT_KEYWORDS} | more)
     if not (path := options.pop("config")):
         return Config(overrides, {})

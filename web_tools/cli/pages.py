@@ -39,6 +39,8 @@ _page_options = stack(
     ),
     click.option("--select", metavar="CSS", help="Keep only what this selector matches."),
     click.option("--drop", metavar="CSS", help="Leave out what this selector matches."),
+    click.option("--ocr/--no-ocr", default=None, help="Read scanned pages with Tesseract."),
+    click.option("--ocr-language", metavar="NAMES", help="OCR in these languages: deu,eng."),
     click.option("--store", metavar="FILE", help="Keep pages here, to resume and revalidate."),
     number_option("--concurrency", help="The most URLs under way."),
     number_option("--per-host", help="The most on one host."),

@@ -48,6 +48,8 @@ def read_file(name: str, settings: ClientSettings) -> Outcome:
             drop=settings.drop,
             links=settings.links,
             images=settings.images,
+            ocr=settings.ocr,
+            timeout=settings.fetch_timeout,
             max_chars=settings.max_chars,
         )
         return Outcome(name, page.require_content())

@@ -1,5 +1,7 @@
 """A body to a page: `extract` for users, and `read_body` for whichever process does the work."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -10,12 +12,15 @@ from web_tools.extraction.formats import (
     HTML,
     MAX_BYTES,
     MAX_DOCUMENT_BYTES,
+    PDF,
+    Format,
     by_signature,
     is_document,
 )
-from web_tools.extraction.replies import decode_reply, encode_reply
+from web_tools.extraction.pdf.parts import Progress, Sheet, Task
+from web_tools.extraction.replies import encode_reply
 from web_tools.extraction.sniff import recognise, split_content_type
-from web_tools.models.options import ExtractOptions, Extractor, Refresh
+from web_tools.models.options import ExtractOptions, Extractor, Ocr, Refresh, ocr_languages
 from web_tools.models.page import Page
 
 
@@ -29,6 +34,7 @@ def extract(
     drop: str | None = None,
     links: bool = True,
     images: bool = False,
+    ocr: Ocr = False,
     max_chars: int | None = None,
     timeout: float = 30,
 ) -> Page:
@@ -43,6 +49,7 @@ def extract(
         drop: A CSS selector for what to leave out of HTML.
         links: Keep link targets. Link text is always kept.
         images: Keep images.
+        ocr: Read scanned PDF pages with Tesseract: True for English, or languages as `"deu+eng"`.
         max_chars: Cut the Markdown here and mark the page `truncated`.
         timeout: The seconds allowed for a PDF or Office file, which is read in a worker process.
 
@@ -58,15 +65,20 @@ def extract(
     if max_chars is not None:
         check_count("max_chars", max_chars)
     options = ExtractOptions(
-        extractor=extractor, select=select, drop=drop, links=links, images=images
+        extractor=extractor,
+        select=select,
+        drop=drop,
+        links=links,
+        images=images,
+        ocr=ocr_languages(ocr),
     )
     _check_size(content)
     seconds = checked("timeout", timeout, Seconds, InvalidRequestError)
     read = partial(read_body, content, url=url, content_type=content_type, options=options)
     if needs_worker(content):
-        from web_tools._runtime.processes import run_blocking  # workers have no use for its imports
+        from web_tools.extraction.workers import in_workers_blocking  # of no use to a worker
 
-        result = decode_reply(run_blocking(job_for(read), seconds))
+        result = in_workers_blocking(read, seconds)
     else:
         result = read()
     return (result.page if isinstance(result, Refresh) else result).cut(max_chars)
@@ -77,8 +89,8 @@ def needs_worker(content: str | bytes) -> bool:
     return by_signature(content) is not None
 
 
-def job_for(read: partial[Page | Refresh]) -> Job:
-    """A call of `read_body`, for a worker."""
+def job_for(read: partial[Page | Refresh] | partial[Page | Progress]) -> Job:
+    """A call of `read_body` or `read_step`, for a worker."""
     return Job(partial(encode_reply, read), (by_signature(read.args[0]) or HTML).module)
 
 
@@ -90,12 +102,32 @@ def read_body(
     if not content or content.isspace():
         return Page(url=url, markdown="", content_type=media_type or None)
     kind = recognise(content, media_type=media_type, charset=charset, url=url)
-    try:
+    with _typed_errors(kind):
         if not kind.signature:
             from web_tools.extraction.decode import decode  # its library is slow to load
 
             content = decode(content, charset, html=kind is HTML)
         result = kind.read(content, url=url, options=options)
+    return _labelled(result, kind, options) if isinstance(result, Page) else result
+
+
+def read_step(
+    content: bytes, work: list[Sheet] | Task, *, url: str, options: ExtractOptions
+) -> Page | Progress:
+    """One step of a PDF: a task, or what follows from the pages that have been read."""
+    from web_tools.extraction.pdf.reader import advance, perform
+
+    with _typed_errors(PDF):
+        if isinstance(work, Task):
+            return perform(content, work, options=options)
+        step = advance(content, work, url=url, options=options)
+    return _labelled(step, PDF, options) if isinstance(step, Page) else step
+
+
+@contextmanager
+def _typed_errors(kind: Format) -> Iterator[None]:
+    try:
+        yield
     except WebError:
         raise
     except MemoryError:
@@ -105,10 +137,12 @@ def read_body(
             f"The body could not be read as {kind.name} ({type(error).__name__}); "
             "it may be damaged. Try another source."
         ) from error
-    if isinstance(result, Page) and kind is not HTML:
-        result = replace(result, content_type=result.content_type or kind.media_type)
-        return options.noting_unused(result)
-    return result
+
+
+def _labelled(page: Page, kind: Format, options: ExtractOptions) -> Page:
+    if kind is HTML:
+        return page
+    return options.noting_unused(replace(page, content_type=page.content_type or kind.media_type))
 
 
 def _check_arguments(content: object, url: object, content_type: object) -> None:

@@ -10,18 +10,16 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache, partial
 
-from web_tools._runtime import processes
 from web_tools._runtime.loop import compute, in_thread
 from web_tools._runtime.processes import deadline, prepare
 from web_tools._runtime.system import usable_cores
 from web_tools.errors import ConfigError
-from web_tools.extraction.body import job_for, needs_worker, read_body
-from web_tools.extraction.replies import decode_reply
+from web_tools.extraction.body import needs_worker, read_body
 from web_tools.extraction.sniff import by_suffix
+from web_tools.extraction.workers import Read, in_workers
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
 
-Read = partial[Page | Refresh]
 Runner = Callable[[Read, float], Awaitable[Page | Refresh]]
 
 log = logging.getLogger("web_tools")
@@ -56,6 +54,7 @@ class Extractors:
         self._pages_expected = pages_expected
         # One to spare, so that no core is idle while a page is on its way to a worker.
         self._size = processes or cores + (cores > 1)
+        self._workers_for_a_file = None if processes is None else 1
         self._wants_workers = cores > 1 if processes is None else processes > 0
         self._thread_slots = asyncio.Semaphore(_THREADS)
         self._worker_slots = asyncio.Semaphore(self._size)
@@ -97,6 +96,8 @@ class Extractors:
                     finally:
                         self._seconds += time.monotonic() - started
         async with self._worker_slots:
+            if runner is in_workers:
+                return await in_workers(read, seconds, self._workers_for_a_file)
             return await (_in_worker_if_possible if runner is _on_thread else runner)(read, seconds)
 
     def _consider_workers(self) -> None:
@@ -110,7 +111,7 @@ class Extractors:
     async def _warm_up(self) -> None:
         html = "<html><p>This loads the extractor."
         read = partial(read_body, html, url="", content_type=None, options=ExtractOptions())
-        jobs = (_in_worker(read, _WARM_UP_SECONDS) for _ in range(self._size))
+        jobs = (in_workers(read, _WARM_UP_SECONDS) for _ in range(self._size))
         ends = await asyncio.gather(*jobs, return_exceptions=True)
         self._is_warm = any(isinstance(end, Page) for end in ends)
         if not self._is_warm:
@@ -125,7 +126,7 @@ def prepare_for(url: str) -> None:
 
 def _runner_for(content: bytes) -> Runner:
     if needs_worker(content):
-        return _in_worker
+        return in_workers
     is_large = (
         len(content) > _LARGE_BYTES
         or (
@@ -143,13 +144,9 @@ def _outside_scripts(content: bytes) -> int:
     return sum(len(part.rpartition(b"</script")[2]) for part in content.split(b"<script", 1000))
 
 
-async def _in_worker(read: Read, seconds: float) -> Page | Refresh:
-    return decode_reply(await processes.run(job_for(read), seconds))
-
-
 async def _in_worker_if_possible(read: Read, seconds: float) -> Page | Refresh:
     with suppress(ConfigError):  # no process can be started here
-        return await _in_worker(read, seconds)
+        return await in_workers(read, seconds)
     async with deadline(seconds):
         return await compute(read)
 

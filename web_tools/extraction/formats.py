@@ -50,7 +50,7 @@ _NOTEBOOK_START = re.compile(
 )
 
 HTML = Format("HTML", "text/html", "html.reader:read_html", roots=("html",), labels=r"[/+]x?html")
-PDF = Format("PDF", "application/pdf", "pdf:read_pdf", _PDF, suffixes=("pdf",))
+PDF = Format("PDF", "application/pdf", "pdf.reader:read_pdf", _PDF, suffixes=("pdf",))
 OFFICE = Format(
     "an Office file or e-book",
     "application/octet-stream",

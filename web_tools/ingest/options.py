@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 
 from web_tools._common.checks import UNCHECKED, Count, Settings, Whole
 from web_tools.errors import ConfigError
-from web_tools.models.options import check_selectors
+from web_tools.models.options import Ocr, check_selectors, ocr_languages
 
 
 class BatchOptions(TypedDict, total=False):
@@ -20,6 +20,7 @@ class BatchOptions(TypedDict, total=False):
     links: bool | None
     select: str | None
     drop: str | None
+    ocr: Ocr | None
     progress: bool | None
 
 
@@ -72,11 +73,14 @@ class Batch(Settings):
     links: bool | None = None
     select: str | None = None
     drop: str | None = None
+    ocr: Ocr | None = field(default=None, metadata=UNCHECKED)
     progress: bool | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_selectors(self.select, self.drop)
+        if self.ocr is not None:
+            self._set("ocr", ocr_languages(self.ocr))
         if not isinstance(self.store, str | os.PathLike | None) or self.store == "":
             raise ConfigError('store must be the path of a file, such as "pages.db".')
         self._set("per_host", min(self.per_host, self.concurrency))

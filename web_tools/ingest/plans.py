@@ -19,6 +19,7 @@ from web_tools.ingest.delivery import deliver
 from web_tools.ingest.options import Batch, Crawl
 from web_tools.ingest.pages import Pages, Resources
 from web_tools.ingest.run import RunPlan, Urls
+from web_tools.models.options import ocr_languages
 from web_tools.models.outcome import Outcome, Summary
 from web_tools.net.urls import route_of
 from web_tools.settings.client import ClientSettings
@@ -85,6 +86,7 @@ async def _run(
         links=links,
         select=settings.select or client.select,
         drop=settings.drop or client.drop,
+        ocr=ocr_languages(client.ocr if settings.ocr is None else settings.ocr),
         outlinks=isinstance(settings, Crawl),
     )
     async with AsyncExitStack() as stack:
@@ -93,7 +95,7 @@ async def _run(
         store = None
         if settings.store:
             rules = digest(client.guard.opened, client.guard.domains, client.fetchers)
-            store = Store(settings.store, options=digest(options), rules=rules)
+            store = Store(settings.store, options=digest(options, *options.ocr), rules=rules)
             stack.push_async_callback(store.aclose)
             await store.open()
         hosts = Hosts(settings.per_host)

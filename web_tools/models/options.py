@@ -1,5 +1,7 @@
 """What a caller asks of extraction, and the one answer that is not a page."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -8,6 +10,9 @@ from web_tools.errors import ConfigError
 from web_tools.models.page import Page
 
 Extractor = Literal["auto", "readability", "full"]
+Ocr = bool | str | Sequence[str]
+
+_OCR_LANGUAGE = re.compile(r"(?:script/)?[A-Za-z]\w{2,40}", re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +26,7 @@ class ExtractOptions:
         select: A CSS selector for the content of HTML. It outranks `extractor` where it matches.
         drop: A CSS selector for what to leave out of HTML.
         outlinks: Fill in `Page.outlinks`.
+        ocr: Tesseract's names for the languages of scanned pages; with none, scans are not read.
         html: Fill in `Page.html`.
     """
 
@@ -30,6 +36,7 @@ class ExtractOptions:
     select: str | None = None
     drop: str | None = None
     outlinks: bool = False
+    ocr: tuple[str, ...] = field(default=(), repr=False)  # a store adds it to its key, where set
     html: bool = field(default=False, repr=False)  # the repr is a page store's key
 
     def __post_init__(self) -> None:
@@ -47,6 +54,21 @@ class ExtractOptions:
             return page
         note = "select= and drop= were not applied, since this page did not come as HTML."
         return replace(page, notes=page.notes | {"selectors_unused": note})
+
+
+def ocr_languages(ocr: object) -> tuple[str, ...]:
+    """The languages that an `ocr=` setting names: English for True, and none for False."""
+    if isinstance(ocr, bool):
+        return ("eng",) * ocr
+    names = re.split(r"[+,\s]+", ocr.strip()) if isinstance(ocr, str) else ocr
+    if isinstance(names, list | tuple) and all(
+        isinstance(name, str) and _OCR_LANGUAGE.fullmatch(name) for name in names
+    ):
+        return tuple(names)
+    raise ConfigError(
+        "ocr must be True, False or Tesseract's names for languages, such as 'deu' or "
+        f"['deu', 'eng'], not {clip(repr(ocr), 60)}."
+    )
 
 
 def check_selectors(select: object, drop: object) -> None:

@@ -10,7 +10,7 @@ import msgspec
 
 from web_tools._common.checks import UNCHECKED, Count, Seconds, Settings, Whole, reject_unknown
 from web_tools.errors import ConfigError, InvalidRequestError
-from web_tools.models.options import ExtractOptions, Extractor, check_selectors
+from web_tools.models.options import ExtractOptions, Extractor, Ocr, check_selectors, ocr_languages
 from web_tools.models.request import SNIPPET_CHARS, normal_language
 from web_tools.net.addresses import Range
 from web_tools.net.domains import DomainPolicy, parse_domains
@@ -48,6 +48,7 @@ class ClientSettings(Settings):
     extractor: Extractor = "auto"
     select: str | None = None
     drop: str | None = None
+    ocr: Ocr = field(default=False, metadata=UNCHECKED)
     max_chars: Count | None = None
     max_snippet_chars: Count = SNIPPET_CHARS
     search_timeout: Seconds = 7
@@ -70,6 +71,7 @@ class ClientSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_selectors(self.select, self.drop)
+        self._set("ocr", ocr_languages(self.ocr) or False)
         from web_tools.settings.chains import build_chain, choose_chain
 
         named: dict[str, Any] = {}  # a name in both chains is one provider, with one quota
@@ -148,6 +150,7 @@ class ClientSettings(Settings):
             drop=self.drop,
             links=self.links,
             images=self.images,
+            ocr=ocr_languages(self.ocr),
         )
 
     @property

@@ -1,63 +1,111 @@
-"""The only caller of PDFium: a file's metadata, and the lines of each page.
+"""The only caller of PDFium: a file's metadata, and each page's bare text and picture.
 
 It runs in a worker process alone, since PDFium may crash and is not thread-safe.
 """
 
 import math
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from ctypes import POINTER, c_double, c_int, c_ushort, cast, create_string_buffer
-from itertools import pairwise
 from typing import Any, NamedTuple
 
+import pypdfium2
 import pypdfium2.raw as pdfium
 
 from web_tools.errors import TooLargeError, UnreadableError
-from web_tools.extraction.pdf.lines import LINE_END_HYPHEN, RIGHT_TO_LEFT, Line
+from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT, Letter, runs
+from web_tools.extraction.pdf.spans import Span
 
 MAX_PAGES = 2000
 MAX_CHARACTERS = 10_000_000
 
-_LINE = re.compile(rf"\S(?:[^\r\n{LINE_END_HYPHEN}]*[^\s{LINE_END_HYPHEN}])?{LINE_END_HYPHEN}?")
-_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|ec)(sl|i)?tt", re.I)
-_RIGHT_TO_LEFT_WORD = re.compile(rf"(?:{RIGHT_TO_LEFT.pattern}(?<=[^\W\d])){{2,}}")
-_WIDE_GAP = 1.1  # In font sizes: wider than any space between words.
+# A scan may bear a stamp or a page number as text.
+_MOST_CHARACTERS_ON_A_SCAN = 150
+_SCANNED_AREA = 0.8
+_DOTS_PER_POINT = 300 / 72
+_MOST_DOTS = 25_000_000
+_STEPS_PER_POINT = 16
+_LINE_END_HYPHEN = "\x02"
+_WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
+_LONGEST_WORD = 100
 
 
-class Sheet(NamedTuple):
-    """One page. It is a picture if it draws something, yet has no text."""
+class BarePage(NamedTuple):
+    """A page's text as it is drawn. It is a picture if it draws something, and little is text."""
 
-    lines: list[Line]
-    is_picture: bool = False
-
-
-class PdfFile(NamedTuple):
-    sheets: list[Sheet]
-    title: str
-    author: str
-    subject: str
+    text: str
+    is_picture: bool
 
 
-def load(content: bytes) -> PdfFile:
-    """Read a whole file."""
-    document = pdfium.FPDF_LoadMemDocument64(content, len(content), None)
-    if not document:
-        raise _unreadable(pdfium.FPDF_GetLastError())
-    try:
-        count = pdfium.FPDF_GetPageCount(document)
-        if count > MAX_PAGES:
+class PdfFile:
+    """An open file. Pages are numbered from 1."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = content  # PDFium reads from it until the file is closed.
+        self._handle = pdfium.FPDF_LoadMemDocument64(content, len(content), None)
+        if not self._handle:
+            raise _unreadable(pdfium.FPDF_GetLastError())
+        self.pages: int = pdfium.FPDF_GetPageCount(self._handle)
+        self._characters = 0
+        if self.pages > MAX_PAGES:
+            self.close()
             raise TooLargeError(
-                f"The PDF has {count:,} pages; the limit is {MAX_PAGES:,}. Split it."
+                f"The PDF has {self.pages:,} pages; the limit is {MAX_PAGES:,}. Split it."
             )
-        sheets, room = [], MAX_CHARACTERS
-        for number in range(count):
-            sheets.append(_read_sheet(document, number, room))
-            room -= sum(len(line.text) for line in sheets[-1].lines)
-        about = (_metadata(document, key) for key in (b"Title", b"Author", b"Subject"))
-        return PdfFile(sheets, *about)
-    finally:
-        pdfium.FPDF_CloseDocument(document)
+
+    def close(self) -> None:
+        pdfium.FPDF_CloseDocument(self._handle)
+
+    def metadata(self, key: bytes) -> str:
+        buffer = create_string_buffer(pdfium.FPDF_GetMetaText(self._handle, key, None, 0))
+        pdfium.FPDF_GetMetaText(self._handle, key, buffer, len(buffer))
+        return " ".join(buffer.raw.decode("utf-16-le", "ignore").replace("\0", "").split())
+
+    def bare(self, number: int) -> BarePage:
+        with self._page(number) as page, _text_of(page) as text_page:
+            count = max(pdfium.FPDFText_CountChars(text_page), 0)
+            self._characters += count
+            check_length(self._characters)
+            buffer = create_string_buffer(4 * count + 2)
+            units = pdfium.FPDFText_GetText(text_page, 0, count, cast(buffer, POINTER(c_ushort)))
+            text = buffer.raw[: 2 * units - 2].decode("utf-16-le", "replace") if count else ""
+            if not text.strip():
+                return BarePage("", pdfium.FPDFPage_CountObjects(page) > 0)
+            return BarePage(text, count <= _MOST_CHARACTERS_ON_A_SCAN and _is_one_image(page))
+
+    def visible_words(self, number: int) -> list[Span]:
+        """Each word that is drawn in ink within the page, where a viewer shows it."""
+        with self._page(number) as page, _text_of(page) as text_page:
+            letters = _Letters(page, text_page)
+            return [span for span in letters.words() if letters.is_on_page(span)]
+
+    def picture(self, number: int) -> tuple[bytes, int]:
+        """A page as a grey image in the PGM format, and its dots per inch."""
+        with self._page(number) as page:
+            size = pdfium.FPDF_GetPageWidthF(page), pdfium.FPDF_GetPageHeightF(page)
+            scale = min(_DOTS_PER_POINT, math.sqrt(_MOST_DOTS / max(size[0] * size[1], 1)))
+            width, height = (min(max(round(side * scale), 1), 30_000) for side in size)
+            with closing(
+                pypdfium2.PdfBitmap.new_native(width, height, pdfium.FPDFBitmap_Gray)
+            ) as to:
+                pdfium.FPDFBitmap_FillRect(to, 0, 0, width, height, 0xFFFFFFFF)
+                pdfium.FPDF_RenderPageBitmap(to, page, 0, 0, width, height, 0, pdfium.FPDF_ANNOT)
+                return b"P5 %d %d 255\n%b" % (width, height, bytes(to.buffer)), round(72 * scale)
+
+    @contextmanager
+    def _page(self, number: int) -> Iterator[Any]:
+        if not (page := pdfium.FPDF_LoadPage(self._handle, number - 1)):
+            raise UnreadableError(f"Page {number} of the PDF is damaged. Try another copy.")
+        try:
+            yield page
+        finally:
+            pdfium.FPDF_ClosePage(page)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise TooLargeError(f"The PDF holds over {MAX_CHARACTERS:,} characters. Split it.")
 
 
 def _unreadable(code: int) -> UnreadableError:
@@ -66,120 +114,82 @@ def _unreadable(code: int) -> UnreadableError:
     return UnreadableError("The PDF is damaged or cut short. Try another copy.")
 
 
-def _metadata(document: Any, key: bytes) -> str:
-    buffer = create_string_buffer(pdfium.FPDF_GetMetaText(document, key, None, 0))
-    pdfium.FPDF_GetMetaText(document, key, buffer, len(buffer))
-    return " ".join(buffer.raw.decode("utf-16-le", "ignore").replace("\0", "").split())
-
-
-def _read_sheet(document: Any, number: int, room: int) -> Sheet:
-    page = pdfium.FPDF_LoadPage(document, number)
-    if not page:
-        raise UnreadableError(f"Page {number + 1} of the PDF is damaged. Try another copy.")
+@contextmanager
+def _text_of(page: Any) -> Iterator[Any]:
     text_page = pdfium.FPDFText_LoadPage(page)
     try:
-        count = pdfium.FPDFText_CountChars(text_page)
-        if count > room:
-            raise TooLargeError(f"The PDF holds over {MAX_CHARACTERS:,} characters. Split it.")
-        lines = list(_TextPage(text_page, count).lines()) if count > 0 else []
-        return Sheet(lines, not lines and pdfium.FPDFPage_CountObjects(page) > 0)
+        yield text_page
     finally:
         pdfium.FPDFText_ClosePage(text_page)
-        pdfium.FPDF_ClosePage(page)
 
 
-class _TextPage:
-    """Measures the ends of lines only: a call for every character would cost ten times as much."""
+def _is_one_image(page: Any) -> bool:
+    area = pdfium.FPDF_GetPageWidthF(page) * pdfium.FPDF_GetPageHeightF(page)
+    matrix, covered = pdfium.FS_MATRIX(), 0.0
+    for index in range(pdfium.FPDFPage_CountObjects(page)):
+        drawn = pdfium.FPDFPage_GetObject(page, index)
+        is_image = pdfium.FPDFPageObj_GetType(drawn) == pdfium.FPDF_PAGEOBJ_IMAGE
+        if is_image and pdfium.FPDFPageObj_GetMatrix(drawn, matrix):
+            covered += abs(matrix.a * matrix.d - matrix.b * matrix.c)
+    return bool(covered >= _SCANNED_AREA * area)
 
-    def __init__(self, handle: Any, count: int) -> None:
-        self._handle = handle
-        self._numbers = [c_double() for _ in range(4)]
-        self._matrix = pdfium.FS_MATRIX()
-        self._font = create_string_buffer(256)
-        self._flags = c_int()
-        # Measure along the writing, so that a page set sideways reads like any other.
-        angle = sorted(pdfium.FPDFText_GetCharAngle(handle, count * n // 6) for n in range(6))[3]
-        quarter = round(angle / (math.pi / 2)) * math.pi / 2
-        self._cos, self._sin = round(math.cos(quarter)), -round(math.sin(quarter))
-        self._text = _RIGHT_TO_LEFT_WORD.sub(self._in_spoken_order, self._characters(count))
 
-    def lines(self) -> Iterator[Line]:
-        for match in _LINE.finditer(self._text):
-            start, end = match.span()
-            size = self._size(start, end)
-            for first, last in pairwise([start, *self._gaps(start, end, size), end]):
-                if text := self._text[first:last].rstrip():
-                    yield self._line(text, first, first + len(text) - 1, size)
+class _Letters:
+    """Measures single letters, which is slow: for the few pages that need it."""
 
-    def _characters(self, count: int) -> str:
-        """The page's text, with each character at PDFium's index for it."""
-        buffer = create_string_buffer(4 * count + 2)
-        units = pdfium.FPDFText_GetText(self._handle, 0, count, cast(buffer, POINTER(c_ushort)))
-        text = buffer.raw[: 2 * units - 2].decode("utf-16-le", "replace")
-        if len(text) == count:
-            return text
-        # Some were left out or paired, which shifts the rest.
-        codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in range(count))
-        return "".join(LINE_END_HYPHEN if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
+    def __init__(self, page: Any, text_page: Any) -> None:
+        self._text_page = text_page
+        self._width = min(pdfium.FPDF_GetPageWidthF(page), 1e6)
+        self._height = min(pdfium.FPDF_GetPageHeightF(page), 1e6)
+        # From the file's own space to the page as it is cropped and rotated, as complex numbers.
+        x, y, corners = c_int(), c_int(), []
+        view = (0, 0, round(self._width * _STEPS_PER_POINT), round(self._height * _STEPS_PER_POINT))
+        for corner in ((0, 0), (1000, 0), (0, 1000)):
+            pdfium.FPDF_PageToDevice(page, *view, 0, *corner, x, y)
+            corners.append(complex(x.value, y.value) / _STEPS_PER_POINT)
+        self._origin = corners[0]
+        self._along, self._up = ((corner - corners[0]) / 1000 for corner in corners[1:])
 
-    def _in_spoken_order(self, word: re.Match[str]) -> str:
-        """PDFium gives some Arabic and Hebrew words from the left, which spells them backward."""
-        is_backward = self._box(word.start())[0] < self._box(word.end() - 1)[0]
-        return word[0][::-1] if is_backward else word[0]
+    def is_on_page(self, span: Span) -> bool:
+        return 0 <= span.centre <= self._width and 0 <= span.middle <= self._height
 
-    def _size(self, start: int, end: int) -> float:
-        """The size of a line's middle letter; its ends are often a bullet or a footnote mark."""
-        index = (start + end) // 2
-        while index > start and not self._text[index].isalnum():
-            index -= 1
-        pdfium.FPDFText_GetMatrix(self._handle, index, self._matrix)
-        scale = math.hypot(self._matrix.c, self._matrix.d)
-        size: float = abs(pdfium.FPDFText_GetFontSize(self._handle, index)) * scale
-        return max(round(size, 1), 1.0) if math.isfinite(size) else 1.0
+    def words(self) -> Iterator[Span]:
+        handle, x, y, matrix = self._text_page, c_double(), c_double(), pdfium.FS_MATRIX()
+        count = pdfium.FPDFText_CountChars(handle)
+        codes = (pdfium.FPDFText_GetUnicode(handle, index) for index in range(count))
+        text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+        is_mixed = bool(RIGHT_TO_LEFT.search(text))
+        for word in _WORD.finditer(text):
+            start, end = word.span()
+            drawn = pdfium.FPDFText_GetTextObject(handle, start)
+            if pdfium.FPDFTextObj_GetTextRenderMode(drawn) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:
+                continue
+            pdfium.FPDFText_GetCharOrigin(handle, start, x, y)
+            pdfium.FPDFText_GetMatrix(handle, start, matrix)
+            size = abs(pdfium.FPDFText_GetFontSize(handle, start)) * math.hypot(matrix.c, matrix.d)
+            baseline = self._shown(x.value, y.value).imag
+            if is_mixed and end - start <= _LONGEST_WORD:
+                parts = list(runs([self._letter(text[at], at, at) for at in range(start, end)]))
+            else:
+                parts = [self._letter(word[0], start, end - 1)]
+            for part, left, right in parts:
+                if math.isfinite(left + right + baseline + size):
+                    # PDFium gives a character beyond U+FFFF as two halves.
+                    part = part.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+                    yield Span(
+                        part.replace(_LINE_END_HYPHEN, "-"),
+                        left,
+                        right,
+                        baseline,
+                        max(round(size, 1), 1),
+                    )
 
-    def _gaps(self, start: int, end: int, size: float) -> Iterator[int]:
-        """Where a line jumps to another cell or column."""
-        boxes = pdfium.FPDFText_CountRects(self._handle, start, end - start)
-        if boxes < 2:
-            return
-        left, top, right, bottom = self._numbers
-        reached = math.inf
-        for box in range(boxes):
-            pdfium.FPDFText_GetRect(self._handle, box, left, top, right, bottom)
-            low, high = self._extent(left.value, right.value, bottom.value, top.value)
-            if low - reached > _WIDE_GAP * size:
-                middle = (low + reached) / 2
-                start += bisect_left(range(start, end), middle, key=self._start_of_letter)
-                while start < end and self._text[start].isspace():
-                    start += 1
-                yield start
-            reached = max(reached, high) if box else high
+    def _letter(self, text: str, first: int, last: int) -> Letter:
+        box, xs = pdfium.FS_RECTF(), []
+        for index in {first, last}:
+            pdfium.FPDFText_GetLooseCharBox(self._text_page, index, box)
+            xs += [self._shown(box.left, box.top).real, self._shown(box.right, box.bottom).real]
+        return Letter(text, min(xs), max(xs))
 
-    def _start_of_letter(self, index: int) -> float:
-        return self._box(index - (self._text[index] == " "))[0]
-
-    def _line(self, text: str, first: int, last: int, size: float) -> Line:
-        ends = (*self._box(first), *self._box(last))
-        x, y = self._numbers[:2]
-        pdfium.FPDFText_GetCharOrigin(self._handle, first, x, y)
-        depth = x.value * self._sin - y.value * self._cos
-        monospaced = self._is_monospaced(first) and all(
-            self._is_monospaced(index - (self._text[index] == " "))
-            for index in ((first + last) // 2, last)
-        )
-        return Line(text, min(ends), max(ends), depth, size, monospaced)
-
-    def _box(self, index: int) -> tuple[float, float]:
-        left, right, bottom, top = self._numbers
-        pdfium.FPDFText_GetCharBox(self._handle, index, left, right, bottom, top)
-        return self._extent(left.value, right.value, bottom.value, top.value)
-
-    def _extent(self, left: float, right: float, bottom: float, top: float) -> tuple[float, float]:
-        one, other = left * self._cos + bottom * self._sin, right * self._cos + top * self._sin
-        return (one, other) if one < other else (other, one)
-
-    def _is_monospaced(self, index: int) -> bool:
-        size = pdfium.FPDFText_GetFontInfo(
-            self._handle, index, self._font, len(self._font), self._flags
-        )
-        return bool(0 < size <= len(self._font) and _MONOSPACED.search(self._font.value))
+    def _shown(self, x: float, y: float) -> complex:
+        return self._origin + x * self._along + y * self._up

@@ -1,0 +1,102 @@
+import io
+import re
+
+import pytest
+from reportlab.platypus import SimpleDocTemplate, Table
+
+from tests.extraction.pdf_tables import STYLES, random_table, rows_of
+from tests.extraction.pdfs import column, drawn
+from tests.shared import SHARED, needs_shared
+from web_tools import extract
+
+
+def placed(rows, xs):
+    return [
+        (x, 700 - 14 * at, cell)
+        for at, row in enumerate(rows)
+        for x, cell in zip(xs, row, strict=True)
+    ]
+
+
+def built(rows, *style):
+    SimpleDocTemplate(file := io.BytesIO()).build([Table(rows, style=style)])
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_every_cell_is_in_its_row_and_column(style):
+    for seed in range(6):
+        file, header, body = random_table(seed, style)
+        rows = rows_of(extract(file).markdown)
+        assert [row[1:] for row in rows[: len(header)]] == [row[1:] for row in header]
+        assert rows[len(header) :] == body
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_an_empty_cell_stays_empty(turn):
+    rows = [["Date", "Paid in", "Paid out"], ["1 May", "500", ""], ["2 May", "", "200"]]
+    page = [(x, y - 200, text) for x, y, text in placed(rows, (170, 270, 370))]
+    assert rows_of(extract(drawn(page, turn=turn)).markdown) == rows
+
+
+def test_currency_signs_and_dot_leaders_make_no_columns():
+    rows = [
+        ["", "", "2023", "", "2022"],
+        ["Cash " + "." * 50, "$", "1,200", "$", "900"],
+        ["Loans " + "." * 48, "", "(310)", "", "45"],
+        ["Total " + "." * 50, "$", "890", "$", "945"],
+    ]
+    assert rows_of(extract(drawn(placed(rows, (60, 250, 275, 330, 355)))).markdown) == [
+        ["", "2023", "2022"],
+        ["Cash", "$ 1,200", "$ 900"],
+        ["Loans", "(310)", "45"],
+        ["Total", "$ 890", "$ 945"],
+    ]
+
+
+def test_a_label_beside_several_rows_is_in_each_and_a_number_in_one():
+    rows = [["Port", "Quay", "Ships", "Staff"], ["Hull", "North", "4", "9"], ["", "South", "7", ""]]
+    file = built(rows, *STYLES["grid"], ("SPAN", (0, 1), (0, 2)), ("SPAN", (3, 1), (3, 2)))
+    markdown = extract(file).markdown
+    assert [row[:3] for row in rows_of(markdown)[1:]] == [
+        ["Hull", "North", "4"],
+        ["Hull", "South", "7"],
+    ]
+    assert markdown.count("9") == 1
+
+
+def test_a_doubtful_table_comes_as_it_is_printed():
+    rows = [["Port", "In", "Out"], ["Hull", "1,500", "2,700"], ["Leith", "1,100", "3,300"]]
+    page = [*placed(rows, (60, 160, 220)), (60, 658, "Both"), (178, 658, "1,234,567,890")]
+    _, text, _ = extract(drawn(page)).markdown.split("```")
+    lines = text.strip().splitlines()
+    assert [line.split() for line in lines] == [*rows, ["Both", "1,234,567,890"]]
+    assert (
+        lines[0].index("In") == lines[1].index("1,5") < lines[3].index("1,") < lines[0].index("Out")
+    )
+
+
+def test_a_table_in_one_column_takes_nothing_from_the_other():
+    rows = [["Port", "In", "Out"], *([f"Quay {n}", f"{n}1", f"{n}2"] for n in range(1, 6))]
+    prose = [f"and the tide rose against the harbour wall {n} times" for n in range(12)]
+    markdown = extract(drawn(placed(rows, (60, 160, 220)) + column(prose, 310, 700))).markdown
+    assert rows_of(markdown) == rows
+    assert " ".join(prose) in markdown
+
+
+def test_a_numbered_list_is_no_table():
+    rows = [[f"{n}.", text] for n, text in enumerate(["Open it", "Wait", "Shut it", "Leave"], 1)]
+    markdown = extract(drawn(placed(rows, (60, 90)))).markdown
+    assert re.findall(r"\d\. .*", markdown) == [" ".join(row) for row in rows]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "start", "end"),
+    [("188", "Qwen 72B", "70.43"), ("188", "Mistral 7B", "37.83"), ("189", "DPO v3", "62.32")],
+)
+def test_scores_stay_beside_their_model_in_a_real_paper(name, start, end):
+    [file] = SHARED.glob(f"pdf/pdfs/*{name}.pdf")
+    assert (start, end) in [
+        (row[0], row[-1]) for row in rows_of(extract(file.read_bytes()).markdown)
+    ]

@@ -1,0 +1,90 @@
+"""A line of a table as cells: its text, parted at wide gaps and at vertical rules."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from web_tools.extraction.pdf.spans import Rule, Span, in_lines, joined
+
+Line = list[Span]
+
+# In font sizes. A space between words is about 0.3, and 0.6 in a monospaced font.
+_CELL_GAP = 0.85
+_GAP_BETWEEN_NUMBERS = 0.45
+_NUMBER = re.compile(
+    r"[-+±<>≤≥~∼≈($€£¥\[ ]*[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?"
+    r"[)\]%‰*†‡$€£ ]*(?:[kKMB]|bn)?(?:\^\S+)?"
+)
+_NO_VALUE = re.compile(r"-+|\.{2,3}|…|[nN][./]?[aA]\.?|[*#†‡:]+")
+_LEADER = re.compile(r"[ .·…_]{4,}")
+_TRAILING_LEADER = re.compile(r" ?[.·…](?: ?[.·…]){3,}$")
+_INNER_LEADER = re.compile(r"\.\.\.\.|\. \. \. \.")
+_PREFIX = re.compile(r"[$€£¥(<>~∼≈±•◦▪▫‣●○■□∙·\uf0a7\uf0b7]")
+_SUFFIX = re.compile(r"[%)*]+")
+
+
+def is_number(cell: Span) -> bool:
+    return bool(_NUMBER.fullmatch(cell.text))
+
+
+def is_value(cell: Span) -> bool:
+    """Whether it is a number, or a sign that stands where one is missing."""
+    return bool(_NUMBER.fullmatch(cell.text) or _NO_VALUE.fullmatch(cell.text))
+
+
+def in_cells(spans: Iterable[Span], down: Sequence[Rule]) -> list[Line]:
+    """Lines from the top, each as cells from the left. Dot leaders are left out."""
+    lines = []
+    for line in in_lines(spans):
+        y = line[0].middle
+        walls = [rule.at for rule in down if rule.start <= y <= rule.end]
+        pieces = [piece for span in line for piece in _pieces(span, walls)]
+        groups = [[piece] for piece in pieces[:1]]
+        for before, piece in pairwise(pieces):
+            if _are_apart(groups[-1], before, piece, walls):
+                groups.append([])
+            groups[-1].append(piece)
+        if groups:
+            lines.append([joined(group) for group in groups])
+    return lines
+
+
+def _pieces(span: Span, walls: list[float]) -> list[Span]:
+    pieces = [span]
+    if len(span.words) > 1:
+        widest = max(two.x - one.x - one.width for one, two in pairwise(span.words))
+        is_cut = any(span.left < wall < span.right for wall in walls)
+        if is_cut or widest > _GAP_BETWEEN_NUMBERS * span.size or _INNER_LEADER.search(span.text):
+            pieces = sorted(span.by_word(), key=lambda piece: piece.left)
+    if ".." not in span.text and ". ." not in span.text and "…" not in span.text:
+        return pieces
+    if _LEADER.fullmatch(span.text):
+        return []
+    if ". . . ." in span.text:
+        pieces = [piece for piece in pieces if piece.text.strip() != "."]
+    return [shorter for piece in pieces if (shorter := _without_leader(piece)).text.strip()]
+
+
+def _without_leader(span: Span) -> Span:
+    if not (leader := _TRAILING_LEADER.search(span.text)):
+        return span
+    right = min(span.right, span.left + 0.5 * span.size * leader.start())
+    return replace(span, text=span.text[: leader.start()], right=right)
+
+
+def _are_apart(cell: list[Span], before: Span, piece: Span, walls: list[float]) -> bool:
+    if walls and any(before.centre < wall < piece.centre for wall in walls):
+        return True
+    gap = (piece.left - before.right) / max(before.size, piece.size)
+    if gap <= _GAP_BETWEEN_NUMBERS:
+        return False
+    one, two = before.text.strip(), piece.text.strip()
+    if len(cell) == 1 and _PREFIX.fullmatch(one):
+        return False
+    if _SUFFIX.fullmatch(two) and gap < 1.5:
+        return False
+    if _NUMBER.fullmatch(one) and (_NUMBER.fullmatch(two) or _PREFIX.fullmatch(two)):
+        return len(cell) <= 2 or gap > _CELL_GAP
+    return gap > _CELL_GAP

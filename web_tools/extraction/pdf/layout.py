@@ -1,0 +1,250 @@
+"""The only caller of liteparse: each page's spans, its rules, and its blocks in reading order.
+
+Its blocks are taken as opinions on order and kind. The text comes from the spans, so that each is
+written exactly once, whatever it was taken for.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from operator import attrgetter
+from typing import Any
+
+# The class that `liteparse.LiteParse` wraps. The wrapper copies every word: a third more time.
+from liteparse._liteparse import LiteParse
+
+from web_tools.errors import UnreadableError
+from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
+from web_tools.extraction.pdf.regions import is_prose
+from web_tools.extraction.pdf.spans import (
+    DESCENT,
+    TURNED,
+    Layout,
+    Rule,
+    Span,
+    by_block,
+    in_lines,
+)
+
+_SETTINGS = {
+    "ocr_enabled": False,  # Its own OCR would download language data.
+    "quiet": True,
+    "image_mode": "off",
+    "max_pages": 1_000_000,
+    "keep_headers_footers": True,
+    "preserve_very_small_text": True,
+    "emit_word_boxes": True,
+    "extract_text_metadata": True,
+    "extract_blocks": True,
+    "extract_vector_graphics": True,
+    "extract_annotations": True,
+}
+_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|ec)(sl|i)?tt", re.I)
+_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(cm|sf|ec)(ss)?bx|cmb\d|[-.]bd?$", re.I)
+_NOT_BOLD = re.compile(r"regu|roman|light|book|medium|italic", re.I)
+_WEB_ADDRESS = re.compile(r"(?i)https?://[^\x00-\x20\x7f]+")
+_ESCAPED_IN_ADDRESS = {ord(sign): f"%{ord(sign):02X}" for sign in "()<>\\|"}
+_THICKEST_RULE = 3.5
+_SHORTEST_RULE = 5
+
+
+def parse(content: bytes, numbers: Sequence[int], *, links: bool) -> dict[int, Layout]:
+    """The pages with these numbers, from 1. One that is set sideways is turned upright."""
+    pages = _pages(content, numbers)
+    if turns := {number: turn for number, (_, items) in pages.items() if (turn := _turn(items))}:
+        pages |= _pages(content, list(turns), page_orientation_corrections=list(turns.items()))
+    return {
+        number: _layout(*pages.pop(number), links=links)._replace(is_turned=number in turns)
+        for number in numbers
+    }
+
+
+def clipped_too(content: bytes, number: int) -> list[Span]:
+    """A page's spans as it is shown, with those that a clipping path hides."""
+    return _layout(*_pages(content, [number], keep_clipped_text=True)[number], links=False).spans
+
+
+def _pages(content: bytes, numbers: Sequence[int], **settings: Any) -> dict[int, tuple[Any, Any]]:
+    # It hands what it does not take for a PDF to LibreOffice, and refuses Illustrator's PDFs.
+    content = content[content.index(b"%PDF-") :].replace(b"AIPrivateData", b"AIPrivateDat_")
+    parser = LiteParse(**_SETTINGS, **settings, target_pages=",".join(map(str, numbers)))
+    try:
+        pages = parser.parse_bytes(content).pages
+    except RuntimeError as error:
+        raise UnreadableError("The PDF is damaged or cut short. Try another copy.") from error
+    return {page.page_num: (page, page.text_items) for page in pages}
+
+
+def _turn(items: list[Any]) -> int:
+    """The right angle by which most of a page's text is turned."""
+    if not any(item.rotation for item in items):
+        return 0
+    turns: Counter[int] = Counter()
+    for item in items:
+        turns[round(item.rotation / 90) * 90 % 360] += len(item.text)
+    turn, count = turns.most_common(1)[0]
+    return turn if count > 0.6 * turns.total() else 0
+
+
+def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
+    blocks = page.blocks or []
+    places = {index: at for at, block in enumerate(blocks) for index in block.text_item_indices}
+    boxes: list[tuple[float, float, float, float, int]] = []
+    targets = list(_links(page.annotations or ())) if links else []
+    spans: list[Span] = []
+    for index, item in enumerate(items):
+        if not (span := _span(item)):
+            continue
+        if index not in places:  # as in a table
+            boxes = boxes or _boxes(blocks)
+            places[index] = _nearest(boxes, span)
+        span.block = places[index]
+        if 20 < item.rotation % 360 < 340:
+            span.block, span.words, span.y = TURNED, (), item.y + item.height / 2
+        near = [target for target in targets if target[1] < span.middle < target[3]]
+        has_scripts = len(span.words) > span.text.count(" ") + 1
+        for part in span.by_word() if near or has_scripts else (span,):
+            if near:
+                part.url = next((url for x, _, end, _, url in near if x < part.centre < end), None)
+            spans.append(part)
+    kinds = _part_columns(spans, [block.kind for block in blocks])
+    return Layout(spans, kinds, *_rules(page.vector_graphics))
+
+
+def _part_columns(spans: list[Span], kinds: list[str]) -> list[str]:
+    """Number the blocks anew, with one for each column that a paragraph runs through."""
+    parted: list[str] = []
+    for block, members in sorted(by_block(spans).items()):
+        for column in _columns(members) if block != TURNED else ():
+            for span in column:
+                span.block = len(parted)
+            parted.append(kinds[block] if kinds else "")
+    return parted
+
+
+def _columns(spans: list[Span]) -> list[list[Span]]:
+    columns: list[list[Span]] = []
+    reach = -math.inf
+    for span in sorted(spans, key=attrgetter("left")):
+        if span.left > reach + 0.7 * span.size:
+            columns.append([])
+        columns[-1].append(span)
+        reach = max(reach, span.right)
+    if len(columns) == 1:
+        return columns
+    if any(RIGHT_TO_LEFT.match(span.text) for span in columns[0]):
+        columns.reverse()
+    parted = columns[:1]
+    for one, two in pairwise(columns):
+        rise = min(span.y for span in one) - min(span.y for span in two)
+        if rise > 3 * two[0].size or (is_prose(in_lines(one)) and is_prose(in_lines(two))):
+            parted.append([])
+        parted[-1] = parted[-1] + two
+    return parted
+
+
+def _span(item: Any) -> Span | None:
+    text, left, top, height, words = item.text.strip(), item.x, item.y, item.height, item.words
+    size, width = abs(item.font_height or height), item.width
+    if not text or not math.isfinite(left + top + height + size + width):
+        return None
+    if not 0.2 * height < size < 3 * height and not item.rotation:  # Type 3 fonts state any size.
+        size = height
+    y = top + (1 - DESCENT) * height
+    if height > 1.7 * size and (ascent := item.font_ascent) and (descent := item.font_descent):
+        y = top + height * abs(ascent) / (abs(ascent) + abs(descent))
+    font, bold, monospaced = _style(item.font_name, item.font_weight)
+    if monospaced and len(words) > 1:  # The font is that of the first letter alone.
+        pitches = [word.width / (len(word.text) or 1) for word in words]
+        monospaced = max(pitches) - min(pitches) < 0.07 * size
+    size = max(round(size, 1), 1)
+    return Span(text, left, left + width, y, size, 0, bold, monospaced, font, None, words)
+
+
+@lru_cache(256)
+def _style(name: str | None, weight: int | None) -> tuple[str, bool, bool]:
+    """A font's name, and whether it is bold and monospaced. Its weight is only a guess."""
+    name = (name or "").rpartition("+")[2]
+    bold = bool(_BOLD.search(name)) or ((weight or 0) >= 690 and not _NOT_BOLD.search(name))
+    return name, bold, bool(_MONOSPACED.search(name))
+
+
+def _boxes(blocks: list[Any]) -> list[tuple[float, float, float, float, int]]:
+    """The blocks of text, smallest first."""
+    boxes = [
+        (box.x, box.y, box.x + box.width, box.y + box.height, at)
+        for at, block in enumerate(blocks)
+        if block.kind not in ("rule", "figure") and (box := block.bbox)
+    ]
+    return sorted(boxes, key=lambda box: (box[2] - box[0]) * (box[3] - box[1])) or [(0, 0, 0, 0, 0)]
+
+
+def _nearest(boxes: list[tuple[float, float, float, float, int]], span: Span) -> int:
+    x, y = span.centre, span.middle
+    for left, top, right, bottom, place in boxes:
+        if top <= y <= bottom and left <= x <= right:
+            return place
+    return min(boxes, key=lambda b: max(b[0] - x, x - b[2], 0) + max(b[1] - y, y - b[3], 0))[4]
+
+
+def _links(annotations: Iterable[Any]) -> Iterator[tuple[float, float, float, float, str]]:
+    for annotation in annotations:
+        if (url := annotation.uri) and _WEB_ADDRESS.fullmatch(url) and annotation.rect:
+            for box in annotation.quadpoint_rects or [annotation.rect]:
+                corners = (box.x, box.y, box.x + box.width, box.y + box.height)
+                yield *corners, url.translate(_ESCAPED_IN_ADDRESS)
+
+
+def _rules(graphics: Any) -> tuple[list[Rule], list[Rule]]:
+    """Strokes and thin bars. The edge of a shaded area is no rule: it often cuts through a cell."""
+    across, down = [], []
+    shades: set[tuple[str | None, bool, int]] = set()
+    for shape in graphics.shapes if graphics else ():
+        if shape.stroke:
+            continue
+        box, colour = shape.bbox, shape.fill_color
+        x, y, width, height = box.x, box.y, box.width, box.height
+        if not math.isfinite(x + y + width + height):
+            continue
+        if min(width, height) > _THICKEST_RULE:
+            shades.update((colour, True, round(at)) for at in (y, y + height))
+            shades.update((colour, False, round(at)) for at in (x, x + width))
+        elif width > height:
+            across.append(Rule(y + height / 2, x, x + width))
+        else:
+            down.append(Rule(x + width / 2, y, y + height))
+    for line in graphics.lines if graphics else ():
+        x, y, right, bottom = line.x1, line.y1, line.x2, line.y2
+        is_across = right - x > bottom - y
+        rule = Rule(y, x, right) if is_across else Rule(x, y, bottom)
+        if math.isfinite(sum(rule)) and (
+            line.stroke
+            or not (
+                (colour := line.fill_color) == "ffffffff"
+                or (colour, is_across, round(rule.at)) in shades
+            )
+        ):
+            (across if is_across else down).append(rule)
+    return _merged(across), _merged(down)
+
+
+def _merged(rules: list[Rule]) -> list[Rule]:
+    """Rules that are drawn piece by piece, or doubled, as one."""
+    groups: list[list[Rule]] = []
+    for rule in sorted(rules):
+        if not groups or rule.at - groups[-1][0].at > _THICKEST_RULE:
+            groups.append([])
+        groups[-1].append(rule)
+    merged = []
+    for group in groups:
+        at, start, end = group[len(group) // 2].at, -math.inf, -math.inf
+        for rule in sorted(group, key=lambda rule: rule.start):
+            if rule.start > end + _THICKEST_RULE:
+                merged.append(Rule(at, start, end))
+                start = rule.start
+            end = max(end, rule.end)
+        merged.append(Rule(at, start, end))
+    return [rule for rule in merged if rule.end - rule.start >= _SHORTEST_RULE]

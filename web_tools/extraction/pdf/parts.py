@@ -1,0 +1,38 @@
+"""What passes between the steps of reading a file, each of which may run in another process."""
+
+from msgspec import Struct
+
+
+class Paragraph(Struct, array_like=True, gc=False):
+    """Markdown that starts at the height `y`. Only prose has a `size`, and can be a heading."""
+
+    text: str
+    y: float
+    size: float = 0
+    lines: int = 0
+    font: str = ""
+    bold: bool = False
+    is_named_heading: bool = False
+
+
+class Sheet(Struct):
+    """One page. It is a picture if it draws something, and little or none of that is text."""
+
+    number: int
+    paragraphs: list[Paragraph]
+    is_picture: bool = False
+    is_recognised: bool = False
+
+
+class Task(Struct):
+    """Some pages to read, from 1; or one to recognise."""
+
+    numbers: list[int]
+    is_ocr: bool = False
+
+
+class Progress(Struct):
+    """The pages that a step has read, and the tasks that can now run side by side."""
+
+    sheets: list[Sheet] = []
+    tasks: list[Task] = []

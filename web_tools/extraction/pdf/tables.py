@@ -1,0 +1,211 @@
+"""Where a page has tables, and whether each is sure enough to write as one.
+
+A doubtful table comes in a code fence, spaced as it is printed, so no number changes its place.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
+from web_tools.extraction.pdf.cells import Line, in_cells, is_number, is_value
+from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
+from web_tools.extraction.pdf.regions import clusters, grids, without_prose
+from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows
+from web_tools.extraction.pdf.spans import TURNED, Layout, Rule, Span, escaped, linked
+from web_tools.extraction.pipe_table import pipe_table
+from web_tools.reading import fenced
+
+Unwrap = Callable[[Sequence[str]], str]
+
+_MARKER = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})(?:\.\d+)*[.)]?|\[\w+\]|[^\w\s]")
+_PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
+_MOST_COLUMNS = 60
+_WIDEST_PRINT = 200
+
+
+class Table(NamedTuple):
+    """`block` is its place in the reading order, and `top` its place within that block."""
+
+    markdown: str
+    block: int
+    top: float
+
+
+def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]]:
+    """A page's tables, and the spans that are in none. `unwrap` joins the lines of a cell."""
+    tables, rest = [], layout.spans
+    for grid in grids(layout.across, layout.down):
+        lines = in_cells(filter(grid.holds, rest), grid.down)
+        if len(lines) > 1 and not grid.lacks_labels(lines, rest):
+            is_named = _is_named_table(layout, lines)
+            if markdown := _ruled(lines, grid.across, grid.down, unwrap, is_named=is_named):
+                tables.append(_table(markdown, lines))
+                rest = [span for span in rest if not grid.holds(span)]
+    loose, prose, gutters = without_prose(rest)
+    free = in_cells(loose, layout.down)
+    taken: set[int] = set()
+    for lines in clusters(free, gutters, layout.across):
+        across = _rules_near(lines, layout.across)
+        if markdown := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
+            tables.append(_table(markdown, lines))
+            taken.update(id(cell) for line in lines for cell in line)
+    others = [kept for line in free if (kept := [cell for cell in line if id(cell) not in taken])]
+    if sum(_keep_together(line, gutters) for line in others) or taken:
+        rest = prose + [cell for line in others for cell in line]
+    return tables, rest
+
+
+def _keep_together(line: Line, gutters: list[float]) -> bool:
+    """Put a list's marker in the block of its text, and a value in that of its label."""
+    is_changed = False
+    for one, two in pairwise(line):
+        if one.block == two.block or any(one.right - 2 <= x <= two.left + 2 for x in gutters[1:-1]):
+            continue
+        if one is line[0] and _MARKER.fullmatch(one.text) and two.left - one.right < 5 * two.size:
+            one.block, is_changed = two.block, True
+        elif one.text.endswith(":") or (is_number(two) and not is_number(one)):
+            two.block, is_changed = one.block, True
+    return is_changed
+
+
+def _table(markdown: str, lines: list[Line]) -> Table:
+    blocks = [cell.block for line in lines for cell in line if cell.block != TURNED]
+    return Table(markdown, min(blocks, default=0), lines[0][0].y)
+
+
+def _rules_near(lines: list[Line], across: Sequence[Rule]) -> list[Rule]:
+    first, last = lines[0][0], lines[-1][0]
+    top, bottom = first.y - 3 * first.size, last.y + 2 * last.size
+    left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
+    return [r for r in across if top < r.at < bottom and r.start < right and r.end > left]
+
+
+def _is_named_table(layout: Layout, lines: list[Line]) -> bool:
+    kinds = [layout.kind_of(cell) for line in lines for cell in line]
+    return sum("table" in kind for kind in kinds) > len(kinds) / 2
+
+
+def _ruled(
+    lines: list[Line], across: list[Rule], down: list[Rule], unwrap: Unwrap, *, is_named: bool
+) -> str | None:
+    if max(map(len, lines)) > _MOST_COLUMNS:
+        return None
+    header = header_lines(lines, across)
+    if not (found := by_rules(lines, down, header)):
+        return None
+    columns, placed = found
+    names = header_rows(placed[:header], columns, across, ruled=True)
+    body = body_rows(placed[header:], across, ruled=True)
+    rows = names + body
+    if len(columns) == 1:
+        is_table = is_named and len(across) > len(rows) > 3
+    else:
+        is_parted = any(lines[0][0].middle < rule.at < lines[-1][0].middle for rule in across)
+        is_table = is_parted and sum(len(row) > 1 for row in rows) >= max(2, 0.3 * len(rows))
+        is_table = is_table and sum(map(len, rows)) >= 0.35 * len(rows) * len(columns)
+    return _written(rows, len(columns), unwrap) if is_table and body else None
+
+
+def _unruled(
+    lines: list[Line], across: list[Rule], unwrap: Unwrap, *, is_named: bool
+) -> str | None:
+    full = [line for line in lines if len(line) > 1]
+    if all(cell.monospaced for line in full for cell in line):
+        return None
+    if _is_contents(full):
+        return escaped("\n".join(_contents_line(line) for line in lines))
+    if all(len(line) == 2 and _MARKER.fullmatch(line[0].text) for line in full) and not all(
+        is_value(line[1]) for line in full
+    ):
+        return None  # a list, notes or numbered headings
+    has_numbers = sum(any(map(is_number, line[1:])) for line in full) >= max(2, 0.4 * len(full))
+    if max(map(len, lines)) > _MOST_COLUMNS:
+        return as_printed(lines) if has_numbers else None
+    header = header_lines(lines, across)
+    columns, placed = by_gaps(lines, header)
+    body = body_rows(placed[header:], across, ruled=False)
+    rows = header_rows(placed[:header], columns, across, ruled=False) + body
+    width = columns[-1].right - columns[0].left
+    is_ruled = sum(rule.end - rule.start > 0.8 * width for rule in across) > 1
+    is_filled = sum(map(len, rows)) >= 0.8 * len(rows) * len(columns)
+    fewest = 2 if len(columns) > 2 and (is_ruled or (is_named and has_numbers)) else 3
+    if sum(len(row) > 1 for row in rows) < fewest and not (has_numbers and len(full) > 2):
+        return None
+    if not (
+        has_numbers or is_ruled or is_named or (is_filled and len(columns) > 2) or _are_pairs(lines)
+    ):
+        return None
+    if len(columns) > 1 and body and _is_sure(placed[header:], body, len(columns)):
+        return _written(rows, len(columns), unwrap)
+    return as_printed(lines) if has_numbers else None
+
+
+def _are_pairs(lines: list[Line]) -> bool:
+    """Whether each line holds two texts of their own, as two columns of prose or lists do not."""
+    return len(lines) > 3 and all(
+        len(line) == 2 and line[0].y == line[1].y and line[0].text[0].isupper() for line in lines
+    )
+
+
+def _is_sure(lines: list[list[Cell]], rows: list[Row], width: int) -> bool:
+    """Whether each number has a column to itself, and the columns are straight and in use."""
+    cells = [cell for line in lines if len(line) > 1 for cell in line]
+    if any(cell.first != cell.last and is_number(cell.span) for cell in cells):
+        return False
+    for line in lines:
+        for one, two in pairwise(line):
+            if one.last >= two.first and (is_number(one.span) and is_number(two.span)):
+                return False
+    is_parted = sum(cell.first != cell.last for cell in cells) <= 0.1 * len(cells)
+    is_in_use = sum(map(len, rows)) >= 0.4 * len(rows) * width
+    return is_parted and is_in_use and are_aligned([line for line in lines if len(line) > 1])
+
+
+def _is_contents(lines: list[Line]) -> bool:
+    """Titles, each with a page number no lower than the last."""
+    entries = [line for line in lines if _PAGE_NUMBER.fullmatch(line[-1].text)]
+    if len(entries) < max(2, 0.7 * len(lines)) or any(
+        len(line) > 3 or (len(line) == 3 and not _MARKER.fullmatch(line[0].text.split()[-1]))
+        for line in lines
+    ):
+        return False
+    pages = [int(line[-1].text) for line in entries if line[-1].text.isdigit()]
+    has_titles = not any(is_value(line[-2]) for line in entries)
+    return has_titles and sum(one > two for one, two in pairwise(pages)) <= len(pages) // 10
+
+
+def _contents_line(line: Line) -> str:
+    *title, last = (cell.text for cell in line)
+    return (" | " if _PAGE_NUMBER.fullmatch(last) else " ").join(
+        filter(None, [" ".join(title), last])
+    )
+
+
+def _written(rows: list[Row], width: int, unwrap: Unwrap) -> str:
+    texts = [
+        [unwrap([linked(span.text, span.url) for span in row.get(at, ())]) for at in range(width)]
+        for row in rows
+    ]
+    if sum(bool(RIGHT_TO_LEFT.match(text)) for text in texts[0]) > width / 2:
+        texts = [row[::-1] for row in texts]
+    return pipe_table(texts)
+
+
+def as_printed(lines: list[Line]) -> str:
+    """Lines in a code fence, each cell as far from the margin as it is in print."""
+    margin = min(line[0].left for line in lines)
+    cells = [cell for line in lines for cell in line]
+    pitch = sum(cell.width for cell in cells) / sum(len(cell.text) for cell in cells)
+    for line in lines:  # Narrow enough that no cell pushes the next one aside.
+        for one, two in pairwise(line):
+            pitch = min(pitch, (two.left - one.left) / (len(one.text) + 2))
+    pitch = max(pitch, (max(cell.right for cell in cells) - margin) / _WIDEST_PRINT, 0.1)
+    texts = []
+    for line in lines:
+        text = ""
+        for cell in line:
+            text = (text and f"{text}  ").ljust(round((cell.left - margin) / pitch)) + cell.text
+        texts.append(text)
+    return fenced("\n".join(texts))
