@@ -5,7 +5,7 @@ from web_tools._common.extras import needs_extra
 from web_tools.client import client_or_default
 from web_tools.ingest.loading import Loading, LoadOptions
 from web_tools.ingest.options import SyncOptions
-from web_tools.ingest.records import Record, page_id
+from web_tools.ingest.records import ID_PREFIX_CHARS, Record, page_id
 from web_tools.ingest.run import Urls
 from web_tools.ingest.sync.calls import Caller
 from web_tools.ingest.sync.index import Note, in_slices
@@ -15,6 +15,7 @@ from web_tools.tools.result import MCP_DATA, field_of
 from web_tools.tools.runs import client_for_run
 
 __all__ = [
+    "ID_PREFIX_CHARS",
     "KNOWN_URLS",
     "MCP_DATA",
     "SOLE_CONVERSATION",

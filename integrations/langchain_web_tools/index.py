@@ -1,6 +1,6 @@
 """A vector store and its record manager, as a sync reads and writes them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from langchain_core.documents import Document
@@ -9,7 +9,7 @@ from langchain_core.indexing.api import IndexingException
 from langchain_core.vectorstores import VectorStore
 
 from web_tools import ConfigError
-from web_tools.adapters import Caller, Note, Record, in_slices
+from web_tools.adapters import ID_PREFIX_CHARS, Caller, Note, Record, in_slices, page_id
 
 # The group of the notes in the record manager, and the start of their keys.
 _NOTES = "web-tools"
@@ -28,7 +28,7 @@ class LangChainIndex:
         self._call = call
 
     async def notes(self) -> Iterable[Note]:
-        return (Note.decode(key.removeprefix(_NOTES)) for key in await self.ids(_NOTES))
+        return (Note.decode(key.removeprefix(_NOTES)) for key in await self._keys_in([_NOTES]))
 
     async def add_notes(self, notes: Sequence[Note]) -> None:
         await self._remember(_keys(notes), [_NOTES] * len(notes))
@@ -46,9 +46,14 @@ class LangChainIndex:
                 found.update(str(each.metadata.get("source")) for each in held)
         return found
 
-    async def ids(self, source: str) -> Collection[str]:
-        manager = self._manager
-        return await self._call(manager.list_keys, manager.alist_keys, group_ids=[source])
+    async def ids(self, sources: Sequence[str]) -> Mapping[str, Collection[str]]:
+        found: dict[str, list[str]] = {source: [] for source in sources}
+        by_prefix = {page_id(source)[:ID_PREFIX_CHARS]: ids for source, ids in found.items()}
+        for key in await self._keys_in(sources):
+            if key[:ID_PREFIX_CHARS] not in by_prefix:  # one of LangChain's own tells no source
+                return {source: await self._keys_in([source]) for source in sources}
+            by_prefix[key[:ID_PREFIX_CHARS]].append(key)
+        return found
 
     async def add(self, records: Sequence[Record], retried: Collection[str]) -> None:
         vectors, ids = self._vectors, [record.id for record in records]
@@ -60,6 +65,9 @@ class LangChainIndex:
         if await self._call(self._vectors.delete, self._vectors.adelete, list(ids)) is False:
             raise IndexingException(f"The vector store did not delete the old chunks of {source}")
         await self._forget(ids)
+
+    async def _keys_in(self, groups: Sequence[str]) -> list[str]:
+        return await self._call(self._manager.list_keys, self._manager.alist_keys, group_ids=groups)
 
     async def _remember(self, keys: Sequence[str], groups: Sequence[str]) -> None:
         await self._call(self._manager.update, self._manager.aupdate, keys, group_ids=groups)

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from llama_index.core.ingestion import (
@@ -57,9 +57,12 @@ class PipelineIndex:
     async def sources(self) -> Iterable[str]:
         return self._loaded
 
-    async def ids(self, source: str) -> Collection[str]:
+    async def ids(self, sources: Sequence[str]) -> Mapping[str, Collection[str]]:
+        return {source: await self._ids(source) for source in sources}
+
+    async def _ids(self, source: str) -> Collection[str]:
         # With `store_doc_text=False`, only its hash shows that a whole page was loaded.
-        if await self._get(whole := str(page_id(source))):
+        if await self._get(whole := page_id(source)):
             self._loaded[source].add(whole)
         return {*await self._synced(source), *self._loaded.get(source, ())}
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -78,8 +78,8 @@ class Folder:
     async def sources(self) -> Iterable[str]:
         return self._files
 
-    async def ids(self, source: str) -> Collection[str]:
-        return [digest(text)] if (text := self._read(source)) else []
+    async def ids(self, sources: Sequence[str]) -> Mapping[str, Collection[str]]:
+        return {url: [digest(text)] if (text := self._read(url)) else [] for url in sources}
 
     async def add(self, records: Sequence[Record], retried: Collection[str]) -> None:
         for record in records:

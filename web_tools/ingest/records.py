@@ -15,6 +15,8 @@ from web_tools.reading import Chunk, deep_link
 
 Metadata = dict[str, str | int]
 
+ID_PREFIX_CHARS = 13
+"""How much of a chunk's id is that of its page."""
 _TITLE_CHARS = 120
 _FIELD_CHARS = 300
 _HEADING_CHARS = 80
@@ -54,7 +56,7 @@ class Chunking(Settings):
         """One record for `page`; or, given a `chunk_size`, one for each of its chunks."""
         if self.chunk_size is None:
             about = _about(page)
-            return [Record(str(page_id(str(about["source"]))), page.markdown, about)]
+            return [Record(page_id(str(about["source"])), page.markdown, about)]
         chunks = page.chunks(self.chunk_size, self.length, self.overlap)
         records = _records(page, ((chunk, chunk.text) for chunk in chunks))
         for place, record in enumerate(records):
@@ -78,21 +80,22 @@ class Chunking(Settings):
         return chunk.text
 
 
-def page_id(source: str) -> uuid.UUID:
-    return uuid.uuid5(uuid.NAMESPACE_URL, source)
+def page_id(source: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, source))
 
 
 def _records(page: Page, chunks: Iterable[tuple[Chunk, str]]) -> list[Record]:
     about, records, repeats = _about(page), [], Counter[str]()
     source = str(about["source"])
+    prefix = page_id(source)[:ID_PREFIX_CHARS]
     for chunk, text in chunks:
         metadata = about | _known(headings=_path(chunk.headings), page_number=chunk.page_number)
         metadata |= {"anchor": chunk.anchor} if chunk.anchor else {}
         metadata["link"] = deep_link(source, chunk.anchor)
         content = json.dumps([text, metadata], sort_keys=True)
         repeats[content] += 1
-        chunk_id = uuid.uuid5(page_id(source), f"{repeats[content]}{content}")
-        records.append(Record(str(chunk_id), text, metadata))
+        own = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{repeats[content]}{content}"))
+        records.append(Record(prefix + own[ID_PREFIX_CHARS:], text, metadata))
     return records
 
 

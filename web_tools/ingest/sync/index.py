@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, Self, TypeVar
 
@@ -48,8 +48,8 @@ class Index(Protocol):
     async def sources(self) -> Iterable[str]:
         """The address of each page, at least of those that no sync wrote."""
 
-    async def ids(self, source: str) -> Collection[str]:
-        """Of the records of one page, whoever wrote them."""
+    async def ids(self, sources: Sequence[str]) -> Mapping[str, Collection[str]]:
+        """Of the records of each page, whoever wrote them."""
 
     async def add(self, records: Sequence[Record], retried: Collection[str]) -> None:
         """Write records. Those whose ids are `retried` may be there already."""
@@ -92,15 +92,21 @@ class Writer:
         self._dropped: list[Note] = []
         self._rows = 0
 
-    async def compare(self, source: str, records: Sequence[Record]) -> Change:
-        """The change that leaves just `records` for the page at `source`."""
+    async def compare(self, pages: Mapping[str, Sequence[Record]]) -> list[Change]:
+        """For each source, the change that leaves just these records."""
+        held: dict[str, Collection[str]] = {}
+        for sources in in_slices(list(pages)):
+            held.update(await self._index.ids(sources))
+        return [self._change(url, records, held[url]) for url, records in pages.items()]
+
+    def _change(self, source: str, records: Sequence[Record], held: Collection[str]) -> Change:
         unsure, wanted = self._unsure.get(source, set()), {record.id for record in records}
-        sure = set(await self._index.ids(source)) - unsure
+        sure = set(held) - unsure
         new = [record for record in records if record.id not in sure]
         return Change(source, new, sorted((sure | unsure) - wanted), len(sure), len(sure & wanted))
 
     async def write(
-        self, change: Change | None, *, make: Sequence[Note] = (), drop: Sequence[Note] = ()
+        self, change: Change | None = None, *, make: Sequence[Note] = (), drop: Sequence[Note] = ()
     ) -> None:
         """Queue a change, with the notes to `make` before it and to `drop` after it."""
         if self._dry_run:

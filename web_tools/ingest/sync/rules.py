@@ -3,8 +3,8 @@
 import asyncio
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -17,14 +17,16 @@ from web_tools.ingest.records import Record
 from web_tools.ingest.run import AsyncRun, Run
 from web_tools.ingest.sync.calls import Caller
 from web_tools.ingest.sync.evidence import Evidence, Fate, Finding, key_of
-from web_tools.ingest.sync.index import Change, Index, Note, Writer
+from web_tools.ingest.sync.index import Change, Index, Note, Writer, in_slices
 from web_tools.models.outcome import Outcome
 from web_tools.models.page import Page
 from web_tools.models.sync_report import SyncReport
-from web_tools.net.urls import as_url, page_key, parse_url, without_anchor
+from web_tools.net.urls import URL, as_url, page_key, parse_url, without_anchor
 
 _LARGE_SHARE = 0.3
 _FEW_PAGES = 3
+# Some record managers read their whole table for each lookup.
+_PAGES_A_LOOKUP, _RECORDS_A_LOOKUP = 200, 1000
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,15 @@ class Target:
     index: Index
     records_of: Callable[[Page], list[Record]]
     is_overwrite: Callable[[Change], bool] = lambda change: change.is_overwrite
+
+
+class _Arrival(NamedTuple):
+    """A page that is yet to be compared with the index."""
+
+    page: Page
+    asked: URL
+    detail: str
+    records: list[Record]
 
 
 class _Overwrite(NamedTuple):
@@ -67,6 +78,8 @@ class Sync:
         # The pages of this sync that have not come yet, each with the URLs given for it.
         self._awaited: dict[str, tuple[str, ...]] = {}
         self._of_others: set[str] = set()
+        self._arrivals: dict[str, _Arrival] = {}
+        self._records_waiting = 0
         self._come: set[str] = set()
         self._redirected: list[str] = []
         self._overwrites: list[_Overwrite] = []
@@ -78,19 +91,19 @@ class Sync:
         unowned = await self._read_index()
         run = begin(Known(list(self._awaited), unowned or ()))
         self.report.summary = summary = run.summary
-        with TemporaryFile() as spool:
+        with TemporaryFile() as self._spool:
             try:
                 while outcome := await _next_of(run):
                     watch(outcome)
                     if outcome.page:
-                        await self._take(outcome.url, outcome.page, spool)
+                        await self._take(outcome.url, outcome.page)
             finally:
                 await run.aclose() if isinstance(run, AsyncRun) else run.close()
-            await self._writer.flush()
-            await self._conclude(await self._removals(unowned or []), spool)
+            await self._compare_arrivals()
+            await self._conclude(await self._removals(unowned or []))
         is_whole = summary.pages and summary.limit in (None, "max_depth")
         if unowned is not None and is_whole and self.report.doubts.keys().isdisjoint(unowned):
-            await self._writer.write(None, make=[Note("adopted", self._name)])
+            await self._writer.write(make=[Note("adopted", self._name)])
         await self._writer.flush()
         return self.report
 
@@ -111,32 +124,46 @@ class Sync:
             return None
         return sorted(set(await index.sources()).difference(self._awaited, self._of_others))
 
-    async def _take(self, given: str, page: Page, spool: IO[bytes]) -> None:
-        source, asked, report = without_anchor(page.url), parse_url(given), self.report
+    async def _take(self, given: str, page: Page) -> None:
+        source, asked = without_anchor(page.url), parse_url(given)
         is_redirected = given != source and key_of(given) != key_of(source)
         if is_redirected:
             self._redirected.append(given)
-        if source in self._come:
+        if source in self._come or source in self._arrivals:
             return
+        may_be_gate = moved_temporarily(asked, page) and len(words_of(page)) <= SHORT_CHARS
+        if may_be_gate and await self._held([source, stood := without_anchor(given)]) == {stood}:
+            return  # a short page that stands, for now, in place of one that the index has
         cut = partial(self._target.records_of, page)
         records = await asyncio.to_thread(cut) if self._call.is_async else cut()  # it may be slow
-        change = await self._writer.compare(source, records)
-        may_be_gate = moved_temporarily(asked, page) and len(words_of(page)) <= SHORT_CHARS
-        if may_be_gate and not change.had and await self._target.index.ids(without_anchor(given)):
-            return  # a short page that stands, for now, in place of one that the index has
-        self._come.add(source)
-        details = self._awaited.pop(source, ())
         # A crawl asks for its pages by their own addresses. A list has only what it was given.
         detail = given if is_redirected and not self._start else ""
-        notes = [] if detail in details else [Note("page", self._name, source, detail)]
-        if not (change.had and self._target.is_overwrite(change)) or self._settings.force:
-            await self._write(change, notes)
-        elif notice := notice_in(page, words_of(page), asked):
-            report.doubts[source] = f"It now reads like a {notice.kind} page."
-        else:
-            text = fingerprint_of(as_url(page.url), page)
-            self._overwrites.append(_Overwrite(source, text, is_owned=bool(details)))
-            pickle.dump((change, notes), spool)
+        self._arrivals[source] = _Arrival(page, asked, detail, records)
+        self._records_waiting += len(records)
+        if len(self._arrivals) >= _PAGES_A_LOOKUP or self._records_waiting >= _RECORDS_A_LOOKUP:
+            await self._compare_arrivals()
+
+    async def _compare_arrivals(self) -> None:
+        arrivals, self._arrivals, self._records_waiting = self._arrivals, {}, 0
+        for change in await self._writer.compare({k: v.records for k, v in arrivals.items()}):
+            page, asked, detail, _ = arrivals[source := change.source]
+            self._come.add(source)
+            details = self._awaited.pop(source, ())
+            notes = [] if detail in details else [Note("page", self._name, source, detail)]
+            if self._settings.force or not (change.had and self._target.is_overwrite(change)):
+                await self._write(change, notes)
+            elif notice := notice_in(page, words_of(page), asked):
+                self.report.doubts[source] = f"It now reads like a {notice.kind} page."
+            else:
+                text = fingerprint_of(as_url(page.url), page)
+                self._overwrites.append(_Overwrite(source, text, is_owned=bool(details)))
+                pickle.dump((change, notes), self._spool)
+        await self._writer.flush()
+
+    async def _held(self, sources: Iterable[str]) -> set[str]:
+        """Those of `sources` of which the index has records."""
+        changes = await self._writer.compare(dict.fromkeys(sources, ()))
+        return {change.source for change in changes if change.stale}
 
     async def _write(self, change: Change, notes: list[Note]) -> None:
         report = self.report
@@ -147,7 +174,7 @@ class Sync:
         report.records_deleted += len(change.stale)
         await self._writer.write(change, make=notes)
 
-    async def _conclude(self, removals: dict[str, Finding], spool: IO[bytes]) -> None:
+    async def _conclude(self, removals: dict[str, Finding]) -> None:
         """Overwrite and remove, unless that is too much at once."""
         report = self.report
         self._doubt_repeated_texts()
@@ -161,17 +188,19 @@ class Sync:
             error = SyncRefusedError(report.refusal)
             error.report = report
             raise error
-        for change, notes in _unspooled(spool, len(self._overwrites)):
+        for change, notes in _unspooled(self._spool, len(self._overwrites)):
             if change.source not in report.doubts:
                 await self._write(change, notes)
-        for source, finding in removals.items():
-            details = self._awaited.get(source, ())
-            is_shared = source in self._of_others and finding.fate != Fate.GONE
-            removal = None if is_shared else await self._writer.compare(source, [])
-            report.removed.append(source)
-            report.records_deleted += len(removal.stale) if removal else 0
-            notes = [Note("page", self._name, source, detail) for detail in details]
-            await self._writer.write(removal, drop=notes)
+        for sources in in_slices(list(removals)):
+            for change in await self._writer.compare(dict.fromkeys(sources, ())):
+                source = change.source
+                if source in self._of_others and removals[source].fate != Fate.GONE:
+                    change = replace(change, stale=[])  # another sync still has the page
+                report.removed.append(source)
+                report.records_deleted += len(change.stale)
+                details = self._awaited.get(source, ())
+                notes = [Note("page", self._name, source, detail) for detail in details]
+                await self._writer.write(change, drop=notes)
 
     def _doubt_repeated_texts(self) -> None:
         """A notice in unknown words is known as one only after its first copies have passed."""
@@ -192,10 +221,8 @@ class Sync:
         evidence = Evidence(report.summary, self._start, self._redirected)
         come = set(map(key_of, self._come)) if self._awaited or unowned else set()
         met = {*map(without_anchor, evidence.urls), *(u for u in unowned if key_of(u) in come)}
-        missing = dict(self._awaited)
-        for source in met - self._come - self._of_others - missing.keys():
-            if await self._target.index.ids(source):
-                missing[source] = ()  # it was there before any sync
+        met = met.difference(self._come, self._of_others, self._awaited)
+        missing = dict.fromkeys(await self._held(met), ()) | self._awaited
         for source, details in sorted(missing.items()):
             finding = evidence.about([source, *filter(None, details)])
             if not finding and key_of(source) in come:
