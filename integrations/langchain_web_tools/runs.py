@@ -21,7 +21,8 @@ class Run:
     def __init__(self, config: RunnableConfig | None = None) -> None:
         self._configurable = configurable = ensure_config(config)["configurable"]
         self._runtime = runtime = configurable.get(_RUNTIME)
-        self._thread = None if (id_ := configurable.get("thread_id")) is None else str(id_)
+        thread = configurable.get("thread_id", configurable.get("session_id"))
+        self._thread = None if thread is None else str(thread)
         self._options = [
             field_of(runtime and runtime.context, _OPTIONS),
             configurable.get(_OPTIONS),

@@ -116,6 +116,20 @@ class TestOptions:
             assert sorted(codes(found)) == ["ok", "ok", "paid_limit", "paid_limit"]
         assert len(paid.queries) == 4
 
+    def test_they_hold_in_a_subagent(self):
+        client = FakeWeb(PAGES).client(search=provider("paid", api_key="key"))
+        inner, found = agent_on(client), []
+
+        def delegate(_state):
+            for orders in (f"search a\nfetch {BOATS}", "search b"):
+                found.extend(inner.invoke({"messages": [orders]})["messages"])
+
+        graph = StateGraph(MessagesState).add_node(delegate).add_edge(START, "delegate").compile()
+        options = {"block_domains": ["b.test"], "max_paid_calls": 1}
+        graph.invoke({"messages": []}, context={"web_tools": options})
+        found = [message for message in found if message.type == "tool"]
+        assert codes(found) == ["ok", "domain_refused", "paid_limit"]
+
     def test_with_no_graph_calls_with_the_same_options_are_one_run(self):
         search = WebSearchTool(FakeWeb().client(search=provider("paid", api_key="key")))
         config = {"configurable": {"web_tools": {"max_paid_calls": 1}}}
@@ -138,6 +152,13 @@ class TestOptions:
         for record in (saved, repr(found), repr(list(every_run(traces.traced_runs)))):
             assert site.tides in record
             assert "s3cret" not in record
+
+    def test_run_options_hide_their_keys_from_the_debug_stream(self, site):
+        options = RunOptions(api_keys={"searxng": "tenant-s3cret"})
+        config = {"configurable": {"thread_id": "ann", "web_tools": options}}
+        agent = agent_on(site.client(), InMemorySaver())
+        streamed = repr(list(agent.stream({"messages": ["search q"]}, config, stream_mode="debug")))
+        assert ("RunOptions" in streamed, "s3cret" in streamed) == (True, False)
 
     async def test_a_key_function_sees_the_callers_variables(self, site):
         user = ContextVar("user", default="nobody")
@@ -207,6 +228,12 @@ class TestKnownURLs:
         typed = HumanMessage(f"fetch {TIDES}", additional_kwargs={"known_urls": [TIDES]})
         assert codes(replies(agent, typed, "ann")) == ["ok"]
         assert codes(replies(agent, f"fetch {TIDES}", "bob")) == ["refused"]
+
+    def test_with_no_graph_a_session_is_a_conversation(self):
+        search, fetch = WebToolkit(FakeWeb(PAGES).client(), known_urls=[]).get_tools()
+        ann, bob = ({"configurable": {"session_id": name}} for name in ("ann", "bob"))
+        search.invoke("tides", ann)
+        assert ["refused" in fetch.invoke(TIDES, user) for user in (ann, bob)] == [False, True]
 
     def test_a_graph_with_no_messages_goes_by_its_thread(self):
         search, fetch = WebToolkit(FakeWeb(PAGES).client(), known_urls=[]).get_tools()

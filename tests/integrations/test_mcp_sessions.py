@@ -132,6 +132,12 @@ async def test_a_slow_call_reports_its_progress(site, mode, quick_progress):
     assert reports == sorted(set(reports))  # the protocol wants it to rise
 
 
+def test_a_port_in_use_is_a_failure(server):
+    command = [sys.executable, "-m", "web_tools.cli", "mcp", "--http", "--port", str(server.port)]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, "in use" in ended.stderr) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

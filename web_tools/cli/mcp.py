@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from web_tools.cli.console import note
+from web_tools.cli.console import Exit, note
 from web_tools.cli.options import client_options, given, number_option, take_config
 from web_tools.client import WebClient
 
@@ -41,7 +41,10 @@ def mcp(http: bool, **options: Any) -> None:
     server = create_server(WebClient(**config.client), **config.tools)
     logging.basicConfig(format="%(levelname)s %(message)s")  # hosts keep stderr as the log
     if http:
-        serve_http(server, **given(options))
+        try:
+            serve_http(server, **given(options))
+        except SystemExit:  # uvicorn has said why. Its own status means something else here
+            sys.exit(Exit.FAILED)
         return
     # The SDK reads stdin on a thread that Ctrl-C cannot wake, and there is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
