@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from web_tools.reading import Document
 
-_RESULT_URL = re.compile(r"^\[\d+\].*\n(https?://\S+)$", re.MULTILINE)
+_RESULT_URL = re.compile(r"^URL: (https?://\S+)$", re.MULTILINE)
 _PAGE = re.compile(r"^URL: (\S+).*?\n\n(.*?)\n</untrusted-web-content", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"\A(#+ .*\n*)+")
 _PAGES_TO_TRY = 3
