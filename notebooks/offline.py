@@ -58,6 +58,14 @@ def _after(seconds, answer):
     return delayed
 
 
+def _with_ids(html):
+    def with_id(heading):
+        name = re.sub(r"<.*?>|[^\w -]", "", heading[2]).lower().replace(" ", "-")
+        return f'<{heading[1]} id="{name}">{heading[2]}'
+
+    return re.sub(r"<(h\d)>(.*)", with_id, html)
+
+
 def serve_the_manual():
     """Serve docs/ on loopback, as HTML with a menu and a footer. Returns its first page's URL."""
     os.environ["no_proxy"] = "127.0.0.1"
@@ -66,9 +74,10 @@ def serve_the_manual():
     menu = render("".join(f"- [{name}]({name}.md)\n" for name in pages))
     server = Server()
     for name, text in pages.items():
+        content = _with_ids(render(text))
         html = f"""<!doctype html>
 <html lang="en"><head><title>{escape(text.splitlines()[0].lstrip("# "))}</title></head>
-<body><nav>{menu}</nav><main>{render(text)}</main><footer>MIT licence</footer></body></html>"""
+<body><nav>{menu}</nav><main>{content}</main><footer>MIT licence</footer></body></html>"""
         server.add(f"/docs/{name}.html", _LINK_TO_A_PAGE.sub(r"\1.html", html))
     print("Offline: the site is this project's own manual, served on loopback.")
     return f"{server.url}/docs/{next(iter(pages))}.html"

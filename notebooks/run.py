@@ -21,6 +21,8 @@ MUST_SHOW = {
     "answers": "Source: https://forum.example.net/t/timeout-never-fires",
     "finds-ocr": "OCR",
     "finds-tokens": "tokens",
+    "links-to-a-section": ".html#",
+    "embeds-nothing": "0 added, 0 changed",
 }
 
 

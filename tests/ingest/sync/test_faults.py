@@ -49,7 +49,8 @@ class Site:
         self.start = f"{self.url}/docs/"
         home = html("home", "a", "b", "hub")
         if is_real:
-            shutil.copytree(MANUAL, self.files / "docs", ignore_dangling_symlinks=True)
+            unused = shutil.ignore_patterns("release-notes.html", "css", "js", "fonts")
+            shutil.copytree(MANUAL, self.files / "docs", ignore=unused, symlinks=True)
             (self.files / "docs/sitemap.xml").unlink(missing_ok=True)
             home = (MANUAL / "index.html").read_text() + "".join(
                 f'<nav><a href="{name}">more</a></nav>' for name in ("a", "b", "hub")
