@@ -68,6 +68,7 @@ def hostile_files():
         "a cut slide": edited(
             sample("pptx"), {"ppt/slides/slide3.xml": lambda xml: xml[: xml.rindex(b"<a:tr ")]}
         ),
+        "rich text cut at a brace": rb"{\rtf1 {One \} two}",
         "no sheet": edited(sample("xlsx"), {SHEET: None}),
         "no strings": edited(sample("xlsx"), {"xl/sharedStrings.xml": None}),
         "no slide": edited(sample("pptx"), {"ppt/slides/slide2.xml": None}),

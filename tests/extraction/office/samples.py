@@ -140,7 +140,9 @@ def _report():
     document.add_heading("Tides", 1)
     paragraph = document.add_paragraph("The basin holds 5 x 10")
     paragraph.add_run("6").font.superscript = True
-    paragraph.add_run(" litres.")
+    paragraph.add_run(" litres, not ")
+    paragraph.add_run("4").font.strike = True
+    paragraph.add_run(".")
     paragraph.add_run(" Unseen words.").font.hidden = True
     paragraph = document.add_paragraph("The fee is ")
     change = 'w:id="{}" w:author="Clerk" w:date="2024-01-01T00:00:00Z"'

@@ -21,7 +21,7 @@ def test_a_text_reads_the_same_in_each_format(kind):
     heading, *blocks, comment, margins, header = page.markdown.split("\n\n")
     assert heading in ("# Tides", "**Tides**")
     assert blocks == [
-        "The basin holds 5 x 10^6 litres.",
+        "The basin holds 5 x 10^6 litres, not ~~4~~.",
         "The fee is 55 € a day.",
         "1. Moor\n2. Pay",
         TABLE,

@@ -16,7 +16,6 @@ _NOTES = {
     "hidden_cells": "Rows or columns that the workbook hides are included.",
     "uncalculated": "Some formulas have no stored result, so their cells show the formula.",
     "objects": "Embedded objects or drawings, which may hold text, were not read.",
-    "superscripts": "Raised text is not marked, so an exponent may look like part of its number.",
     "missing_parts": "Parts that the file lists are missing from it.",
     "visible_cells_only": "From this format, hidden cells and comments are not read.",
 }

@@ -21,14 +21,8 @@ _WORD_97, _IS_ENCRYPTED, _USES_TABLE_1 = 0xC0, 0x100, 0x200
 _PAGE = 512
 _IS_NARROW = 0x40000000
 # Properties of a run of text.
-_DELETED, _INSERTED, _STRUCK, _HIDDEN, _SPECIAL, _POSITION = (
-    0x800,
-    0x801,
-    0x837,
-    0x83C,
-    0x855,
-    0x2A48,
-)
+_DELETED, _INSERTED, _STRUCK = 0x800, 0x801, 0x837
+_HIDDEN, _SPECIAL, _POSITION = 0x83C, 0x855, 0x2A48
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, None, 3)
 _ON = (1, 0x81)  # for a position, 1 is raised
 _UNSEEN_HYPHEN = 0x1F
@@ -54,25 +48,27 @@ def read_doc(file: Compound, contents: Contents) -> None:
         raise damaged("it is from Word 95 or earlier, or its header is broken")
     table = file.read("1Table" if flags & _USES_TABLE_1 else "0Table")
     pieces = _pieces(_structure(stream, table, _PIECES))
-    raised_at, has_struck = [], False
+    raised_texts, struck_texts = set(), set()
     for start, end, properties in _runs(stream, _structure(stream, table, _RUN_PAGES)):
         on = {name for name, at in properties.items() if stream[at + 2] in _ON}
         if _DELETED in on or _INSERTED in on:
             contents.note("tracked_changes")
         if _DELETED in on or (_HIDDEN in on and _SPECIAL not in on):
-            if _erase(stream, start, end, pieces) and _DELETED not in on:
+            if _erase(stream, _within(pieces, start, end)) and _DELETED not in on:
                 contents.note("hidden_text")
-        elif _POSITION in on:
-            raised_at.append(properties[_POSITION])
-        has_struck |= _STRUCK in on
-    # No mark fits into the text. But anydoc reports struck text, which few files have.
-    if has_struck and raised_at:
-        contents.note("superscripts")
-    for at in () if has_struck else raised_at:
-        struct.pack_into("<H", stream, at, _STRUCK)
-    contents.markdown = to_markdown(file.replacing("WordDocument", bytes(stream)), "doc")
-    if raised_at and not has_struck:
-        contents.markdown = _STRUCK_TEXT.sub(lambda match: raised(match[1]), contents.markdown)
+        elif _STRUCK in on:
+            struck_texts.add(_text(stream, _within(pieces, start, end)).strip())
+        elif _POSITION in on:  # No mark fits into the text, but anydoc reports what is struck.
+            raised_texts.add(_text(stream, _within(pieces, start, end)).strip())
+            struct.pack_into("<H", stream, properties[_POSITION], _STRUCK)
+
+    def restore(match: re.Match[str]) -> str:
+        text = match[1].strip("*")
+        is_raised = not struck_texts or (text in raised_texts and text not in struck_texts)
+        return raised(text) if is_raised else match[0]
+
+    markdown = to_markdown(file.replacing("WordDocument", bytes(stream)), "doc")
+    contents.markdown = _STRUCK_TEXT.sub(restore, markdown) if raised_texts else markdown
     _read_other_stories(stream, pieces, contents)
 
 
@@ -116,23 +112,34 @@ def _properties(stream: bytearray, start: int) -> dict[int, int]:
     return found
 
 
-def _erase(stream: bytearray, start: int, end: int, pieces: list[_Piece]) -> bool:
-    """Blank a run's letters, but not the marks that end cells. Returns whether it had any."""
+def _within(pieces: list[_Piece], start: int, end: int) -> list[_Piece]:
+    return [
+        _Piece(max(start, piece.start), min(end, piece.end), piece.width)
+        for piece in pieces
+        if piece.start < end and start < piece.end
+    ]
+
+
+def _text(stream: bytearray, pieces: list[_Piece]) -> str:
+    return "".join(
+        stream[start:end].decode("cp1252" if width == 1 else "utf-16-le", "replace")
+        for start, end, width in pieces
+    )
+
+
+def _erase(stream: bytearray, pieces: list[_Piece]) -> bool:
+    """Blank letters, but not the marks that end cells. Returns whether there were any."""
     has_letters = False
-    for piece in pieces:
-        for at in range(max(start, piece.start), min(end, piece.end, len(stream)), piece.width):
-            if int.from_bytes(stream[at : at + piece.width], "little") > _UNSEEN_HYPHEN:
-                stream[at : at + piece.width] = _UNSEEN_HYPHEN.to_bytes(piece.width, "little")
+    for start, end, width in pieces:
+        for at in range(start, min(end, len(stream)), width):
+            if int.from_bytes(stream[at : at + width], "little") > _UNSEEN_HYPHEN:
+                stream[at : at + width] = _UNSEEN_HYPHEN.to_bytes(width, "little")
                 has_letters = True
     return has_letters
 
 
 def _read_other_stories(stream: bytearray, pieces: list[_Piece], contents: Contents) -> None:
-    text = "".join(
-        stream[start:end].decode("cp1252" if width == 1 else "utf-16-le", "replace")
-        for start, end, width in pieces
-    )
-    units = text.encode("utf-16-le")  # which is what the lengths count
+    units = _text(stream, pieces).encode("utf-16-le")  # which is what the lengths count
     ends = [0, *accumulate(struct.unpack_from("<8I", stream, _STORY_LENGTHS))]
     _, _, margins, _, comments, _, boxes, margin_boxes = (
         _FIELD_CODE.sub("", units[2 * start : 2 * end].decode("utf-16-le", "replace"))

@@ -15,11 +15,26 @@ from web_tools.extraction.office.package import damaged, encrypted
 from web_tools.extraction.office.slides import Slide, write_slides
 from web_tools.extraction.pipe_table import pipe_table
 
-# Kinds of record.
-_NOTES_OF, _PAGE_ENTRY, _SHOW, _PAGE_LIST, _EDIT, _OBJECT = 0x3F1, 0x3F3, 0x3F9, 0xFF0, 0xFF5, 0xBC1
-_TEXT_REFERENCE, _TEXT_KIND, _WIDE_TEXT, _RUNS, _NARROW_TEXT = 0xF9E, 0xF9F, 0xFA0, 0xFA1, 0xFA8
-_STRING, _TAGS, _COMMENT = 0xFBA, 0x138B, 0x2EE0
-_GROUP, _TEXT_BOX, _PLACE_IN_GROUP, _MORE_OPTIONS = 0xF003, 0xF00D, 0xF00F, 0xF122
+# Kinds of record, with their names in the specification.
+_NOTES_OF = 0x3F1  # NotesAtom
+_PAGE_ENTRY = 0x3F3  # SlidePersistAtom
+_SHOW = 0x3F9  # SlideShowSlideInfoAtom
+_OBJECT = 0xBC1  # ExObjRefAtom
+_TEXT_REFERENCE = 0xF9E  # OutlineTextRefAtom
+_TEXT_KIND = 0xF9F  # TextHeaderAtom
+_WIDE_TEXT = 0xFA0  # TextCharsAtom
+_RUNS = 0xFA1  # StyleTextPropAtom
+_NARROW_TEXT = 0xFA8  # TextBytesAtom
+_STRING = 0xFBA  # CString
+_PAGE_LIST = 0xFF0  # SlideListWithText
+_EDIT = 0xFF5  # UserEditAtom
+_TAGS = 0x138B  # BinaryTagDataBlob
+_COMMENT = 0x2EE0  # Comment10
+_GROUP = 0xF003  # OfficeArtSpgrContainer
+_TEXT_BOX = 0xF00D  # OfficeArtClientTextbox
+_PLACE_IN_GROUP = 0xF00F  # OfficeArtChildAnchor
+_MORE_OPTIONS = 0xF122  # OfficeArtTertiaryFOPT
+
 _SLIDES, _NOTES = 0, 2
 _TITLES, _BODIES = (0, 6), (1, 7, 8)
 _IS_TABLE, _IS_HIDDEN, _ENCRYPTED = 0x39F, 4, 0xF3D1C4DF

@@ -34,7 +34,7 @@ class _State(NamedTuple):
 
 
 def read_rtf(content: bytes, contents: Contents) -> None:
-    if not content.rstrip(b"\0\t\n\r \x1a").endswith(b"}"):
+    if _is_cut(content):
         raise damaged("it is cut short")
     if rb"\objdata" in content:
         contents.note("objects")
@@ -43,6 +43,13 @@ def read_rtf(content: bytes, contents: Contents) -> None:
         contents.comments += [comment(None, line) for line in _lines(content, comments)]
         contents.margins += _lines(content, margins)
     contents.markdown = to_markdown(content, "rtf")
+
+
+def _is_cut(content: bytes) -> bool:
+    if rb"\bin" in content:  # whose bytes may be any number of braces
+        return not content.rstrip(b"\0\t\n\r ").endswith(b"}")
+    bare = re.sub(rb"\\[\\{}]", b"", content)
+    return bare.count(b"{") > bare.count(b"}")
 
 
 def _mend(content: bytes, contents: Contents) -> tuple[bytes, list[bytes], list[bytes]]:
