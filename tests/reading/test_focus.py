@@ -1,5 +1,6 @@
 import pickle
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,6 +13,7 @@ from tests.reading.samples import (
     random_page,
     table,
 )
+from web_tools import extract
 from web_tools.errors import ConfigError
 from web_tools.reading import Document, rank
 
@@ -24,10 +26,58 @@ def test_a_page_that_fits_comes_whole():
     assert Document("Short page.").focus("anything") == "Short page."
 
 
+def test_a_reply_stops_where_the_evidence_does():
+    for sections in (12, 60):  # The first of these pages would fit.
+        page = f"{filler(sections)}## Wildlife\n\nAn otter fishes at dawn.\n\n{filler(sections)}"
+        text = Document(page).focus("when does the otter fish", 12_000)
+        assert text == "[…]\n\n## Wildlife\n\nAn otter fishes at dawn.\n\n[…]"
+
+
+def test_a_reply_goes_on_while_the_evidence_does():
+    sightings = [f"An otter was seen at pier {n}, with {n + 2} fish in a day." for n in range(90)]
+    text = buried("## Otters\n\n" + "\n\n".join(sightings)).focus("otter sightings", 12_000)
+    assert all(each in text for each in sightings)
+
+
+def test_a_passage_keeps_its_term():
+    settings = "".join(
+        f"**`{name}` (`integer`)**\n\nSets a limit for the server. {filler(1)[11:]}"
+        f"The default value is {number} MB.\n\n"
+        for number, name in enumerate(["stack_depth", "work_mem", "maintenance_mem", "buffers"])
+    )
+    for limit in (130, 200, 400, 800):
+        text = buried(f"## Memory\n\n{settings}").focus("work_mem default value", limit)
+        pairs = re.findall(r"\*\*`(\w+)[^*]+\*\*[^*]*?value is (\d)", text)
+        assert ("work_mem", "1") in pairs
+        assert len(pairs) == text.count("value is")
+
+
+@pytest.mark.parametrize("heading", ["", "<h1>Steps</h1>", "<h2>Steps</h2>"])
+def test_a_passage_keeps_its_post(heading):
+    chat = "<p>The harbour office keeps a record of every crossing, and files it each evening." * 20
+    posts = {"ada": chat, "bo": f"<p>Try this.{heading}{chat}<p>Grease the winch.", "cy": chat}
+    html = "".join(f"<div class=post><b class=author>{n}</b>{p}</div>" for n, p in posts.items())
+    page = extract(f"<title>Boats</title><h1>Boats</h1>{html}", extractor="full")
+    text = page.focus("grease winch", 200)
+    assert re.findall(r"@\w+|Grease", text) == ["@bo", "Grease"]
+
+
+def test_a_lead_in_brings_what_it_leads_to():
+    assert "ferry --stop" in buried("To end a voyage, run:\n\n```\nferry --stop\n```").focus(
+        "end voyage", 200
+    )
+
+
+def test_an_acronym_stands_for_the_words_that_the_page_gave_it():
+    page = f"We use a remote tide gauge (RTG).\n\n{filler()}The RTG weighs nine kilos.\n\n"
+    page += f"{filler()}The anchor weighs ninety kilos, or so.\n\n" * 9
+    assert "nine kilos" in Document(page).focus("what does the remote tide gauge weigh", 150)
+
+
 def test_the_answer_comes_under_its_heading_path_with_gaps_marked():
     answer = "## Fares\n\n### Bicycles\n\nA tandem costs nine pounds."
     page = f"# Manual\n\n{filler()}{answer}\n\n{filler()}"
-    text = Document(page).focus("price of tandems", 300)
+    text = Document(page).focus("cost of tandems", 300)
     assert text.startswith("# Manual\n\n[…]\n\n")
     assert answer in text
     assert text.endswith("[…]")
@@ -87,6 +137,7 @@ def test_an_exact_phrase_or_identifier_beats_its_parts(query, decoy):
         ("요금", "편도 요금은 팔천 원입니다."),
         ("расписание паромов", "Паром ходит по расписанию."),
         ("CAFE", "The café is aft."),
+        ("flu office", "The ﬂu shut the oﬃce."),
     ],
 )
 def test_any_script_is_searched(query, answer):
@@ -94,12 +145,36 @@ def test_any_script_is_searched(query, answer):
 
 
 @pytest.mark.parametrize("query", ["what is the zebra population of Kenya", "", "?!", "斑马"])
-def test_no_match_says_so_and_gives_the_start(query):
-    document = Document(filler())
-    text = document.focus(query, 600)
-    assert text.startswith("[Nothing on this page matches")
-    assert "## Part 0" in text
+def test_a_miss_is_short_and_gives_the_outline(query):
+    document = Document(filler(300))
+    text = document.focus(query, 12_000)
+    note, _, *outline = text.splitlines()
+    assert note.startswith("[Nothing on this page matches")
+    assert len(text) < 1000
+    assert len(outline) > 20
+    for offset, heading in (line.split(" ", 1) for line in outline):
+        assert document.markdown.startswith(f"{heading}\n", int(offset))
     assert document.passages(query) == []
+
+
+def test_a_miss_on_a_page_without_headings_gives_its_start():
+    text = Document("The sea was calm. " * 900).focus("zebra", 12_000)
+    assert text.startswith(
+        "[Nothing on this page matches the query. This is its start.]\n\nThe sea"
+    )
+    assert len(text) < 500
+
+
+def test_parts_of_other_words_are_no_match():
+    document = buried("Announces progress in the first notation of the station.")
+    assert document.excerpt("kubernetes ingress annotation").is_miss
+
+
+def test_a_weak_match_is_short_and_names_the_words_that_are_absent():
+    text = Document(filler(99)).focus("Kubernetes ingress record", 12_000)
+    assert text.startswith("[Words not on this page: Kubernetes, ingress.]")
+    assert "keeps a record" in text
+    assert len(text) <= 1200
 
 
 def test_link_targets_are_not_searched_but_are_kept():
@@ -167,9 +242,42 @@ def test_a_reranker_can_find_what_shares_no_word():
 
     document = Document(f"{filler(20)}## Fares\n\nA bicycle goes free.\n\n{filler(20)}")
     assert "A bicycle goes free." in document.focus("bike", 200, knows_synonyms)
-    best, second = document.passages("bike", 2, knows_synonyms)
+    [best] = document.passages("bike", 2, knows_synonyms)
     assert best.headings == ("Fares",)
-    assert 1 > best.score > second.score > 0
+    assert 1 > best.score > 0
+
+
+def test_a_reranker_changes_the_order():
+    document = buried("## A\n\nAn otter holt.\n\n## B\n\nOne otter lives in a den by the weir.")
+
+    def likes_dens(query, passages):
+        return [passage.count(" den ") for passage in passages]
+
+    assert document.passages("otter holt")[0].headings == ("A",)
+    assert document.passages("otter holt", reranker=likes_dens)[0].headings == ("B",)
+
+
+def test_a_reranker_that_finds_no_answer_leaves_a_miss():
+    def doubts(query, passages):
+        return [-9.0 + at % 5 for at in range(len(passages))]
+
+    assert Document(filler()).excerpt("zebra", reranker=doubts).is_miss
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_reranker_that_keeps_our_order_changes_nothing(seed):
+    scales = [lambda at, n: n - at, lambda at, n: -at, lambda at, n: 1 - at / max(n - 1, 1)]
+    scale = [*scales, lambda at, n: 0][seed % 4]
+
+    def agrees(query, passages):
+        return [scale(at, len(passages)) for at in range(len(passages))]
+
+    rng = random.Random(seed)
+    documents = [Document(filler(9) + random_page(seed + n) + "\n\n" + filler(9)) for n in (0, 99)]
+    query, limit = " ".join(rng.sample([*WORDS, "zebra"], 2)), rng.choice([300, 2000, 12_000])
+    for asked in (query, "zebra"):
+        assert documents[0].excerpt(asked, limit, agrees) == documents[0].excerpt(asked, limit)
+        assert rank(asked, documents, 5, agrees) == rank(asked, documents, 5)
 
 
 @pytest.mark.parametrize("reply", [[], None, ["high"], [float("nan")]])

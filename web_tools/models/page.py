@@ -117,8 +117,8 @@ class Page(Displayed):
     def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
         """The parts that best answer `query`, in page order under their headings, gaps marked.
 
-        A page that fits in `max_chars` comes whole. If nothing matches, the text says so and
-        gives the page's start. `reranker(query, texts)` may return a score for each text.
+        It stops where the evidence does, and a short page comes whole. If nothing matches, it says
+        so and gives the outline. `reranker(query, texts)` may return a score for each text.
         """
         return self.document.focus(query, max_chars, reranker)
 

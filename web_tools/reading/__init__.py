@@ -2,8 +2,8 @@
 
 from web_tools.reading.anchors import deep_link
 from web_tools.reading.chunks import Chunk
-from web_tools.reading.document import Document, Passage, Window, rank
-from web_tools.reading.excerpt import Excerpt
+from web_tools.reading.document import SHORT_PAGE, Document, Window, rank
+from web_tools.reading.excerpt import Excerpt, Passage
 from web_tools.reading.layout import fenced
 from web_tools.reading.links import (
     labelled_links,
@@ -13,9 +13,10 @@ from web_tools.reading.links import (
     without_links,
 )
 from web_tools.reading.reranking import Reranker
-from web_tools.reading.sections import Heading
+from web_tools.reading.sections import Heading, write_outline
 
 __all__ = [
+    "SHORT_PAGE",
     "Chunk",
     "Document",
     "Excerpt",
@@ -31,4 +32,5 @@ __all__ = [
     "with_targets",
     "without_images",
     "without_links",
+    "write_outline",
 ]

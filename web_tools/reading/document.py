@@ -14,22 +14,18 @@ from web_tools.errors import InvalidRequestError
 from web_tools.reading.anchors import Anchors
 from web_tools.reading.chunks import Chunk, Chunker
 from web_tools.reading.cutting import Cutter
-from web_tools.reading.excerpt import Excerpt, ExcerptWriter
+from web_tools.reading.excerpt import Excerpt, Passage
 from web_tools.reading.layout import Layout
-from web_tools.reading.reranking import Reranker, rerank
+from web_tools.reading.reranking import Reranker
 from web_tools.reading.sections import Heading, Sections
 
 if TYPE_CHECKING:
-    from web_tools.reading.index import Index, Scores
+    from web_tools.reading.focusing import Source
 
 T = TypeVar("T")
 
-NO_MATCH = "[Nothing on this page matches the query. This is its start.]\n\n"
-# Pieces that score under this share of the best are not worth their tokens.
-_WEAKEST_SHARE = 0.1
-_RERANKED_PASSAGES = 50
-_CHARS_PER_CANDIDATE = 250
-_LONGEST_HEADER = 2000
+# Up to this size, picking parts would save little.
+SHORT_PAGE = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,23 +35,6 @@ class Window:
     text: str
     start: int
     end: int
-
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    """A paragraph or so that bears on a query.
-
-    Attributes:
-        text: Markdown that is valid on its own.
-        headings: The headings that it stands under, outermost first.
-        score: How well it matches, from 0 to 1.
-        start: Its offset in the page's Markdown.
-    """
-
-    text: str
-    headings: tuple[str, ...]
-    score: float
-    start: int
 
 
 class Document:
@@ -121,11 +100,11 @@ class Document:
     def focus(self, query: str, max_chars: int = 2000, reranker: Reranker | None = None) -> str:
         """The parts that best answer `query`, in page order under their headings, gaps marked.
 
-        A page that fits in `max_chars` comes whole. If nothing matches, the text says so and
-        gives the page's start.
+        It stops where the evidence does, so it may be far shorter than `max_chars`. A short page
+        comes whole. If nothing matches, the text says so and gives the page's outline.
         """
         _check_query(query)
-        if len(self.markdown) <= check_count("max_chars", max_chars):
+        if self._comes_whole(max_chars):
             return self.markdown
         return self.excerpt(query, max_chars, reranker).text
 
@@ -133,24 +112,15 @@ class Document:
         self, query: str, max_chars: int = 2000, reranker: Reranker | None = None
     ) -> Excerpt:
         """The text of `focus`, with the ranges that it shows and how well it matches."""
-        from web_tools.reading.index import strength
+        from web_tools.reading.focusing import best_excerpt, whole_excerpt
 
         _check_query(query)
-        size = len(self.markdown)
-        fits = size <= check_count("max_chars", max_chars)
-        best_first = self._best_pieces(query, max_chars, None if fits else reranker)
-        best = strength(self._index, query) if best_first else 0.0
-        if fits:
-            return Excerpt(self.markdown, ((0, size),), not best_first, best)
-        if not best_first:
-            room = max_chars - len(NO_MATCH)
-            text = NO_MATCH + self.window(0, room).text if room > 0 else NO_MATCH[:max_chars]
-            return Excerpt(text, (), True, best)
-        text, ranges = ExcerptWriter(self._layout, self._index.pieces, max_chars).write(best_first)
-        if not text:
-            part = self._part_of_piece(best_first[0], query, max_chars)
-            text, ranges = part.text, ((part.start, part.end),)
-        return Excerpt(text, ranges, False, best)
+        comes_whole = self._comes_whole(max_chars)
+        if not self.markdown.strip():
+            return Excerpt(self.markdown if comes_whole else "", (), True, 0.0)
+        if comes_whole:
+            return whole_excerpt(self._source, query)
+        return best_excerpt(self._source, query, max_chars, reranker)
 
     def passages(
         self, query: str, limit: int = 5, reranker: Reranker | None = None
@@ -194,10 +164,16 @@ class Document:
         return self._once("anchors", lambda: Anchors(self._layout, self._ids))
 
     @property
-    def _index(self) -> Index:
+    def _source(self) -> Source:
+        from web_tools.reading.focusing import Source
         from web_tools.reading.index import Index
 
-        return self._once("index", lambda: Index(self._layout))
+        return self._once(
+            "source", lambda: Source(self._layout, self._sections, Index(self._layout))
+        )
+
+    def _comes_whole(self, max_chars: int) -> bool:
+        return len(self.markdown) <= min(check_count("max_chars", max_chars), SHORT_PAGE)
 
     def _once(self, name: str, build: Callable[[], T]) -> T:
         if name not in self._parts:
@@ -206,37 +182,6 @@ class Document:
                     self._parts[name] = build()
         part: T = self._parts[name]
         return part
-
-    def _best_pieces(self, query: str, most: int, reranker: Reranker | None) -> list[int]:
-        if not self.markdown.strip():
-            return []
-        [scores] = _score([self], query)
-        if reranker is None:
-            return _best_first(scores, most, above=scores.max() * _WEAKEST_SHARE)
-        passages = max(_RERANKED_PASSAGES, most // _CHARS_PER_CANDIDATE)
-        return [
-            piece
-            for _, passage, _ in _best_passages(query, [self], [scores], passages, reranker)
-            for piece in sorted(self._index.pieces.passage_range(passage), key=lambda p: -scores[p])
-        ]
-
-    def _part_of_piece(self, piece: int, query: str, max_chars: int) -> Window:
-        """For a budget too small for the best piece and its headings: its best part alone."""
-        start, stop = self._index.pieces.edges[piece : piece + 2]
-        cutter = Cutter(self._layout, max_chars)
-        parts = []
-        while start < stop:
-            text, end = cutter.take(start, stop)
-            parts.append(Window(text.strip(), start, end))
-            start = end
-        best = rank(query, [Document(part.text) for part in parts[:_RERANKED_PASSAGES]], 1)
-        return parts[best[0][0] if best else 0]
-
-    def _passage(self, passage: int, score: float) -> Passage:
-        pieces = self._index.pieces.passage_range(passage)
-        start, end = (self._index.pieces.edges[edge] for edge in (pieces.start, pieces.stop))
-        text = Cutter(self._layout, _LONGEST_HEADER).render(start, end).rstrip()
-        return Passage(text, self._sections.path_at(end - 1), score, start)
 
 
 def rank(
@@ -248,45 +193,10 @@ def rank(
     numbers = [number for number, document in enumerate(documents) if document.markdown.strip()]
     if not numbers:
         return []
-    readable = [documents[number] for number in numbers]
-    best = _best_passages(query, readable, _score(readable, query), limit, reranker)
-    return [(numbers[at], readable[at]._passage(passage, score)) for at, passage, score in best]
+    from web_tools.reading.focusing import best_passages
 
-
-def _score(documents: Sequence[Document], query: str) -> list[Scores]:
-    from web_tools.reading.index import score_pages
-
-    return score_pages([document._index for document in documents], query)
-
-
-def _best_passages(
-    query: str,
-    documents: Sequence[Document],
-    piece_scores: Sequence[Scores],
-    limit: int,
-    reranker: Reranker | None,
-) -> list[tuple[int, int, float]]:
-    """Up to `limit` of (document, passage, score), best first."""
-    # A reranker also sees passages that share no word with the query: it may know synonyms.
-    most, above = (max(limit, _RERANKED_PASSAGES), -1) if reranker else (limit, 0)
-    found: list[tuple[int, int, float]] = []
-    for at, (document, scores) in enumerate(zip(documents, piece_scores, strict=True)):
-        best = document._index.best_in_passages(scores)
-        found += [(at, passage, float(best[passage])) for passage in _best_first(best, most, above)]
-    found = sorted(found, key=lambda item: (-item[2], item[1]))[:most]
-    if reranker:
-        passages = [documents[at]._passage(passage, score) for at, passage, score in found]
-        texts = [f"{' > '.join(each.headings)}\n\n{each.text}".lstrip() for each in passages]
-        judged = zip(found, rerank(reranker, query, texts), strict=True)
-        found = [(at, passage, score) for (at, passage, _), score in judged if score > 0]
-        found.sort(key=lambda item: -item[2])
-    return found[:limit]
-
-
-def _best_first(scores: Scores, most: int, above: float) -> list[int]:
-    order = (-scores).argsort(kind="stable")[:most]
-    best: list[int] = order[scores[order] > above].tolist()
-    return best
+    best = best_passages([documents[number]._source for number in numbers], query, limit, reranker)
+    return [(numbers[at], passage) for at, passage in best]
 
 
 def _check_query(query: object) -> None:

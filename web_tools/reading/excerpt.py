@@ -11,7 +11,7 @@ GAP = "[…]"
 _BETWEEN = f"\n\n{GAP}\n\n"
 _SKIPPED_ROWS = f"\n| {GAP} |\n"
 # After this many pieces in a row that do not fit, the text is as full as it will get.
-_MOST_MISSES = 8
+_MOST_MISSES = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,23 @@ class Excerpt:
     ranges: tuple[tuple[int, int], ...]
     is_miss: bool
     strength: float
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A paragraph or so that bears on a query.
+
+    Attributes:
+        text: Markdown that is valid on its own.
+        headings: The headings that it stands under, outermost first.
+        score: How well it matches, from 0 to 1.
+        start: Its offset in the page's Markdown.
+    """
+
+    text: str
+    headings: tuple[str, ...]
+    score: float
+    start: int
 
 
 class ExcerptWriter:

@@ -1,12 +1,9 @@
-"""Scores each piece of a page for a query.
-
-A piece's score is BM25 over its own n-grams, plus that of its passage, its headings and its
-neighbours: an answer often shares no word with the question, but stands beside one that does.
-"""
+"""Finds where a query's n-grams, words and exact strings are in a page."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -14,31 +11,21 @@ from numpy.typing import NDArray
 
 from web_tools.reading.layout import Layout
 from web_tools.reading.links import mask_targets
-from web_tools.reading.pieces import NO_PARENT, Pieces
+from web_tools.reading.pieces import Pieces
 from web_tools.reading.query import Question
 from web_tools.reading.terms import Hashes, Places, fold, grams
 
 Scores = NDArray[np.float64]
 
-_SATURATION = 1.2  # BM25's k1
-_LENGTH_EFFECT = 0.75  # BM25's b
-# Fixed, not each page's own average, so that scores compare across pages.
-_USUAL_PIECE = 100
-_USUAL_PASSAGE = 400
-
-_PASSAGE_SHARE = 1.0
-_TITLE_SHARE = 0.5
-_TITLE_DECAY = 0.5
-_TITLE_DEPTH = 3
-# What a piece gets from a match this far before it (an answer follows its question) or after it.
-_FROM_BEFORE = (0.4, 0.25, 0.15, 0.1)
-_FROM_AFTER = (0.2, 0.1)
-_EXACT_SHARE = 1.0
 _MOST_EXACT_HITS = 2000
-
-# A page matches if a word has this share of its grams in one piece, or a passage of the query.
-_WORD_FOUND = 0.6
-_QUERY_FOUND = 0.15
+# A piece starts to hold a word at the first share of its n-grams, and holds it whole at the second.
+_WORD_BEGINS, _WORD_WHOLE = 0.2, 0.85
+_STEM_SHARE, _SHORTEST_STEM = 0.6, 4
+_ACRONYM = re.compile(r"\(([A-Z][\w-]{0,8}[A-Z][\w-]{0,6}?)s?\)")
+_MOST_ACRONYMS = 200
+_LONG_FORM_CHARS = 80
+_LONG_FORM_SHARE = 0.6
+_LEAD_IN = re.compile(r"[:?：？][*\s]*+\n")
 _FILTER_BITS = 16
 _SLAB = 250_000  # Characters indexed at a time; the arrays in between take 60 bytes for each.
 
@@ -52,29 +39,40 @@ class Counts(NamedTuple):
 
 
 class Index:
-    """The n-grams of one page, unsorted: scanning them for each query costs less than a sort."""
+    """The n-grams of one page, unsorted: scanning them for each query costs less than a sort.
+
+    Its arrays have an item for each piece.
+
+    Attributes:
+        sizes: How many n-grams it has.
+        is_lead_in: Whether it ends a line with a colon or a question, so that the next answers it.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._visible = mask_targets(layout, "\0")
         self.pieces = pieces = Pieces(layout, self._visible)
-        self._edges = np.array(pieces.edges)
+        self.edges = np.array(pieces.edges)
         texts, starts, hashes, owners = zip(*self._read_in_slabs(), strict=True)
         self._folded = "".join(texts) + " "
         self._folded_edges = np.concatenate([*starts, [len(self._folded)]])
         self._hashes, self._owners = np.concatenate(hashes), np.concatenate(owners)
-        self._sizes = np.bincount(self._owners, minlength=len(pieces))
-        self._passage_of = np.searchsorted(pieces.passages, np.arange(len(pieces)), "right") - 1
-        self._passage_sizes = np.bincount(self._passage_of, self._sizes)
-        self._parents = np.array(pieces.parents, np.intp)
+        self._acronyms = self._find_acronyms()
+        self.sizes = np.bincount(self._owners, minlength=len(pieces))
+        self.passage_of = np.searchsorted(pieces.passages, np.arange(len(pieces)), "right") - 1
+        self.parents = np.array(pieces.parents, np.intp)
+        self.is_title = np.zeros(len(pieces), np.bool_)
+        self.is_title[pieces.titles] = True
+        self.is_lead_in = np.zeros(len(pieces), np.bool_)
+        self.is_lead_in[self._pieces_with(_LEAD_IN)] = True
 
     def _read_in_slabs(self) -> Iterator[tuple[str, Places, Hashes, NDArray[np.int32]]]:
         """Folded text, where pieces start in it, n-grams, and the piece that holds each."""
         first = done = 0
         while first < len(self.pieces):
-            start = self._edges[first]
-            last = int(np.searchsorted(self._edges[:-1], start + _SLAB))
-            folded = fold(self._visible[start : self._edges[last]])
-            starts = np.searchsorted(folded.offsets, self._edges[first:last] - start)
+            start = self.edges[first]
+            last = int(np.searchsorted(self.edges[:-1], start + _SLAB))
+            folded = fold(self._visible[start : self.edges[last]])
+            starts = np.searchsorted(folded.offsets, self.edges[first:last] - start)
             starts[0] = 0
             hashes, places = grams(folded.codes)
             spans = np.diff(starts, append=len(folded.codes))
@@ -91,96 +89,65 @@ class Index:
         terms = np.searchsorted(query.hashes, hashes).clip(max=len(query.hashes) - 1)
         found = query.hashes[terms] == hashes
         pieces, terms = self._owners[near[found]].astype(np.intp), terms[found]
-        return _tally(pieces, terms), _tally(self._passage_of[pieces], terms)
+        return _tally(pieces, terms), _tally(self.passage_of[pieces], terms)
 
-    def score(self, query: Question, counts: tuple[Counts, Counts], weights: Scores) -> Scores:
-        """Each piece's score from 0 to 1, given term `weights` that sum to 1."""
-        in_pieces, in_passages = counts
-        own = _bm25(in_pieces, weights, self._sizes / _USUAL_PIECE)
-        passages = _bm25(in_passages, weights, self._passage_sizes / _USUAL_PASSAGE)
-        exact = self._exact(query)
-        if not (exact.any() or passages.max() >= _QUERY_FOUND or self._has_word(query, in_pieces)):
-            return np.zeros(len(own))
-        own += _EXACT_SHARE * exact
-        total = own + _PASSAGE_SHARE * passages[self._passage_of]
-        total += self._from_neighbours(own) + self._from_titles(own)
-        total += _EXACT_SHARE * exact  # Once more, so that no neighbour outranks the match itself.
-        return total / (1 + total)
+    def words(self, query: Question, counts: Counts) -> Scores:
+        """A row for each piece, with how fully it holds each of the query's words, from 0 to 1."""
+        held = np.zeros((len(self.pieces), len(query.words)))
+        for column, word in enumerate(query.words):
+            held[:, column] = np.bincount(counts.places, word.shares[counts.terms], len(held))
+        held = ((held - _WORD_BEGINS) / (_WORD_WHOLE - _WORD_BEGINS)).clip(0, 1)
+        # After "red blood cell (RBC)", the page says only "RBC".
+        for acronym, long_form in self._acronyms.items():
+            asked = [at for at, word in enumerate(query.words) if word.folded in long_form]
+            if len(asked) >= max(2, _LONG_FORM_SHARE * len(long_form)):
+                held[self._pieces_with(re.compile(re.escape(acronym)))[:, None], asked] = 1
+        return held
 
-    def best_in_passages(self, scores: Scores) -> Scores:
-        return np.maximum.reduceat(scores, self.pieces.passages)
+    def has_stem(self, word: str) -> bool:
+        """A long sentence may hold most of a word's n-grams by chance, in other words.
 
-    def _from_neighbours(self, own: Scores) -> Scores:
-        best = np.zeros(len(own))
-        for distance, share in enumerate(_FROM_BEFORE, 1):
-            np.maximum(best[distance:], share * own[:-distance], out=best[distance:])
-        for distance, share in enumerate(_FROM_AFTER, 1):
-            together = self._passage_of[distance:] == self._passage_of[:-distance]
-            np.maximum(best[:-distance], share * own[distance:] * together, out=best[:-distance])
-        return best
+        Only the Latin script is tested: Arabic and others also change the start of a word.
+        """
+        stem = word[: max(ceil(len(word) * _STEM_SHARE), _SHORTEST_STEM)]
+        return not stem.isascii() or stem in self._folded
 
-    def _from_titles(self, own: Scores) -> Scores:
-        total = np.zeros(len(own))
-        # NO_PARENT indexes the added last item.
-        scores, parents = np.append(own, 0.0), np.append(self._parents, NO_PARENT)
-        above = self._parents
-        for depth in range(_TITLE_DEPTH):
-            total += _TITLE_SHARE * _TITLE_DECAY**depth * scores[above]
-            above = parents[above]
-        return total
-
-    def _exact(self, query: Question) -> Scores:
+    def exact(self, query: Question) -> Scores:
         """For each piece, how much of the query it holds verbatim; common strings count less."""
         total = np.zeros(len(self.pieces))
-        searches = [(_occurrences(self._folded, p), self._folded_edges) for p in query.phrases]
+        searches = [
+            (_occurrences(self._folded, phrase), self._folded_edges, weight)
+            for phrase, weight in query.phrases.items()
+        ]
         if query.literals:
             # U+0130 alone grows when lowered, which would shift the offsets.
             lowered = self._visible.replace("İ", "i").lower()
-            searches += [(_literal_ends(lowered, name), self._edges) for name in query.literals]
-        for offsets, edges in searches:
+            for name, weight in query.literals.items():
+                searches.append((_literal_ends(lowered, name), self.edges, weight))
+        for offsets, edges, weight in searches:
             if found := list(islice(offsets, _MOST_EXACT_HITS)):
                 pieces = np.unique(np.searchsorted(edges[:-1], found, "right") - 1)
-                total[pieces] += len(pieces) ** -0.5
+                total[pieces] += weight * len(pieces) ** -0.5
         return total
 
-    def _has_word(self, query: Question, counts: Counts) -> bool:
-        for terms in query.words:
-            places = counts.places[np.isin(counts.terms, terms)]
-            needed = _WORD_FOUND * len(set(terms.tolist()))
-            if len(places) and np.bincount(places).max() >= needed:
-                return True
-        return False
+    def _find_acronyms(self) -> dict[str, list[str]]:
+        """Each that the page gives in brackets, with as many words before it as it has capitals."""
+        found: dict[str, list[str]] = {}
+        for match in islice(_ACRONYM.finditer(self._visible), _MOST_ACRONYMS):
+            if match[1] not in found:
+                before = self._visible[max(match.start() - _LONG_FORM_CHARS, 0) : match.start()]
+                capitals = sum(letter.isupper() or letter.isdigit() for letter in match[1])
+                found[match[1]] = re.findall(r"[^\W_]+", before.lower())[-capitals:]
+        return found
 
-
-def score_pages(indexes: Sequence[Index], text: str) -> list[Scores]:
-    """The scores of every page's pieces, on one scale. All are 0 where nothing matches."""
-    query = Question(text)
-    counts = [index.count(query) for index in indexes]
-    passages = sum(len(index.pieces.passages) for index in indexes)
-    holders = sum(np.bincount(found.terms, minlength=len(query.hashes)) for _, found in counts)
-    weights = query.weights * np.log(1 + (passages - holders + 0.5) / (holders + 0.5))
-    weights /= weights.sum() or 1
-    return [
-        index.score(query, found, weights) for index, found in zip(indexes, counts, strict=True)
-    ]
-
-
-def strength(index: Index, text: str) -> float:
-    query = Question(text)
-    _, found = index.count(query)
-    held = np.bincount(found.places, query.weights[found.terms], 1).max()
-    return min(float(held / (query.weights.sum() or 1)), 1.0)
+    def _pieces_with(self, pattern: re.Pattern[str]) -> Places:
+        offsets = [match.start() for match in pattern.finditer(self._visible)]
+        return np.searchsorted(self.edges[1:-1], offsets, "right")
 
 
 def _tally(places: Places, terms: Places) -> Counts:
     keys, times = np.unique(places << 16 | terms, return_counts=True)
     return Counts(keys >> 16, keys & 0xFFFF, times)
-
-
-def _bm25(counts: Counts, weights: Scores, lengths: Scores) -> Scores:
-    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths[counts.places])
-    gains = weights[counts.terms] * counts.times * (1 + _SATURATION) / (counts.times + damping)
-    return np.bincount(counts.places, gains, len(lengths)).astype(np.float64)
 
 
 def _occurrences(text: str, phrase: str) -> Iterator[int]:

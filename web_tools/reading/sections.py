@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -12,6 +13,7 @@ from web_tools.reading.links import label_text
 _NOT_BLANK = re.compile(r"\S")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _LONGEST_NAME = 300
+_OUTLINED_CHARS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +94,26 @@ class Sections:
                 return found.start()
             start = self._titles[number].end
         return None
+
+
+def write_outline(headings: Sequence[Heading], room: int) -> str:
+    """As many headings as fit, each with its offset: the outermost levels, evenly spread."""
+    chosen: list[Heading] = []
+    for level in sorted({heading.level for heading in headings}):
+        if room <= 0:
+            break
+        peers = [heading for heading in headings if heading.level == level]
+        step = -(-sum(len(_line(heading)) + 1 for heading in peers) // room)
+        for heading in peers[::step]:
+            if (room := room - len(_line(heading)) - 1) >= 0:
+                chosen.append(heading)
+        if step > 1:
+            break
+    return "\n".join(map(_line, sorted(chosen, key=lambda heading: heading.offset)))
+
+
+def _line(heading: Heading) -> str:
+    return f"{heading.offset} {'#' * heading.level} {clip(heading.text, _OUTLINED_CHARS)}"
 
 
 def _heading_text(text: str, heading: Block) -> str:

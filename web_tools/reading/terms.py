@@ -19,7 +19,8 @@ SPACE = ord(" ")
 _DROPPED = 0
 _GRAM = 4
 _MIX = np.uint32(0x9E3779B1)
-_DENSE_RANGES = ((0x3040, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x323AF))
+DENSE_RANGES = ((0x3040, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x323AF))
+_LIGATURES = range(0xFB00, 0xFB07)  # "fi" and the like, in text that was once typeset
 _SAME_LETTER = {"ς": "σ", "ı": "i", "ة": "ه", "ى": "ي", "ß": "s"}
 # Accents, Hebrew and Arabic vowel signs, and soft hyphens: writers use or omit them freely.
 _OPTIONAL = re.compile("[\u00ad\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u200b-\u200d]")
@@ -46,23 +47,30 @@ def fold(text: str) -> Folded:
     codes = table[source]
     offsets = np.flatnonzero(codes != _DROPPED)
     codes = codes[offsets]
+    for ligature in present[(present >= _LIGATURES.start) & (present < _LIGATURES.stop)].tolist():
+        first, *rest = map(ord, unicodedata.normalize("NFKD", chr(ligature)))
+        found = np.flatnonzero(codes == ligature)
+        codes[found] = first
+        after = np.repeat(found + 1, len(rest))
+        codes = np.insert(codes, after, np.tile(rest, len(found)))
+        offsets = np.insert(offsets, after, offsets[after - 1])
     keep = codes != SPACE
     keep[1:] |= keep[:-1].copy()
     keep[0] = True
     return Folded(codes[keep], offsets[keep] - 1)
 
 
-def is_dense(codes: Hashes) -> NDArray[np.bool_]:
+def _is_dense(codes: Hashes) -> NDArray[np.bool_]:
     """Which characters are of a script where one or two make a word."""
     dense = np.zeros(len(codes), np.bool_)
-    for low, high in _DENSE_RANGES:
+    for low, high in DENSE_RANGES:
         dense |= (codes >= low) & (codes <= high)
     return dense
 
 
 def grams(codes: Hashes) -> tuple[Hashes, Places]:
     """The hash of every n-gram, and the place in `codes` of a letter of it."""
-    dense = is_dense(codes)
+    dense = _is_dense(codes)
     spaced = np.where(dense, np.uint32(SPACE), codes)
     letters = spaced != SPACE
     count = max(len(codes) - _GRAM + 1, 0)

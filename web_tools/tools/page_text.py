@@ -8,7 +8,15 @@ from web_tools._common.text import clip
 from web_tools.errors import InvalidRequestError
 from web_tools.models.citation import Citation
 from web_tools.models.page import Page
-from web_tools.reading import Heading, Reranker, Window, rank, without_links
+from web_tools.reading import (
+    SHORT_PAGE,
+    Heading,
+    Reranker,
+    Window,
+    rank,
+    without_links,
+    write_outline,
+)
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _TRUNCATED = "This is only the first part of the page."
@@ -68,7 +76,7 @@ class PageText:
         """The passages that answer `query`, from outside the main text too."""
         outside = self._outside(query)
         tail = _OUTSIDE + mark("\n\n".join(each.text for each in outside)) if outside else ""
-        if self._size <= self._room - len(tail):
+        if self._size <= min(self._room - len(tail), SHORT_PAGE):
             whole = self._whole(tail)
             return Shown(whole.text, [*whole.citations, *outside], 0, self._size)
         found, missed = (form.format(size=self._size) for form in (_FOCUSED, _MISSED))
@@ -179,23 +187,5 @@ def _is_headline(line: str, title: str | None) -> bool:
 
 
 def _outline(headings: Sequence[Heading], room: int) -> str:
-    """As many headings as fit: the outermost levels, spread over what is left of the page."""
-    room -= len(_OUTLINE) + MARK_CHARS
-    if not headings or room <= 0:
-        return ""
-    chosen: list[Heading] = []
-    for level in sorted({heading.level for heading in headings}):
-        peers = [heading for heading in headings if heading.level == level]
-        cost = sum(len(_line(heading)) + 1 for heading in peers)
-        step = -(-cost // room) if room > 0 else len(peers)
-        for heading in peers[::step]:
-            if (room := room - len(_line(heading)) - 1) >= 0:
-                chosen.append(heading)
-        if step > 1 or room <= 0:
-            break
-    lines = map(_line, sorted(chosen, key=lambda heading: heading.offset))
-    return _OUTLINE + mark("\n".join(lines)) if chosen else ""
-
-
-def _line(heading: Heading) -> str:
-    return f"{heading.offset} {'#' * heading.level} {clip(heading.text, _HEADING_CHARS)}"
+    lines = write_outline(headings, room - len(_OUTLINE) - MARK_CHARS)
+    return _OUTLINE + mark(lines) if lines else ""

@@ -69,6 +69,7 @@ class Post(NamedTuple):
 
     element: Element
     start: int
+    end: int
     author: str
     is_accepted: bool
     signatures: list[int]
@@ -99,7 +100,7 @@ def find_posts(outline: Outline, kept: list[bool]) -> list[Post]:
             claimed.add(element)
             free[span.start : span.stop] = [False] * len(span)
             is_accepted = _is_accepted(element, outline, span)
-            posts.append(Post(element, own[0], author, is_accepted, signatures))
+            posts.append(Post(element, own[0], span.stop, author, is_accepted, signatures))
     return posts if len(posts) > 1 else []
 
 

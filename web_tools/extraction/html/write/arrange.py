@@ -52,7 +52,11 @@ def arrange(
             # A linked `h1` above the headline is the site's name.
             is_own = kept[at] and at not in headline and not _is_linked_h1(blocks[at])
             kept[at] = is_own and block_text(blocks[at]) != title
+    blocks = blocks.copy() if posts else blocks
     for post in posts:
+        for at in range(post.start, post.end):  # Its own headings go below its author's.
+            if blocks[at].place.heading in (1, 2):
+                blocks[at] = replace(blocks[at], place=blocks[at].place._replace(heading=3))
         for at in post.signatures:
             kept[at] = False
         added.setdefault(post.start, []).append(_post_heading(post, blocks[post.start]))
