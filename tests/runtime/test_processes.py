@@ -169,6 +169,14 @@ print(len(psutil.Process().children()))
     assert output_of(script(code)).split() == ["top", "page", "1"]
 
 
+def test_a_long_batch_loads_no_parser_in_the_host(script):
+    code = """
+run = web.fetch_many([f"{URL}/{n}" for n in range(3000)], processes=1)
+print(next(run).page.title.split()[0], "turbohtml" in sys.modules)
+"""
+    assert output_of(script(code)) == "page False"
+
+
 def test_a_page_from_a_worker_is_the_page_that_a_thread_reads(web, server):
     head = '<html lang=de><meta property="article:published_time" content="2026-03-04T09:00+02:00">'
     text = "<title>Süd</title><p>Die <a href=/a>Brücke</a> ist offen.</p>"

@@ -35,6 +35,7 @@ _MANY_LINES = 50_000
 # For a run's small pages, workers pay once pages are queueing and there are many, or slow ones.
 _PAGES_BEFORE_WORKERS = 50
 _SECONDS_BEFORE_WORKERS = 2
+_PAGES_FOR_WORKERS_ALONE = 200
 # One loop cannot feed more.
 _MOST_WORKERS = 16
 _WARM_UP_SECONDS = 60
@@ -74,19 +75,27 @@ class Extractors:
     ) -> Page | Refresh:
         """`read_body`, off the loop. In a run, `seconds` leave out its own pages' queue."""
         read = partial(read_body, content, url=url, content_type=content_type, options=options)
-        runner = _runner_for(content)
         if self._pages_expected is not None:
-            return await self._read_in_run(runner, read, seconds)
+            return await self._read_in_run(content, read, seconds)
         async with deadline(seconds):
-            return await runner(read, seconds)
+            return await _runner_for(content)(read, seconds)
+
+    def start_early(self) -> asyncio.Task[None] | None:
+        """Start a long batch's workers, so that this process need never load the parsers."""
+        if self._wants_workers and (self._pages_expected or 0) > _PAGES_FOR_WORKERS_ALONE:
+            self._warming = self._warming or asyncio.create_task(self._warm_up())
+            return self._warming
+        return None
 
     def close(self) -> None:
         """Workers are shared, and stop by themselves when idle."""
         if self._warming:
             self._warming.cancel()
 
-    async def _read_in_run(self, runner: Runner, read: Read, seconds: float) -> Page | Refresh:
-        if runner is _on_thread and not self._is_warm:
+    async def _read_in_run(self, content: bytes, read: Read, seconds: float) -> Page | Refresh:
+        if (starting := self.start_early()) and not starting.done():
+            await asyncio.wait([starting])
+        if not self._is_warm and _runner_for(content) is _on_thread:
             self._consider_workers()
             async with self._thread_slots:
                 if not self._is_warm:  # it may be by now
@@ -96,9 +105,9 @@ class Extractors:
                     finally:
                         self._seconds += time.monotonic() - started
         async with self._worker_slots:
-            if runner is in_workers:
+            if needs_worker(content):
                 return await in_workers(read, seconds, self._workers_for_a_file)
-            return await (_in_worker_if_possible if runner is _on_thread else runner)(read, seconds)
+            return await _in_worker_if_possible(read, seconds)
 
     def _consider_workers(self) -> None:
         """Threads carry on while the workers start."""

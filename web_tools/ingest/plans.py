@@ -92,6 +92,8 @@ async def _run(
     async with AsyncExitStack() as stack:
         extractors = Extractors(settings.processes, pages_expected)
         stack.callback(extractors.close)
+        if not settings.store:  # With one, there may be nothing new to read.
+            extractors.start_early()
         store = None
         if settings.store:
             rules = digest(client.guard.opened, client.guard.domains, client.fetchers)
