@@ -45,6 +45,7 @@ STRUCK = {
     ),
 }
 NUMBERS = {
+    "in 1978<span>7</span>": "in 1978 7",
     "10<span style='position:relative;top:-.5em'>6</span> and 7<span class='relative -top-1'>3": (
         "10^6 and 7^3"
     ),
@@ -74,6 +75,9 @@ NUMBERS = {
     ),
 }
 NOTES = {
+    "<p>Built<button data-footnote-content='<p>By a canal company.</p>'>1</button>": (
+        "Built^1 (By a canal company.)"
+    ),
     "<p>Built<sup title='By a canal company.'>1</sup>": "Built^1 (By a canal company.)",
     "<p>Built<sup>1</sup><span class=tooltiptext>By a canal company.</span>": (
         "Built^1 (By a canal company.)"
@@ -103,6 +107,7 @@ NOTES = {
 }
 NUMBERED = "<pre><span {0}>1</span>a = 1\n<span {0}>2</span>  b</pre>"
 CODE = {
+    "<pre aria-hidden=true>1\n2</pre><pre>a\nb</pre>": "```\na\nb\n```",
     "<style>.n{user-select:none}</style><div class=code-block><div><i class=n>1</i><b>a</b></div>"
     "<div><i class=n>2</i><b>  b</b></div></div>": "```\na\n  b\n```",
     "<span><code>a: A</code></span><span><code>b: B</code></span>": "`a: A` `b: B`",
@@ -122,6 +127,10 @@ CODE = {
 }
 A, B = "<pre>apt</pre>", "<pre>dnf</pre>"
 TABS = [
+    f"<div><input type=radio><label>Debian</label><input type=radio><label>Fedora</label>"
+    f"<div>{A}</div><div>{B}</div></div>",
+    f"<div><button>Debian</button><button>Fedora</button><button>Copy</button></div>{A}{B}",
+    f"<tab-item label=Debian>{A}</tab-item><tab-item label=Fedora>{B}</tab-item>",
     f"<div><span class='os active'>Debian</span><span class=os>Fedora</span></div>"
     f"<div class='pane active'>{A}</div><div class=pane>{B}</div>",
     f"<div><ul><li>Debian<li>Fedora</ul><div>{A}</div><div hidden>{B}</div></div>",
@@ -164,6 +173,8 @@ ICONS = {
     "<span class=no-wrap></span>": "",
 }
 STRUCTURE = {
+    "<ul><li><img alt=Done>Wire<li><i class=sr-only>To do:</i>Cut</ul>": "- [x] Wire\n- [ ] Cut",
+    "<dl><dt class=sr-only>Closes<dd>30 June</dl>": "**Closes**\n\n30 June",
     "<ul class=todo><li class=done>Wire<li>Level</ul>": "- [x] Wire\n- [ ] Level",
     "<ul><li><i class=fa-check-square></i>Wire<li><i class=fa-square></i>Level</ul>": (
         "- [x] Wire\n- [ ] Level"
@@ -307,6 +318,8 @@ def test_a_rule_that_may_not_apply_hides_nothing(css):
         "<div class=tab-pane style='position:absolute;left:-9999px'>Note</div>",
         "<div class='read-more paywall' hidden>Note</div>",
         "<div role=region hidden>Note</div>",
+        "<style>@media (min-width:0px){.x{display:none}}</style><p class=x>Note",
+        "<div style='background: #123456'><p style=color:#123456>Note</div>",
         "<div style=background:#fff><p style=color:white>Note</div>",
         "<p class='h-0 overflow-hidden'>Note<p class=opacity-0>Note<p class=text-transparent>Note",
         "<style>[data-draft]{display:none}</style><p data-draft>Note",

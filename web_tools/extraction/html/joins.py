@@ -10,7 +10,7 @@ COUNTERS = ("stock", "qty", "quantity", "badge", "review", "rating")
 """Parts of the names of numbers that may stand next to a price, and are not its cents."""
 
 _CURRENCY = "$€£¥₹₩₽₺₪฿"
-_CURRENCY_NAME = r"(?:USD|EUR|GBP|CHF|kr|zł|Kč|lei)\b"
+_CURRENCY_NAME = r"(?:USD|EUR|GBP|CHF|kr|zł|Kč|lei|euros|dollars)\b"
 _WHOLE = r"\d{1,3}(?:[.,\s]?\d{3}){0,3}"
 _PRICE_BEFORE = re.compile(rf"(?:[{_CURRENCY}]|\b{_CURRENCY_NAME})\s?{_WHOLE}$")
 _CENTS = re.compile(rf"\s*\d\d(?:\s*[{_CURRENCY}]|\s*$)")
@@ -23,6 +23,7 @@ _NAMED_PRICE = re.compile(r"price|amount|money|cost|preis|prix", re.IGNORECASE)
 _DOTTED_THOUSANDS = re.compile(r"\d\.\d{3}$")
 _IDENTIFIER_END = re.compile(r"(?:::|->|^[\w.]*[a-z_]\.|[<&*=_@#\\|~+])$")
 _WORD = re.compile(r"[a-z]{3,}(?![\w-])")
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d$")
 _OPENING = "([{“‘\"'/-" + _CURRENCY
 
 
@@ -36,7 +37,7 @@ def decimal_mark(before: str, text: str, opened: Element) -> str:
     parent, after = opened.parent, opened.next_sibling
     is_price = (
         _NAMED_CENTS.search(names)
-        or _CURRENCY_AFTER.match(text + (after.text[:6] if after else ""))
+        or _CURRENCY_AFTER.match(text + (after.text[:10] if after else ""))
         or (_PRICE_BEFORE.search(before) and _is_a_piece(opened))
         or (opened.tag == "sup" and _NAMED_PRICE.search(names_of(parent)))
     )
@@ -68,7 +69,7 @@ def are_two_numbers(before: str, text: str, closed: Element | None, opened: Elem
         is_small = re.search("font-size|top:|bottom:|vertical", element.attr("style") or "")
         return (
             is_phrase
-            or bool(is_small and len(text) < 3 and opened)
+            or bool(opened and len(text.strip()) < 3 and (is_small or _YEAR.search(before[-5:])))
             or element.tag in ("a", "time", "small")
             or any(name == "class" or name.startswith(("data-", "aria-")) for name in element.attrs)
         )

@@ -48,7 +48,7 @@ def clean(document: Document) -> Cleaned:
     normalise_footnotes(body, classes, styled, hidden)
     open_pop_ups(hidden, links)
     label_tabs(body, classes, roles, hidden)
-    icons.keep_written_icons(classes, hidden)
+    icons.keep_written_icons(body, classes, hidden)
     mark_cookie_notice(body)
     visible.drop_hidden(body, hidden)
 

@@ -31,7 +31,8 @@ MAY_HAVE_EFFECT = re.compile(
     | 0(?:(?<=ty:0)|(?<=ze:0)|(?<=nt:0)|(?<=ale:0)|(?<=eight:0)|(?<=dth:0))(?!\.[1-9]\d*+(?!p))
     | \.(?:0|(?<=ze:\.))
     | [12]p(?:(?<=ze:.p)|(?<=eight:1p)) | rect\( | inset\( | circle\(0 | polygon\(0 | opacity\(0
-    | scale[XYxy]?\(0 | translate[XYxy]?\(-9 | transparent(?<!d-color:transparent)(?<=r:transparent)
+    | scale[XYxy]?\(0 | translate[XYxy]?\(-(?:9|\d{5})
+    | transparent(?<!d-color:transparent)(?<=r:transparent)
     | (?:rgb|hsl)(?<=[;{ ]color:...)a?\([^)]{3,20}[,/][ ]?0\)
     | \#(?<=[;{ ]color:\#)(?:\w{6}00|\w{3}0|[fF]{3}|(?:[fF]\w){3})\b | white(?<=[;{ ]color:white)
     | line-through | su(?:per|b) | t(?<=ign:t)(?:ext-t)?op | (?:low|upp)er-[alr]
@@ -53,7 +54,12 @@ _EFFECTS = [
             "overflow(?:-[xy])?:(?:hidden|clip)",
             "padding(?:-bottom|-top)?:[^;]{0,30}[1-9]|transition",
         ),
-        (Effect.OFF_SCREEN, r"(?:left|top|text-indent):-\d{4}|text-indent:-\d{3}", "", ""),
+        (
+            Effect.OFF_SCREEN,
+            r"(?:left|top|bottom|inset|text-indent):-\d{4}|text-indent:-\d{3}",
+            "",
+            "",
+        ),
         (Effect.OFF_SCREEN, "text-indent:100%", "overflow:hidden", ""),
         (
             Effect.OFF_SCREEN,
@@ -64,7 +70,7 @@ _EFFECTS = [
         ),
         (
             Effect.OFF_SCREEN,
-            r"clip:rect\((?:[01](?:px)?,?){4}\)|transform:translate[xy]?\(-9{3}"
+            r"clip:rect\((?:[01](?:px)?,?){4}\)|transform:translate[xy]?\(-(?:9{3}|\d{5})"
             r"|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)|polygon\([0px%,]+\))",
             "",
             "",

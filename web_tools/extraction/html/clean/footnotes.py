@@ -7,15 +7,16 @@ from turbohtml import Element, Text
 
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.effects import Effect
-from web_tools.extraction.html.clean.raised import INLINE, NUMBER, is_number, mark_raised
+from web_tools.extraction.html.clean.raised import INLINE, NUMBER, mark_raised
 from web_tools.extraction.html.clean.styles import Styled
 from web_tools.extraction.html.clean.visible import Hidden
 from web_tools.extraction.html.elements import by_tag, has_more_text, short_text
 from web_tools.extraction.html.page_links import PageLinks
+from web_tools.extraction.markup import parse_body
 
 _STEMS = ("note", " fn", "-fn ", " ref ", "-ref ", " reference ", "sup", " cit", "annotation")
 _NAME = re.compile(
-    r"(?:foot|end|side|margin)[_-]?note|note[_-]?(?:ref|num|mark|call)|annotation"
+    r"(?:foot|end|side|margin)[_-]?note|note[_-]{0,2}(?:ref|n\b|num|mark|call)|annotation"
     r"|[ -](?:fn(?:ref)?|ref|reference|sup|super(?:script)?|cite|citation)[ _-]"
 )
 _NOTE_NAME = re.compile(r"(?:foot|end|side|margin)[_-]?note|annotation|\bfn\b", re.IGNORECASE)
@@ -23,14 +24,10 @@ _POP_UP = re.compile("tooltip|pop-?(?:up|over)|note", re.IGNORECASE)
 _MARGIN_NOTES = ("sidenote", "marginnote", "footnote")
 _MARK = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡])[\])]?")
 _TEXT_ATTRIBUTES = (
-    "data-footnote",
-    "data-note",
-    "data-content",
-    "data-bs-content",
-    "data-tippy-content",
-    "data-tooltip",
-    "title",
+    *("data-footnote", "data-footnote-content", "data-note", "data-content", "data-bs-content"),
+    *("data-tippy-content", "data-tooltip", "title"),
 )
+_HAS_TEXT = ", ".join(f"[{name}]" for name in _TEXT_ATTRIBUTES[:-1])
 _LONGEST_NUMBER = 12
 _LONGEST_POP_UP = 1000
 
@@ -39,22 +36,24 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
     """Rewrite notes in place. One that opens on a click leaves `hidden`, unless it is a copy."""
     named = [element for element in classes.having(_STEMS, _NAME) if element.tag in INLINE]
     holders = [each for each in named if _NOTE_NAME.search(each.attr("class") or "")]
-    holders += [
-        each for each in by_tag(body, "sup:not([id])") if any(map(each.attr, _TEXT_ATTRIBUTES))
-    ]
+    holders += by_tag(body, f"sup:is([title], {_HAS_TEXT})")
+    holders += [each for tag in ("a", "button") for each in by_tag(body, f"{tag}:is({_HAS_TEXT})")]
     if holders:
         _open_notes(body, list(dict.fromkeys(holders)), hidden)
     for note in classes.named(*_MARGIN_NOTES):
         if note.tag in ("span", "small") and note not in hidden and _is_in_sentence(note):
             _parenthesise(note)
-    for note in by_tag(body, "sup + span"):
+    mark_raised(body, classes, styled, named)
+    after_markers = [each.next_sibling for each in named if each.find("sup")]
+    for note in dict.fromkeys([*by_tag(body, "sup + span"), *after_markers]):
+        if not isinstance(note, Element) or note.tag != "span":
+            continue
         if (
             _POP_UP.search(note.attr("class") or "")
             and note not in hidden
             and _is_in_sentence(note)
         ):
             _parenthesise(note)
-    mark_raised(body, classes, styled, named)
 
 
 def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
@@ -76,9 +75,10 @@ def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
                     del hidden[note]
                     _parenthesise(note)
         written = next(filter(None, map(holder.attr, _TEXT_ATTRIBUTES)), "")
-        is_marker = written.count(" ") > 2 and is_number(holder) and holder.parent
-        if is_marker and not is_listed(holder):
-            holder.insert_after(Text(f" ({written})"))
+        is_marker = written.count(" ") > 2 and _MARK.fullmatch(short_text(holder, _LONGEST_NUMBER))
+        if is_marker and holder.parent and not is_listed(holder):
+            text = parse_body(written).text if "</" in written else written
+            holder.insert_after(Text(f" ({text.strip()})"))
 
 
 def note_targets(links: PageLinks) -> set[str]:

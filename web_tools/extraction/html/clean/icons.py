@@ -17,13 +17,18 @@ _YES = re.compile(
 _NO = re.compile(
     r"(?<![a-z])(?:times|xmark|cross|close|cancel|no(?![_-][a-z])|false|ban|minus|dash)(?![a-z])"
     r"|unchecked|(?:un|not.)(?:supported|included|available)"
-    r"|[a-z]-x(?:-circle|-lg|-mark)?(?![\w-])"
+    r"|(?:[a-z]-|#)x(?:-circle|-lg|-mark)?(?![\w-])"
 )
 _NOT_INCLUDED = re.compile(
     r"no|not \w+|un(?:available|supported)|excluded|[✗✘✖❌]\W?", re.IGNORECASE
 )
 _INCLUDED = re.compile(r"yes\b.*|included|available|supported|[✓✔✅]\W?", re.IGNORECASE)
-_NAMING = ("class", "icon", "data-icon", "data-testid", "name", "href", "xlink:href")
+_STATES = (
+    ("[x]", re.compile("done|completed?", re.IGNORECASE)),
+    ("[ ]", re.compile("not (?:done|started|completed?)|to ?do|incomplete", re.IGNORECASE)),
+    ("✗", _NOT_INCLUDED),
+)
+_NAMING = ("class", "icon", "data-icon", "data-value", "data-testid", "name", "href", "xlink:href")
 _TASK_LISTS = ("inline-task-list", "task-list", "tasks", "todo", "todos", "todo-list", "checklist")
 _TICKED_SQUARES = ("fa-check-square", "fa-check-square-o", "fa-square-check", "bi-check-square")
 _EMPTY_SQUARES = ("fa-square", "fa-square-o", "bi-square")
@@ -65,7 +70,7 @@ def _is_yes_or_no(text: str) -> bool:
 
 
 def keep_drawn_icons(body: Element) -> None:
-    """Before drawings are dropped, note what those in cells say, and cross out list items."""
+    """Before drawings are dropped, note what those in cells say, and mark list items."""
     in_items: dict[Element, Element] = {}
     for drawing in by_tag(body, "svg"):
         if holder := drawing.closest(f"a, button, li, {_CELLS}"):
@@ -75,14 +80,16 @@ def keep_drawn_icons(body: Element) -> None:
                 drawing.insert_before(_labelled(icon_text(drawing)))
             elif holder.closest(_CELLS) and _is_yes_or_no(text := icon_text(holder)):
                 holder.insert_before(_labelled(text))  # It opens a tooltip.
-    _cross_out(in_items)
+    _mark_items(in_items)
 
 
-def keep_written_icons(classes: ClassIndex, hidden: Hidden) -> None:
+def keep_written_icons(body: Element, classes: ClassIndex, hidden: Hidden) -> None:
     """As `keep_drawn_icons`, for icon fonts and for labels that only screen readers are given."""
-    crosses = classes.named("fa-times", "fa-xmark", "fa-close", "bi-x", "icon-cross")
-    holders = ((icon.closest("a, button, li"), icon) for icon in crosses)
-    _cross_out({holder: icon for holder, icon in holders if holder and holder.tag == "li"})
+    icons = classes.named("fa-times", "fa-xmark", "fa-close", "bi-x", "icon-cross")
+    icons += by_tag(body, "li > img[alt]:first-child")
+    icons += [each for each, effect in hidden.items() if effect is Effect.OFF_SCREEN]
+    holders = ((icon.closest("a, button, li"), icon) for icon in icons if icon.parent)
+    _mark_items({holder: icon for holder, icon in holders if holder and holder.tag == "li"})
     for element, effect in hidden.items():
         if effect is Effect.OFF_SCREEN and element.parent and element.closest(_CELLS):
             label = short_text(element, _LONGEST_LABEL)
@@ -99,13 +106,14 @@ def _labelled(label: str) -> Element:
     return Element("i", {"aria-label": label})
 
 
-def _cross_out(icons: dict[Element, Element]) -> None:
-    """A feature that a plan lacks must not read as one that it has. `icons` are by list item."""
+def _mark_items(icons: dict[Element, Element]) -> None:
+    """Say which tasks are done, and which features a plan lacks. `icons` are by list item."""
     for item, icon in icons.items():
         if not item.find("a") and (feature := short_text(item, _LONGEST_FEATURE)):
-            text = icon_text(icon)
-            if _NOT_INCLUDED.fullmatch(text) and feature != text:
-                icon.insert_before(Text("✗ "))
+            text = icon_text(icon) or short_text(icon, _LONGEST_LABEL).rstrip(":")
+            mark = next((mark for mark, words in _STATES if words.fullmatch(text)), "")
+            if mark and feature != text:
+                icon.insert_before(Text(f"{mark} "))
 
 
 def mark_checkboxes(body: Element, classes: ClassIndex, roles: list[Element]) -> None:

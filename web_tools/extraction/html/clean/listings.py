@@ -134,7 +134,7 @@ def _is_gutter(element: Element) -> bool:
     is_cell = element.tag == "td" and not element.matches("tr + tr > td, thead + * > * > td")
     is_named = is_cell or _GUTTER_NAME.search(element.attr("class") or "")
     # A listing of numbers before another may well be a program's output.
-    is_likely = is_named or (len(numbers) > 2 and element.tag != "pre")
+    is_likely = is_named or _is_line_number(element) or (len(numbers) > 2 and element.tag != "pre")
     return bool(is_likely) and _counts_up(numbers) and _is_digits(element)
 
 

@@ -11,8 +11,8 @@ _TYPESET = ".katex, .mwe-math-element, mjx-container"
 _TEX = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|^\$.+\$$|^\\[(\[]|^(?=.*[a-z\d)]\^[\w(-])[\w ()+*/=.^-]+$")
 # Single letters and operators, with a subscript or an equals sign, and no word but a function.
 _PLAIN_FORMULA = re.compile(
-    r"(?=.*\b[A-Za-z](?:_\w.* [-+*/=] |(?:\(\w\))? = ))"
-    r"(?:sin|cos|tan|log|exp|[A-Za-z]{1,2}(?![A-Za-z])|[\d _()+*/=.,<>-])+"
+    r"(?=.*\b[A-Za-zα-ω](?:_\w.* [-+*/=] |(?:\(\w\))? = ))"
+    r"(?:sin|cos|tan|log|exp|sqrt|[A-Za-z]{1,2}(?![A-Za-z])|[\dα-ω _()+*/=.,<>-])+"
 )
 _FILE_NAME = re.compile(r"[A-Za-z]:\\|\\\\\w+\\|\.(?:png|jpe?g|gif|svg|webp)\b", re.IGNORECASE)
 _FORMULA_CLASSES = frozenset({"latex", "tex", "math", "equation", "formulaInl", "formulaDsp"})

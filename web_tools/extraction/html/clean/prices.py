@@ -21,6 +21,7 @@ from web_tools.extraction.html.joins import COUNTERS
 
 _STRUCK = re.compile(
     r" (?:[a-z]+-{1,2}){0,3}(?:line-?through|strike-?(?:through|thru|out)|crossed-out) | strike "
+    r"| \[text-decoration:line-through\] "
 )
 _MAY_BE_STRUCK = re.compile(r" (?!no|[^ ]*:)[^ ]*(?:strike|struck|crossed)")
 _FORMER = "old|was|compare|previous|former|before|strike|struck|crossed|slashed"
@@ -34,7 +35,7 @@ _USUAL_PRICE = re.compile(
     r"(?:regular|original|list)[_-]*price|price[_-]*(?:regular|original|list)|[ _-](?:rrp|msrp)"
 )
 _REDUCED_PRICE = re.compile(
-    r"sale|special|current|now|final|discount|new|reduced|offer|promo|actual", re.IGNORECASE
+    r"sale|special|current|now|final|discount|new|reduced|offer|promo|actual|our", re.IGNORECASE
 )
 _AMOUNT = re.compile(r"\d(?:[\d.,]*\d)?")
 _MONEY = re.compile(r"[$€£]\s?\d|\d\s?€")
@@ -83,7 +84,8 @@ def _is_undercut(price: Element) -> bool:
 def join_pieces(body: Element, classes: ClassIndex) -> None:
     """Rewrite prices whose pieces are parted by white space, or are blocks, as one text."""
     cents = [*classes.having(("cent", "fraction", "decimal"), _CENTS), *by_tag(body, "sup")]
-    for price in dict.fromkeys([*classes.having(("price",)), *(each.parent for each in cents)]):
+    named = classes.having(("price", "cost", "amount")) + classes.named("items-start")
+    for price in dict.fromkeys([*named, *(each.parent for each in cents)]):
         if isinstance(price, Element) and 1 < len(price) < _MOST_PIECES:
             pieces = "|".join(islice(price.stripped_strings, _MOST_PIECES))
             found = _IN_PIECES.fullmatch(pieces) if len(pieces) < _LONGEST_PRICE else None

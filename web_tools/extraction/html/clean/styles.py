@@ -21,19 +21,22 @@ from web_tools.extraction.html.elements import by_tag
 _SPACED_COLON = re.compile(r":\s+")
 _WHITE_BACKGROUND = re.compile(rf"background(?:-color)?\s*:\s*{WHITE}", re.IGNORECASE)
 _DARK_BACKGROUND = re.compile(rf"background[\w-]*:(?!{WHITE})|color-scheme")
+_ONLY_COLOUR = re.compile(r"color: ?(#\w+);?")
+_BACKGROUNDS = ("background", "background-color")
 _PAINTED = "[style*=background i], [style*=position], [bgcolor], [background]"
 _FOR_EVERY_SCREEN = re.compile(
-    r"@(?:media(?: only)? (?:screen|all)|layer[\w ,.-]*|supports ?\(display:\w+\))\s*$"
+    r"@(?:media(?: only)?(?: screen| all)?(?:(?: and)? ?\(min-width:[01](?:px)?\))?"
+    r"|layer[\w ,.-]*|supports ?\(display:\w+\))\s*$"
 )
 _PART = r"[.#]?[A-Za-z_][\w-]*+|\[(?:data-|id=|class=)[\w=\"'-]++\]"
-_PLAIN_SELECTOR = re.compile(rf"(?:(?:{_PART})[\s>]*+)++", re.ASCII)
+_SCRIPTS_REMOVE = r"\[[\w-]*(?:cloak|aos|anim|load|state|hid)"
+_PLAIN_SELECTOR = re.compile(rf"(?:(?!{_SCRIPTS_REMOVE})(?:{_PART})[\s>]*+)++", re.ASCII)
 # Scripts move what these match, so they are trusted only for effects that lose no text.
 _PLACED_SELECTOR = re.compile(
     rf"(?:(?:{_PART}|:(?:first|last|nth)-(?:child|of-type)(?:\(\d\))?)[\s>+~]*+)++", re.ASCII
 )
 _MARKER = re.compile(r"::?(?:before|marker)$")
 _NAME = re.compile(r"[.#\[][\w-]+")
-_SCRIPTS_REMOVE = re.compile("cloak|aos|anim|load|state|hid")
 _SHOWS = re.compile(
     r"display:(?!none)|visibility:visible|opacity:(?!0\s*[;!}])|animation|transform|clip"
     r"|(?:left|top|height|font-size|[{;\s]color):"
@@ -43,11 +46,19 @@ _UNSTRIKES = re.compile(r"decoration[\w-]*:none")
 _HIDING = frozenset(
     {Effect.COLLAPSED, Effect.OFF_SCREEN, Effect.TRANSPARENT, Effect.UNREADABLE, Effect.WHITE}
 )
+_SO_BY_DEFAULT = ("sup", "sub", "s", "del", "strike", "body", "html")
 _LONGEST_STYLE, _LONGEST_SELECTORS = 2000, 1000
 _MOST_RULES, _MOST_SEARCHES, _MOST_MENTIONS = 150, 12, 30
 
 Styled = list[tuple[Element, Effect, str]]
 """Elements, each with an effect and the declarations that have it."""
+
+
+def _lies_on(element: Element, colour: str) -> bool:
+    """Whether the nearest element that may have a background gives it this colour."""
+    holder = element.closest(f"{_PAINTED}, [class], [id]")
+    style = (holder and holder.attr("style")) or ""
+    return any(f"{name}:{colour};" in f"{style.replace(' ', '')};" for name in _BACKGROUNDS)
 
 
 class Styles:
@@ -69,6 +80,9 @@ class Styles:
         fonts = by_tag(self._body, "font[color]:not([style])")
         styles += [(font, f"color:{font.attr('color')}") for font in fonts]
         found = [(each, effect, style) for each, style in styles if (effect := effect_of(style))]
+        for each, style in styles:
+            if (colour := _ONLY_COLOUR.fullmatch(style)) and _lies_on(each, colour[1]):
+                found.append((each, Effect.UNREADABLE, style))
         return self._settle_white(found)
 
     def by_rules(self, classes: ClassIndex) -> Styled:
@@ -76,7 +90,7 @@ class Styles:
         found: Styled = []
         for selector, effect, declarations in islice(self._rules(classes), _MOST_RULES):
             names = _NAME.findall(selector)
-            if names or effect is Effect.LETTERED:
+            if names or (effect not in _HIDING and selector not in _SO_BY_DEFAULT):
                 elements = [e for e in self._select(selector, classes) if any(e.stripped_strings)]
                 if elements and not (names and self._is_undone(names[-1], effect, declarations)):
                     found += [(element, effect, declarations) for element in elements]
@@ -125,7 +139,7 @@ class Styles:
             if name[0] == ".":
                 if name[1:].lower() not in classes.names:
                     return False
-            elif _SCRIPTS_REMOVE.search(name) if name[0] == "[" else name[1:] not in self._ids:
+            elif name[0] == "#" and name[1:] not in self._ids:
                 return False
         return True
 
@@ -161,12 +175,15 @@ class Styles:
         """The selectors and the opening brace of each rule that may have an effect."""
         css, end = self._css, 0
         while hint := MAY_HAVE_EFFECT.search(css, end):
-            if (brace := css.rfind("{", end, hint.start())) >= 0:
-                start = max(css.rfind("}", end, brace), css.rfind("{", end, brace), end - 1) + 1
-                selectors = css[start:brace].rpartition(";")[2]
-                has_lists = "(" in selectors and "," in selectors  # As in `:is(a, b)`.
-                if len(selectors) < _LONGEST_SELECTORS and not has_lists:
-                    yield selectors, brace
+            brace = css.rfind("{", end, hint.start())
+            if brace < 0 or css.find("}", brace, hint.start()) > 0:
+                end = hint.end()  # It is in a condition, such as `(min-width:0)`.
+                continue
+            start = max(css.rfind("}", end, brace), css.rfind("{", end, brace), end - 1) + 1
+            selectors = css[start:brace].rpartition(";")[2]
+            has_lists = "(" in selectors and "," in selectors  # As in `:is(a, b)`.
+            if len(selectors) < _LONGEST_SELECTORS and not has_lists:
+                yield selectors, brace
             end = css.find("}", hint.end()) + 1 or len(css)
 
     def _declarations(self, brace: int) -> str:

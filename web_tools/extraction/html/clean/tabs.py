@@ -16,8 +16,10 @@ _TAB_NAME = re.compile(
 )
 _CONTROLS = frozenset({"button", "label", "a", "li"})
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
-_TITLES = ("data-title", "data-label", "data-tab-title")
+_TITLES = ("data-title", "data-label", "data-tab-title", "label", "title")
+_TITLED_PANEL = "[label], .tab"
 _NOT_PANELS = frozenset({"input", "br", "hr", "button", "p", "h1", "h2", "h3", "h4"})
+_ACTION = re.compile(r"\s*(?:copy|run|edit|reset|download)(?: code)?\s*", re.IGNORECASE)
 _TAB = re.compile(r"tab(?!le)", re.IGNORECASE)
 _PANEL = re.compile(r"pane|content|body|block", re.IGNORECASE)
 _LONGEST_LABEL = 60
@@ -32,9 +34,10 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
     rows += [element.parent for element in roles if element.attr("role") == "tab"]
     for element in named:
         rows += [element.parent] if element.tag in _CONTROLS else [element, element.find()]
+    has_code = bool(listings := by_tag(body, "pre"))
+    rows += [each.parent for each in by_tag(body, "input[type=radio] + label") if has_code]
     declared = set(rows)
     rows += [button.parent for button in by_tag(body, "button + button")]
-    has_code = bool(by_tag(body, "pre"))
     active = dict.fromkeys(classes.named("active", "is-active", "selected") if has_code else ())
     switched = dict.fromkeys(each.parent for each in active if each.tag in ("span", "div"))
     rows += switched
@@ -56,22 +59,31 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
         ):  # Scripts make the other panels on a click.
             tabs = [tab for tab in tabs if _by_pointer([tab], by_id)]
             panels = _by_pointer(tabs, by_id)
-        # Any buttons are tabs if just one of as many panels is on show.
+        # Any buttons are tabs if just one of as many panels is on show, or all are code.
         shown = [each for each in panels if each in active] or set(panels).difference(hidden)
-        if row not in declared and len(shown) != 1:
+        is_code = all(map(_is_code, panels)) and all(tab.tag == "button" for tab in tabs)
+        if row not in declared and len(shown) != 1 and not is_code:
             continue
         if panels and labelled.isdisjoint(panels) and not panels[0].closest("nav, header"):
             labelled.update(panels)
             for tab, panel in zip(tabs, panels, strict=True):
                 hidden.pop(panel, None)
-                _put_first(panel, " ".join(" ".join(dict.fromkeys(tab.stripped_strings)).split()))
+                _put_first(panel, _label(tab))
                 tab.extract()
     # Scripts also build the row from the panels' own attributes.
-    for panel in dict.fromkeys(named):
+    titled = dict.fromkeys(each for each in named if _PANEL.search(each.attr("class") or ""))
+    around = dict.fromkeys(pre.parent for pre in listings)
+    titled |= {e: None for e in around if isinstance(e, Element) and e.matches(_TITLED_PANEL)}
+    for panel in titled:
         title = next(filter(None, map(panel.attr, _TITLES)), "")
-        is_bare = title and panel not in labelled and _PANEL.search(panel.attr("class") or "")
-        if is_bare and len(title) <= _LONGEST_LABEL and panel.parent:
+        if 0 < len(title) <= _LONGEST_LABEL and panel not in labelled and panel.parent:
             _put_first(panel, title)
+
+
+def _label(tab: Element) -> str:
+    """Its words; or its `title`, if it shows only the signs of an icon font."""
+    text = " ".join(" ".join(dict.fromkeys(tab.stripped_strings)).split())
+    return text if any(map(str.isalnum, text)) else tab.attr("title") or text
 
 
 def _put_first(panel: Element, text: str) -> None:
@@ -90,7 +102,7 @@ def _tabs(row: Element, is_tab: Callable[[Element], bool]) -> list[Element]:
         if type(child) is Element and any(child.stripped_strings):
             if not is_tab(child):
                 break
-            tabs.append(child)
+            tabs += [] if _ACTION.fullmatch(child.text) else [child]
     return tabs if 1 < len(tabs) <= _MOST_TABS else []
 
 
@@ -151,9 +163,12 @@ def _may_be_panel(element: Element) -> bool:
     return element.tag not in _NOT_PANELS and not is_empty
 
 
+def _is_code(panel: Element) -> bool:
+    return panel.tag == "pre" or panel.find("pre") is not None
+
+
 def _are_alike(panels: list[Element]) -> bool:
     """A wrong label is worse than none, so panels must share a role or a name, or all be code."""
     names = [{*(each.attr("class") or "-").split(), each.attr("role") or each} for each in panels]
     shared = set.intersection(*names)
-    is_code = all(each.tag == "pre" or each.find("pre") for each in panels)
-    return len({each.tag for each in panels}) == 1 and (bool(shared) or is_code)
+    return len({each.tag for each in panels}) == 1 and (bool(shared) or all(map(_is_code, panels)))

@@ -8,7 +8,13 @@ from turbohtml import Element, Node
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.effects import Effect
 from web_tools.extraction.html.clean.styles import Styled
-from web_tools.extraction.html.elements import by_tag, element_before, has_more_text, names_of
+from web_tools.extraction.html.elements import (
+    by_tag,
+    element_after,
+    element_before,
+    has_more_text,
+    names_of,
+)
 from web_tools.extraction.markup import parse_body
 
 NEXT_TO_NOTHING = 200
@@ -93,6 +99,8 @@ def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: S
     unseen = classes.having(_SCREEN_READER_STEMS, _FOR_SCREEN_READERS) + classes.named(
         *_DECORATIONS
     )
+    # A term that only screen readers are given still says what its value is.
+    unseen = [each for each in unseen if not _is_short_term(each)]
     by_class |= dict.fromkeys(unseen, Effect.OFF_SCREEN)
     for element, effect, _ in by_sheets + _by_utility_classes(classes):
         # A script or a linked sheet may well show it, which matters more the more text it has.
@@ -114,6 +122,11 @@ def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: S
         if element.attr("hidden") != "until-found":
             hidden[element] = Effect.COLLAPSED
     return hidden | dict.fromkeys(by_tag(body, "dialog:not([open])"), Effect.COLLAPSED)
+
+
+def _is_short_term(element: Element) -> bool:
+    after = element_after(element) if element.tag == "dt" else None
+    return after is not None and after.tag == "dd" and not has_more_text(element, _LONGEST_CONTROL)
 
 
 def _by_utility_classes(classes: ClassIndex) -> Styled:
