@@ -10,7 +10,7 @@ from web_tools.extraction.html.clean.effects import Effect
 from web_tools.extraction.html.clean.raised import INLINE, NUMBER, mark_raised
 from web_tools.extraction.html.clean.styles import Styled
 from web_tools.extraction.html.clean.visible import Hidden
-from web_tools.extraction.html.elements import by_tag, has_more_text, short_text
+from web_tools.extraction.html.elements import by_tag, element_after, has_more_text, short_text
 from web_tools.extraction.html.page_links import PageLinks
 from web_tools.extraction.markup import parse_body
 
@@ -44,15 +44,10 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
         if note.tag in ("span", "small") and note not in hidden and _is_in_sentence(note):
             _parenthesise(note)
     mark_raised(body, classes, styled, named)
-    after_markers = [each.next_sibling for each in named if each.find("sup")]
-    for note in dict.fromkeys([*by_tag(body, "sup + span"), *after_markers]):
-        if not isinstance(note, Element) or note.tag != "span":
-            continue
-        if (
-            _POP_UP.search(note.attr("class") or "")
-            and note not in hidden
-            and _is_in_sentence(note)
-        ):
+    after_markers = (element_after(each) for each in named if each.find("sup"))
+    for note in dict.fromkeys([*by_tag(body, "sup + span"), *filter(None, after_markers)]):
+        is_pop_up = note.tag == "span" and _POP_UP.search(note.attr("class") or "")
+        if is_pop_up and note not in hidden and _is_in_sentence(note):
             _parenthesise(note)
 
 

@@ -48,6 +48,7 @@ _HIDING = frozenset(
 )
 _SO_BY_DEFAULT = ("sup", "sub", "s", "del", "strike", "body", "html")
 _LONGEST_STYLE, _LONGEST_SELECTORS = 2000, 1000
+_MOST_ELEMENTS = 100_000
 _MOST_RULES, _MOST_SEARCHES, _MOST_MENTIONS = 150, 12, 30
 
 Styled = list[tuple[Element, Effect, str]]
@@ -72,7 +73,7 @@ class Styles:
             if style.attr("media") in (None, "", "all", "screen")
         ]
         self._css = _SPACED_COLON.sub(":", COMMENT.sub("", "".join(sheets)))
-        self._searches = 0
+        self._searches = self._elements_tried = 0
 
     def inline(self) -> Styled:
         """The elements on which their own `style`, or a `font` tag, has an effect."""
@@ -89,6 +90,8 @@ class Styles:
         """Those on which a rule has one. With no cascade, it counts if no other may undo it."""
         found: Styled = []
         for selector, effect, declarations in islice(self._rules(classes), _MOST_RULES):
+            if self._elements_tried > _MOST_ELEMENTS:
+                break
             names = _NAME.findall(selector)
             if names or (effect not in _HIDING and selector not in _SO_BY_DEFAULT):
                 elements = [e for e in self._select(selector, classes) if any(e.stripped_strings)]
@@ -102,6 +105,7 @@ class Styles:
         with suppress(ValueError):
             if names := [each for each in _NAME.findall(last) if each[0] == "."]:
                 named = classes.named((name := names[0][1:]).lower())
+                self._elements_tried += len(named)
                 return [each for each in named if each.has_class(name) and each.matches(selector)]
             if self._searches < _MOST_SEARCHES:
                 self._searches += 1
