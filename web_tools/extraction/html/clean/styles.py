@@ -32,9 +32,7 @@ _PART = r"[.#]?[A-Za-z_][\w-]*+|\[(?:data-|id=|class=)[\w=\"'-]++\]"
 _SCRIPTS_REMOVE = r"\[[\w-]*(?:cloak|aos|anim|load|state|hid)"
 _PLAIN_SELECTOR = re.compile(rf"(?:(?!{_SCRIPTS_REMOVE})(?:{_PART})[\s>]*+)++", re.ASCII)
 # Scripts move what these match, so they are trusted only for effects that lose no text.
-_PLACED_SELECTOR = re.compile(
-    rf"(?:(?:{_PART}|:(?:first|last|nth)-(?:child|of-type)(?:\(\d\))?)[\s>+~]*+)++", re.ASCII
-)
+_PLACED_SELECTOR = re.compile(rf"(?:(?:{_PART}|:(?:first|last)-child)[\s>+]*+)++", re.ASCII)
 _MARKER = re.compile(r"::?(?:before|marker)$")
 _NAME = re.compile(r"[.#\[][\w-]+")
 _SHOWS = re.compile(
@@ -185,8 +183,7 @@ class Styles:
                 continue
             start = max(css.rfind("}", end, brace), css.rfind("{", end, brace), end - 1) + 1
             selectors = css[start:brace].rpartition(";")[2]
-            has_lists = "(" in selectors and "," in selectors  # As in `:is(a, b)`.
-            if len(selectors) < _LONGEST_SELECTORS and not has_lists:
+            if len(selectors) < _LONGEST_SELECTORS and "(" not in selectors:
                 yield selectors, brace
             end = css.find("}", hint.end()) + 1 or len(css)
 
