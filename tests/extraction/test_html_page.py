@@ -102,7 +102,7 @@ def test_encodings(content, charset):
     ],
 )
 def test_a_challenge_is_an_error_that_names_the_cure(html):
-    with pytest.raises(BlockedError, match="remote fetcher"):
+    with pytest.raises(BlockedError, match="Use a browser"):
         read(html)
 
 
@@ -118,7 +118,7 @@ def test_a_challenge_is_an_error_that_names_the_cure(html):
     ],
 )
 def test_a_shell_is_an_error_that_names_the_cure(html):
-    with pytest.raises(NeedsJavaScriptError, match="remote fetcher"):
+    with pytest.raises(NeedsJavaScriptError, match="Use a browser"):
         read(html)
 
 
