@@ -4,6 +4,7 @@ import pytest
 
 from tests.ingest.sync.indexes import crawl_into
 from tests.ingest.sync.test_rules import GONE, manual
+from tests.ingest.test_crawl import urlset
 from tests.rig.server import Response
 from tests.rig.sites import html
 
@@ -59,6 +60,16 @@ def test_files_from_before_are_taken_over_however_they_were_saved(server, tmp_pa
     server.routes |= {"/docs/a": GONE, "/docs/": html("/docs/", "b")}
     assert "8 changed, 1 removed" in crawl_into(tmp_path, docs).stderr
     assert files() == fresh
+
+
+def test_a_page_that_is_gone_is_no_failure_and_a_token_is_not_written(server, tmp_path, files):
+    docs = manual(server)
+    start = server.add("/sitemap.xml", urlset(server, "/docs/a", "/docs/b")) + "?key=hunter2"
+    crawl_into(tmp_path, start)
+    server.routes |= {"/sitemap.xml": urlset(server, "/docs/a"), "/docs/b": GONE}
+    assert crawl_into(tmp_path, start).exit_code == 0
+    [text] = files().values()
+    assert f"{docs}a".encode() in text and b"hunter2" not in text
 
 
 def test_the_flags_of_a_sync_need_a_folder(server, tmp_path):

@@ -74,6 +74,23 @@ def test_chunks_have_stable_distinct_ids(load, server):
     assert load(server.url, chunk_size=60, length=lambda t: len(t.split()))[1] == chunks
 
 
+def test_a_chunk_has_its_link_and_an_id_that_ignores_its_place(load, server):
+    body = SECTIONS.replace("<h2>Part 2", '<h2 id="two">Part 2')
+    url = server.add("/", html("Alpha", body=body))
+    last = load(url, chunk_size=300)[1][-1]
+    assert (last.metadata["anchor"], last.metadata["link"]) == ("two", f"{url}#two")
+    server.add("/", html("Alpha", body=f"<h2>New</h2><p>{'Quite new words. ' * 14}</p>{body}"))
+    moved = load(url, chunk_size=300)[1][-1]
+    assert (moved.id, moved.metadata["chunk"]) == (last.id, last.metadata["chunk"] + 1)
+
+
+def test_chunks_can_overlap(load, server):
+    steps = "".join(f"Step {n} is short. " for n in range(40))
+    url = server.add("/", f"<title>Steps</title><p>{steps}</p>")
+    first, second, *_ = load(url, chunk_size=200, overlap=60)[1]
+    assert second.text[:15] in first.text
+
+
 def test_a_crawl(load, server):
     server.add("/a", html("a"))
     _, documents = load([server.add("/", html("home", "/a", "/b"))], crawl=True, exclude="/b")

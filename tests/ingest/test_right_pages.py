@@ -96,6 +96,7 @@ def test_llms_txt_is_a_map_at_the_start_or_behind_a_link(web, server, kind):
     assert (read(run, server), run.summary.complete) == (["/docs/a.md", "/docs/b"], True)
     linked = web.crawl(server.url + "/docs/")
     assert read(linked, server) == ["/docs/", "/docs/a", "/docs/b", "/docs/c"]
+    assert read(web.crawl(server.url + "/docs/", max_depth=1), server) == ["/docs/", "/docs/a"]
     assert "/docs/llms-full.txt" not in paths(server)
 
 

@@ -123,19 +123,21 @@ def crawl(url: str, as_json: bool, output: Path | None, **options: Any) -> None:
 def _sync(begin: Callable[..., Run], start: str, folder: Folder, settings: SyncSettings) -> None:
     from web_tools.ingest.sync.rules import Sync, Target  # it brings in the crawler
 
-    target = Target(folder, folder.records_of, folder.is_overwrite)
+    target = Target(folder, folder.records_of, folder.is_overwrite, batch=1)
     sync = Sync(target, start, settings, Caller(is_async=False))
     report = sync.report
     try:
         run_blocking(sync.run(lambda known: begin(known=known), _mention))
     finally:
-        note(str(report))
+        if report.summary != Summary():  # else it never began
+            note(str(report))
     if settings.dry_run:
         plan = {"add": report.added, "change": report.changed, "remove": report.removed}
         for verb, urls in plan.items():
             for url in urls:
                 click.echo(paint(f"{verb} {url}"))
-    _exit_if_failed(report.summary)
+    removed = set(report.removed)  # the 404 of a page that is gone is an answer, not a fault
+    _exit_if_failed(report.summary, any(bad.url not in removed for bad in report.summary.failures))
 
 
 def _bar(destination: Destination) -> bool | None:
@@ -172,7 +174,7 @@ def _deliver(
             run.close()
             if destination.several and not isinstance(sys.exception(), BrokenPipeError):
                 note("\n".join(summary.headlines()))
-    _exit_if_failed(summary)
+    _exit_if_failed(summary, bool(summary.failed))
 
 
 def _mention(outcome: Outcome) -> None:
@@ -182,6 +184,6 @@ def _mention(outcome: Outcome) -> None:
         note(f"{outcome.url}: This is only part of the page.")
 
 
-def _exit_if_failed(summary: Summary) -> None:
-    if summary.failed or not summary.pages:
+def _exit_if_failed(summary: Summary, has_failures: bool) -> None:
+    if has_failures or not summary.pages:
         raise click.exceptions.Exit(Exit.SOME_FAILED if summary.pages else Exit.FAILED)

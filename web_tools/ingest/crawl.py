@@ -124,15 +124,15 @@ class Crawler:
         landed, notice = as_url(page.url), start.sighting.notice
         links = () if notice and notice.is_certain else page.outlinks
         # A leaf stands for the folder that it is in. Never in a sync that knows pages below it.
-        wider = scope.widened(landed, _parsed(links)) if not notice else scope
-        if wider != scope and scope.holds_other(landed, _parsed(settings.known.own)):
+        is_alone = notice or settings.max_depth == 0
+        wider = scope if is_alone else scope.widened(landed, _parsed(links))
+        if wider != scope and self._has_pages_below(landed, settings.known.own):
             wider = scope
         # A sitemap does not say how many links away its pages are.
         if settings.sitemaps and settings.max_depth is None:
             self._listing = self._sitemaps.discover(landed, {scope.folder, wider.folder})
-            if wider != scope:
-                listed = filter(scope.may_hold, await self._listing.peek())
-                wider = scope if scope.holds_other(landed, _parsed(listed)) else wider
+            if wider != scope and self._has_pages_below(landed, await self._listing.peek()):
+                wider = scope
         self._admission.scope = wider
         may_be_hub = landed.path.endswith("/") or wider.folder == "/"
         if wider != scope and may_be_hub and start.sighting.is_suspect:
@@ -142,7 +142,11 @@ class Crawler:
         self._frontier.mark_found(landed)
         await self._frontier.add_links(links, 1, of_start=True)
 
-    async def _read_listed(self) -> AsyncGenerator[Outcome]:
+    def _has_pages_below(self, start: URL, links: Iterable[str]) -> bool:
+        scope = self._admission.scope
+        return scope.holds_other(start, _parsed(filter(scope.may_hold, links)))
+
+    async def _read_listed(self, depth: int = 0) -> AsyncGenerator[Outcome]:
         """Each sitemap's pages, while the next sitemap comes."""
         listing, self._listing = self._listing, None
         while listing and (listed := await listing.take()) is not None:
@@ -150,7 +154,7 @@ class Crawler:
                 self._has_failed_early = True
                 yield listed
                 continue
-            self._frontier.add_listed(listed)
+            self._frontier.add_listed(listed, depth)
             async for outcome in self._read_waiting():
                 yield outcome
             if await self._frontier.has_next():
@@ -162,8 +166,9 @@ class Crawler:
         async for outcome in self._read_waiting():
             yield outcome
         while frontier.maps and not await frontier.has_next():
-            self._listing = self._sitemaps.linked(frontier.maps.popleft())
-            async for outcome in self._read_listed():
+            url, depth = frontier.maps.popleft()
+            self._listing = self._sitemaps.linked(url)
+            async for outcome in self._read_listed(depth + 1):
                 yield outcome
         if self._has_launched or self._has_failed_early or await frontier.has_next():
             return

@@ -43,7 +43,7 @@ class Frontier:
     ) -> None:
         self.max_depth = max_depth
         self.is_too_deep = False
-        self.maps: deque[URL] = deque()
+        self.maps: deque[Waiting] = deque()
         self._admission = admission
         self._summary = summary
         self._fetches_left = fetches
@@ -89,9 +89,9 @@ class Frontier:
                 return  # more are waiting than can ever be fetched
             (self._next if of_start else self._deeper).append(waiting)
 
-    def add_listed(self, links: Iterable[str]) -> None:
+    def add_listed(self, links: Iterable[str], depth: int) -> None:
         """Each is parsed only when its turn comes, so that a long list holds nothing up."""
-        self._listed = self._new(filter(self._admission.scope.may_hold, links), 0)
+        self._listed = self._new(filter(self._admission.scope.may_hold, links), depth)
 
     def add_unreached(self, url: URL) -> None:
         """Add a page of an earlier run, wherever it lies, unless this run has had it."""
@@ -123,7 +123,7 @@ class Frontier:
             else:
                 self._found.add(key)
                 if is_llms_txt(url):
-                    self.maps.append(url)
+                    self.maps.append((url, depth))
                 else:
                     yield url, depth
 

@@ -159,6 +159,7 @@ class Sitemaps:
                 yield failed
         if self._waiting:
             self._summary.limit = "sitemaps"
+            self._waiting.clear()
 
     async def _require(self, url: URL, is_guess: bool) -> Sitemap | None:
         """The sitemap at `url`. Only where its address was a guess may there be none."""

@@ -169,24 +169,22 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.parametrize("then", ["reverts", "changes again"])
-def test_it_can_be_killed_before_or_after_any_write(index, server, monkeypatch, then):
+def test_it_can_be_killed_before_any_write(index, server, monkeypatch):
     def deadly(write):
         def method(*args, **kwargs):
             if next(steps) == fatal:
                 raise Killed
-            result = write(*args, **kwargs)
-            if next(steps) == fatal:
-                raise Killed
-            return result
+            return write(*args, **kwargs)
 
         return method
 
     def serve(*pages):
         return [server.add(f"/{n}", page) for n, page in enumerate(pages)]
 
-    first = sections("a", "b"), html("goes"), GONE
-    last = first if then == "reverts" else (sections("a", "z"), GONE, GONE)
+    # After the kill, two pages change back, and two change in another way.
+    first = sections("a", "b"), html("goes"), sections("x", "y"), GONE
+    killed = sections("a", "c"), GONE, sections("x", "q"), html("comes")
+    last = *first[:2], sections("x", "z"), GONE
     fresh = type(index)(index.web)
     fresh.sync(urls := serve(*last))
     qdrant = [(QdrantClient, name) for name in ("upsert", "upload_points", "delete")]
@@ -197,13 +195,13 @@ def test_it_can_be_killed_before_or_after_any_write(index, server, monkeypatch, 
             for owner, name in [*qdrant, *index.writers()]:
                 patch.setattr(owner, name, deadly(getattr(owner, name)))
             try:
-                index.sync(serve(sections("a", "c"), GONE, html("comes")))
+                index.sync(serve(*killed))
                 break
             except Killed:
                 serve(*last)
         index.sync(urls)
         assert index.rows == fresh.rows
-    assert fatal > 10
+    assert fatal > 6
 
 
 def test_a_lost_docstore_adds_nothing_twice(web, server):

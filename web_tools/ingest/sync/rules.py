@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from web_tools.errors import PlaceholderError, SyncRefusedError
+from web_tools.fetch.revalidation import digest
 from web_tools.ingest.notices import SHORT_CHARS, notice_in
 from web_tools.ingest.options import Known, SyncSettings
 from web_tools.ingest.placeholders import fingerprint_of, moved_temporarily, words_of
@@ -26,7 +28,7 @@ from web_tools.net.urls import URL, as_url, page_key, parse_url, without_anchor
 _LARGE_SHARE = 0.3
 _FEW_PAGES = 3
 # Some record managers read their whole table for each lookup.
-_PAGES_A_LOOKUP, _RECORDS_A_LOOKUP = 200, 1000
+_PAGES_A_LOOKUP, _RECORDS_A_LOOKUP, _SECONDS_A_LOOKUP = 200, 1000, 5
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,13 @@ class Target:
 
     Attributes:
         is_overwrite: Whether a change loses most of what the index had of its page.
+        batch: The most pages that wait to be compared with the index and written.
     """
 
     index: Index
     records_of: Callable[[Page], list[Record]]
     is_overwrite: Callable[[Change], bool] = lambda change: change.is_overwrite
+    batch: int = _PAGES_A_LOOKUP
 
 
 class _Arrival(NamedTuple):
@@ -73,13 +77,14 @@ class Sync:
         self._start = start
         self._settings = settings
         self._call = call
-        self._name = settings.name or (page_key(parse_url(start)).rstrip("?") if start else "")
+        self._name = settings.name or (_default_name(start) if start else "")
         self.report = SyncReport(dry_run=settings.dry_run)
         # The pages of this sync that have not come yet, each with the URLs given for it.
         self._awaited: dict[str, tuple[str, ...]] = {}
         self._of_others: set[str] = set()
         self._arrivals: dict[str, _Arrival] = {}
         self._records_waiting = 0
+        self._due = 0.0  # the first page is written at once, to show a fault of the store early
         self._come: set[str] = set()
         self._redirected: list[str] = []
         self._overwrites: list[_Overwrite] = []
@@ -140,7 +145,8 @@ class Sync:
         detail = given if is_redirected and not self._start else ""
         self._arrivals[source] = _Arrival(page, asked, detail, records)
         self._records_waiting += len(records)
-        if len(self._arrivals) >= _PAGES_A_LOOKUP or self._records_waiting >= _RECORDS_A_LOOKUP:
+        is_full = len(self._arrivals) >= self._target.batch
+        if is_full or self._records_waiting >= _RECORDS_A_LOOKUP or time.monotonic() > self._due:
             await self._compare_arrivals()
 
     async def _compare_arrivals(self) -> None:
@@ -159,6 +165,7 @@ class Sync:
                 self._overwrites.append(_Overwrite(source, text, is_owned=bool(details)))
                 pickle.dump((change, notes), self._spool)
         await self._writer.flush()
+        self._due = time.monotonic() + _SECONDS_A_LOOKUP
 
     async def _held(self, sources: Iterable[str]) -> set[str]:
         """Those of `sources` of which the index has records."""
@@ -250,6 +257,12 @@ class Sync:
             "pages, which is too many at once. Check the site and a dry run. If the change is "
             "real, run it again with force."
         )
+
+
+def _default_name(start: str) -> str:
+    """The same for each spelling of `start`. It is stored, and a query may hold a secret."""
+    path, _, query = page_key(parse_url(start)).partition("?")
+    return f"{path}?{digest(query)[:8]}" if query else path
 
 
 async def _next_of(run: Run | AsyncRun) -> Outcome | None:
