@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from msgspec.structs import replace
@@ -11,46 +11,59 @@ from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
 from web_tools.extraction.pdf.spans import Layout, Span, in_lines
 
 _WORD = re.compile(r"[^\W_]+")
-_MOST_PIECES = 20
+# As liteparse writes them. U+FFFE is PDFium's mark for a hyphen that ends a line.
+_PLAIN_SIGNS = (
+    (re.compile("[‘’‚′]"), "'"),
+    (re.compile("[“”„″]"), '"'),
+    (re.compile("[‐‑‒–—―−]"), "-"),
+    (re.compile("\ufffe"), "- "),
+)
+_BEFORE_DASH = re.compile(r"(?<!\S)\S+—(?= ?\r)")
+_MOST_PIECES = 16
 # Fewer lost letters than these are ligatures and symbols, which the two spell differently.
 _FEWEST_LOST_LETTERS = 4
 
 
 def compare(layout: Layout, text: str) -> bool:
-    """Mend the words that are split, and say whether `text` has others that `layout` lacks."""
-    theirs = Counter(text.replace("\ufffe", "- ").split())
+    """Mend the words that are misspelt, and say whether `text` has others that `layout` lacks."""
+    dashes = {_plain(word): word for word in _BEFORE_DASH.findall(text)} if "—" in text else {}
+    theirs = Counter(_plain(text).split())
     ours = Counter(" ".join([span.text for span in layout.spans]).split())
-    differing = {token for token, _ in theirs.items() ^ ours.items()}
-    missing, extra = (
-        Counter(_WORD.findall(" ".join([f"{t} " * (one[t] - two[t]) for t in differing])))
-        for one, two in ((theirs, ours), (ours, theirs))
-    )
-    missing, extra = missing - extra, extra - missing
-    if not missing:
-        return False
-    words = {word for word in missing if word.isalpha()}
-    pieces = {word for word in extra if word.isalpha()}
-    for span in layout.spans if words and pieces else ():
-        if " " in span.text and not pieces.isdisjoint(span.text.split()):
-            span.text = _rejoined(span.text.split(" "), words)
+    differing = {word for word, _ in theirs.items() ^ ours.items()}
+    missing = Counter({word: theirs[word] - ours[word] for word in differing})
+    missing, extra = +missing, -missing
+    for span in layout.spans if missing and extra else ():
+        if not extra.keys().isdisjoint(pieces := span.text.split(" ")):
+            span.text = " ".join(_completed(w, extra, missing) for w in _rejoined(pieces, missing))
+    for span in layout.spans if dashes else ():  # At a line's end, it must not pass for a hyphen.
+        if span.text[-1] == "-" and span.text.rpartition(" ")[2].strip() in dashes:
+            span.text = f"{span.text[:-1]}—"
     lost = Counter("".join(missing.elements())) - Counter("".join(extra.elements()))
-    return lost.total() >= _FEWEST_LOST_LETTERS or any(map(str.isdecimal, lost))
+    letters = sum(count for sign, count in lost.items() if sign.isalpha())
+    return letters >= _FEWEST_LOST_LETTERS or any(map(str.isdecimal, lost))
 
 
-def _rejoined(pieces: list[str], words: set[str]) -> str:
-    """Letter spacing turns `PRICE` into `PR ICE`."""
-    found, start = [], 0
+def _plain(text: str) -> str:
+    for signs, plain in _PLAIN_SIGNS:
+        text = signs.sub(plain, text)
+    return text
+
+
+def _rejoined(pieces: list[str], words: Counter[str]) -> Iterator[str]:
+    """Letter spacing turns `PRICE` into `PR ICE`, and `117` into `1 17`."""
+    start = 0
     while start < len(pieces):
-        word, end, joined = pieces[start], start + 1, pieces[start]
-        for at in range(start + 1, min(start + _MOST_PIECES, len(pieces))):
-            if not joined.isalpha():
-                break
-            joined += pieces[at]
-            if (match := _WORD.match(joined)) and match.end() > len(word) and match[0] in words:
-                word, end = joined, at + 1
-        found.append(word)
+        ends = range(min(start + _MOST_PIECES, len(pieces)), start + 1, -1)
+        end = next((end for end in ends if "".join(pieces[start:end]) in words), start + 1)
+        yield "".join(pieces[start:end])
         start = end
-    return " ".join(found)
+
+
+def _completed(word: str, extra: Counter[str], missing: Counter[str]) -> str:
+    """A ligature at the start of a word may lose its first letter, as in `The`."""
+    if word not in extra or len(word) < 2 or not word.isalpha():
+        return word
+    return next((f"{first}{word}" for first in "Tf" if f"{first}{word}" in missing), word)
 
 
 def restore(layout: Layout, visible: list[Span], clipped_too: Callable[[], list[Span]]) -> None:

@@ -52,7 +52,13 @@ def _is_heading(paragraph: Paragraph, following: list[Paragraph], body: Paragrap
         return False
     if size >= 1.4 * body.size:
         return paragraph.is_named_heading or not (text[0].islower() or text[-1] == ".")
-    if text[0].islower() or (text[-1] == "." and not is_numbered) or paragraph.lines > 3:
+    is_sentence = text[-1] == "." and not is_numbered and not text.isupper()
+    if (
+        text[0].islower()
+        or is_sentence
+        or (text[-1] == ":" and len(text) > 60)
+        or paragraph.lines > 3
+    ):
         return False
     if size < _HEADING_SIZE * body.size and _RUN_IN.search(text) and len(text) > 60:
         return False

@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -17,16 +16,13 @@ from typing import Any
 from liteparse._liteparse import LiteParse
 
 from web_tools.errors import UnreadableError
-from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
-from web_tools.extraction.pdf.regions import is_prose
+from web_tools.extraction.pdf.blocks import put_in_order
 from web_tools.extraction.pdf.spans import (
     DESCENT,
     TURNED,
     Layout,
     Rule,
     Span,
-    by_block,
-    in_lines,
 )
 
 _SETTINGS = {
@@ -110,40 +106,22 @@ def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
             if near:
                 part.url = next((url for x, _, end, _, url in near if x < part.centre < end), None)
             spans.append(part)
-    kinds = _part_columns(spans, [block.kind for block in blocks])
+    _join_drop_caps(spans)
+    kinds = put_in_order(spans, [block.kind for block in blocks])
     return Layout(spans, kinds, *_rules(page.vector_graphics))
 
 
-def _part_columns(spans: list[Span], kinds: list[str]) -> list[str]:
-    """Number the blocks anew, with one for each column that a paragraph runs through."""
-    parted: list[str] = []
-    for block, members in sorted(by_block(spans).items()):
-        for column in _columns(members) if block != TURNED else ():
-            for span in column:
-                span.block = len(parted)
-            parted.append(kinds[block] if kinds else "")
-    return parted
-
-
-def _columns(spans: list[Span]) -> list[list[Span]]:
-    columns: list[list[Span]] = []
-    reach = -math.inf
-    for span in sorted(spans, key=attrgetter("left")):
-        if span.left > reach + 0.7 * span.size:
-            columns.append([])
-        columns[-1].append(span)
-        reach = max(reach, span.right)
-    if len(columns) == 1:
-        return columns
-    if any(RIGHT_TO_LEFT.match(span.text) for span in columns[0]):
-        columns.reverse()
-    parted = columns[:1]
-    for one, two in pairwise(columns):
-        rise = min(span.y for span in one) - min(span.y for span in two)
-        if rise > 3 * two[0].size or (is_prose(in_lines(one)) and is_prose(in_lines(two))):
-            parted.append([])
-        parted[-1] = parted[-1] + two
-    return parted
+def _join_drop_caps(spans: list[Span]) -> None:
+    for cap in [span for span in spans if span.size > 18 and len(span.text) == 1]:
+        beside = [
+            span
+            for span in spans
+            if -2 < span.left - cap.right < span.size < cap.size / 2
+            and cap.y - cap.size < span.y < cap.y - span.size / 2
+        ]
+        if cap.text.isupper() and (first := min(beside, key=attrgetter("y"), default=None)):
+            first.text, first.words = cap.text + first.text, ()
+            spans.remove(cap)
 
 
 def _span(item: Any) -> Span | None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from msgspec.structs import replace
@@ -32,7 +33,7 @@ _BULLET = re.compile(r"[•◦▪▫‣●○■□∙·\uf0a7\uf0b7]\s*(?:\| )?
 _ITEM = re.compile(r"(?:[-*]|\(?\d{1,2}[.)]|\(?[a-z]\)|\[\d{1,3}\]) ")
 _SENTENCE_END = re.compile(r"""[.!?:。！？]["')\]]?(?:\^\w+)?$""")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef]{2}")
-_COMPOUND = re.compile(r"-(?<=\w-)\w+")
+_COMPOUND_STARTS = ("cross", "high", "long", "low", "non", "self", "short", "well")
 _LAST_WORD = re.compile(r"[\w-]{1,40}$")
 _FIRST_WORD = re.compile(r"\w*")
 _HYPHENS = ("-", "\u00ad")
@@ -51,7 +52,7 @@ class Typesetting:
         if prose < 0.05 * sum([len(span.text) for span in spans]):
             for span in spans:
                 span.monospaced = False
-        self._text = " ".join([span.text for span in spans]).lower()
+        self._spans = spans
         self._urls = {span.url for span in spans}
 
     def paragraphs(self, layout: Layout) -> list[Paragraph]:
@@ -101,13 +102,29 @@ class Typesetting:
             address = (last + below.partition(" ")[0]).strip(".,;:()<>'\"")
             if address in self._urls or last.endswith("://"):
                 return above
+        if above.endswith("—"):
+            return above
         if not above.endswith(_HYPHENS) or not (word := _LAST_WORD.search(above[-41:-1])):
             return above if _UNSPACED.fullmatch(above[-1] + below[0]) else f"{above} "
         rest = following[0] if (following := _FIRST_WORD.match(below)) else ""
         is_one_word = word[0][-1].isalpha() and rest[:1].islower() and not word[0][1:].isupper()
-        if is_one_word and "-" not in word[0] and f"{word[0]}-{rest}".lower() not in self._text:
-            return above[:-1]
-        return f"{above[:-1]}-"
+        is_compound = "-" in word[0] or self._is_compound(word[0].lower(), rest)
+        return above[:-1] if is_one_word and not is_compound else f"{above[:-1]}-"
+
+    def _is_compound(self, first: str, second: str) -> bool:
+        """By how the document spells it elsewhere; else, if each half is a word."""
+        if f"{first}-{second}" in self._words or first + second in self._words:
+            return f"{first}-{second}" in self._words
+        return len(second) > 3 and (first in _COMPOUND_STARTS or self._are_words(first, second))
+
+    def _are_words(self, first: str, second: str) -> bool:
+        # The second half stands at the start of its line, so it is counted once already.
+        return len(first) > 3 and first in self._words and self._words[second] > 1
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        text = " ".join([span.text for span in self._spans]).lower()
+        return Counter(text.replace(",", " ").replace(".", " ").split())
 
 
 def _printable(text: str) -> str:
@@ -144,6 +161,8 @@ def _gap_in_code(before: Span, span: Span, width: float) -> str:
 
 def _gap_in_prose(before: Span, span: Span, width: float) -> str:
     is_apart = width > _CELL_GAP * span.size and not _ITEM.fullmatch(f"{before.text} ")
+    if span.text[0].islower() and before.text[-1].islower():  # justified in a narrow column
+        is_apart = width > 2 * _CELL_GAP * span.size
     return " | " if is_apart else " "
 
 

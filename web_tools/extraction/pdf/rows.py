@@ -133,8 +133,6 @@ def body_rows(lines: list[list[Cell]], across: Sequence[Rule], *, ruled: bool) -
                 rows[-1] = {at: rows[-1].get(at, []) + line.get(at, []) for at in rows[-1] | line}
             else:
                 rows.append(line)
-    if ruled and len(rows) == len(bands):
-        _share_tall_cells(rows, across)
     return rows
 
 
@@ -156,7 +154,7 @@ def _holds_rows(band: list[Row]) -> bool:
     return bool(twice) and not is_note
 
 
-def _share_tall_cells(rows: list[Row], across: Sequence[Rule]) -> None:
+def with_tall_cells(rows: list[Row], across: Sequence[Rule]) -> list[Row]:
     """A cell that no rule parts from the rows beside it labels each of them."""
     tops = [min(span.middle for spans in row.values() for span in spans) for row in rows]
     bottoms = [max(span.middle for spans in row.values() for span in spans) for row in rows]
@@ -164,7 +162,7 @@ def _share_tall_cells(rows: list[Row], across: Sequence[Rule]) -> None:
         [rule for rule in across if bottom < rule.at < top]
         for bottom, top in zip(bottoms, tops[1:], strict=False)
     ]
-    for at in {at for row in rows for at in row}:
+    for at in {at for row in rows for at in row} if all(between) else ():
         x = next(row[at][0].centre for row in rows if at in row)
         cuts = [n for n, rules in enumerate(between, 1) if any(rule.covers(x) for rule in rules)]
         for start, end in pairwise([0, *cuts, len(rows)]):
@@ -176,6 +174,7 @@ def _share_tall_cells(rows: list[Row], across: Sequence[Rule]) -> None:
             if is_one_text and not is_one_each and sum(map(is_number, spans)) < 2:
                 for row in rows[start:end]:
                     row[at] = spans
+    return rows
 
 
 class _Spacing:

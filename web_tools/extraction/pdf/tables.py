@@ -12,7 +12,7 @@ from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
 from web_tools.extraction.pdf.cells import Line, in_cells, is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
 from web_tools.extraction.pdf.regions import clusters, grids, without_prose
-from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows
+from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows, with_tall_cells
 from web_tools.extraction.pdf.spans import TURNED, Layout, Rule, Span, escaped, linked
 from web_tools.extraction.pipe_table import pipe_table
 from web_tools.reading import fenced
@@ -65,7 +65,7 @@ def _keep_together(line: Line, gutters: list[float]) -> bool:
             continue
         if one is line[0] and _MARKER.fullmatch(one.text) and two.left - one.right < 5 * two.size:
             one.block, is_changed = two.block, True
-        elif one.text.endswith(":") or (is_number(two) and not is_number(one)):
+        elif abs(one.y - two.y) < 1 and (one.text[-1] == ":" or is_number(two) > is_number(one)):
             two.block, is_changed = one.block, True
     return is_changed
 
@@ -104,8 +104,12 @@ def _ruled(
     else:
         is_parted = any(lines[0][0].middle < rule.at < lines[-1][0].middle for rule in across)
         is_table = is_parted and sum(len(row) > 1 for row in rows) >= max(2, 0.3 * len(rows))
+        # A chart's grid has mostly empty bands.
+        is_table = is_table and len(rows) >= 0.6 * (len({rule.at for rule in across}) - 1)
         is_table = is_table and sum(map(len, rows)) >= 0.35 * len(rows) * len(columns)
-    return _written(rows, len(columns), unwrap) if is_table and body else None
+    if not (is_table and body):
+        return None
+    return _written(names + with_tall_cells(body, across), len(columns), unwrap)
 
 
 def _unruled(
@@ -131,6 +135,8 @@ def _unruled(
     is_ruled = sum(rule.end - rule.start > 0.8 * width for rule in across) > 1
     is_filled = sum(map(len, rows)) >= 0.8 * len(rows) * len(columns)
     fewest = 2 if len(columns) > 2 and (is_ruled or (is_named and has_numbers)) else 3
+    if fewest == 2 and not is_filled:
+        fewest = 3
     if sum(len(row) > 1 for row in rows) < fewest and not (has_numbers and len(full) > 2):
         return None
     if not (
