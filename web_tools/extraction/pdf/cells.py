@@ -18,6 +18,7 @@ _NUMBER = re.compile(
     r"[)\]%‰*†‡$€£ ]*(?:[kKMB]|bn)?(?:\^\S+)?"
 )
 _NO_VALUE = re.compile(r"-+|\.{2,3}|…|[nN][./]?[aA]\.?|[*#†‡:]+")
+_MARKER = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})(?:\.\d+)*[.)]?|\[\w+\]|[^\w\s]")
 _LEADER = re.compile(r"[ .·…_]{4,}")
 _TRAILING_LEADER = re.compile(r" ?[.·…](?: ?[.·…]){3,}$")
 _INNER_LEADER = re.compile(r"\.\.\.\.|\. \. \. \.")
@@ -27,6 +28,11 @@ _SUFFIX = re.compile(r"[%)*]+")
 
 def is_number(cell: Span) -> bool:
     return bool(_NUMBER.fullmatch(cell.text))
+
+
+def is_marker(cell: Span) -> bool:
+    """Whether it may be the bullet or number of a list's item."""
+    return bool(_MARKER.fullmatch(cell.text))
 
 
 def is_value(cell: Span) -> bool:

@@ -1,12 +1,13 @@
 """The columns of a table, from its vertical rules or from the white space between its cells."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
-from web_tools.extraction.pdf.cells import Line, is_number, is_value
+from web_tools.extraction.pdf.cells import Line, is_marker, is_number, is_value
 from web_tools.extraction.pdf.spans import Rule, Span
 
 
@@ -28,6 +29,9 @@ def by_rules(
 ) -> tuple[list[Column], list[list[Cell]]] | None:
     """None if the rules leave columns of numbers unparted. `header` is a count of lines."""
     edges = sorted({rule.at for rule in down})
+    top, bottom = lines[0][0].middle, lines[-1][0].middle
+    down = sorted([*down, *(Rule(x, top - 9, bottom + 9) for x in _unruled_gaps(lines, edges))])
+    edges = sorted({rule.at for rule in down})
     taken = {bisect(edges, _anchor(span)) for line in lines for span in line}
     bounds = [-1e9, *edges, 1e9]
     columns = [Column(bounds[at], bounds[at + 1]) for at in sorted(taken)]
@@ -45,6 +49,25 @@ def by_rules(
             cells = [_between(walls, cell, line, columns) for cell in cells]
         placed.append(cells)
     return None if crowded >= max(2, 0.3 * len(lines)) else (columns, placed)
+
+
+def _unruled_gaps(lines: list[Line], edges: list[float]) -> Iterator[float]:
+    """Where white space runs from top to bottom between two cells, with no rule in it."""
+    gaps = [
+        (one.right, two.left)
+        for line in lines
+        for one, two in pairwise(line)
+        if bisect(edges, one.centre) == bisect(edges, two.centre) and not is_marker(one)
+    ]
+    cells = (
+        sorted((cell for line in lines for cell in line), key=attrgetter("left")) if gaps else []
+    )
+    reach = cells[0].right if cells else 0
+    for cell in cells:
+        x = (reach + cell.left) / 2
+        if cell.left > reach + cell.size / 2 and sum(left < x < right for left, right in gaps) > 1:
+            yield x
+        reach = max(reach, cell.right)
 
 
 def _anchor(span: Span) -> float:

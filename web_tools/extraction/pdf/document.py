@@ -11,6 +11,7 @@ _LONGEST_HEADING = 160
 _DEEPEST_HEADING = 5
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z]|[IVX]{1,4})(?:\.\d{1,2})*\.? (?:\| )?[^\W\d]")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _RUN_IN = re.compile(r"\w{3}(?: \d+)?[.:] \S.* \S")
 _PAGE_NUMBER = re.compile(r"(?i)[- ]*(?:page )?(\d{1,4})(?: ?(?:/|of) ?\d{1,4})?[- ]*")
 _FEWEST_REPEATS = 3
@@ -67,9 +68,15 @@ def _is_heading(paragraph: Paragraph, following: list[Paragraph], body: Paragrap
         return not is_plain or is_numbered or text.isupper() or len(text) < 50
     if not following or paragraph.lines > 2 or (_RUN_IN.search(text) and not is_numbered):
         return False
-    is_over_text = following[0].size <= size and following[0].y > paragraph.y
-    is_over_text &= len(following[0].text) > 50 or is_numbered
-    return is_over_text and (size >= _HEADING_SIZE * body.size or paragraph.bold > body.bold)
+    below = following[0]
+    is_over_text = below.size <= size and below.y > paragraph.y
+    if not (is_over_text and (len(below.text) > 50 or is_numbered)):
+        return False
+    if size >= _HEADING_SIZE * body.size or paragraph.bold > body.bold:
+        return True
+    is_apart = size >= body.size and paragraph.lines == 1 < below.lines and text[-1].isalpha()
+    words = _LONG_WORD.findall(text)
+    return is_apart and 1 < len(words) < 8 and all(word[0].isupper() for word in words)
 
 
 def _drop_running_heads(sheets: list[Sheet], body_size: float) -> None:

@@ -37,6 +37,7 @@ _COMPOUND_STARTS = ("cross", "high", "long", "low", "non", "self", "short", "wel
 _LAST_WORD = re.compile(r"[\w-]{1,40}$")
 _FIRST_WORD = re.compile(r"\w*")
 _HYPHENS = ("-", "\u00ad")
+_BREAK_IN_LINK = re.compile(r"\]\((http[^\s)]+)\)(\s)\[(?=[^]]{1,300}\]\(\1\))")
 _LEADER = re.compile(r"(?: \|)? ?\.(?: ?\.){4,}+(?: \|)? ?")
 _PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\ufffe\uffff]")
@@ -66,6 +67,8 @@ class Typesetting:
                 lines = [line for line in group if isinstance(line, Span)]
                 found += [self._paragraph(rows, layout) for rows in _paragraphs(lines)]
         for paragraph in found:
+            if "](" in paragraph.text:
+                paragraph.text = _BREAK_IN_LINK.sub(r"\2", paragraph.text)
             if not paragraph.text.isascii() or not paragraph.text.isprintable():
                 paragraph.text = _printable(paragraph.text)
         return [paragraph for paragraph in found if paragraph.text.strip()]

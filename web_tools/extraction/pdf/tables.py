@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
-from web_tools.extraction.pdf.cells import Line, in_cells, is_number, is_value
+from web_tools.extraction.pdf.cells import Line, in_cells, is_marker, is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
 from web_tools.extraction.pdf.regions import clusters, grids, without_prose
 from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows, with_tall_cells
@@ -19,8 +19,8 @@ from web_tools.reading import fenced
 
 Unwrap = Callable[[Sequence[str]], str]
 
-_MARKER = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})(?:\.\d+)*[.)]?|\[\w+\]|[^\w\s]")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
+_LONGEST_NUMBERING = 12  # as in "Chapter 12."
 _MOST_COLUMNS = 60
 _WIDEST_PRINT = 200
 
@@ -63,7 +63,7 @@ def _keep_together(line: Line, gutters: list[float]) -> bool:
     for one, two in pairwise(line):
         if one.block == two.block or any(one.right - 2 <= x <= two.left + 2 for x in gutters[1:-1]):
             continue
-        if one is line[0] and _MARKER.fullmatch(one.text) and two.left - one.right < 5 * two.size:
+        if one is line[0] and is_marker(one) and two.left - one.right < 5 * two.size:
             one.block, is_changed = two.block, True
         elif abs(one.y - two.y) < 1 and (one.text[-1] == ":" or is_number(two) > is_number(one)):
             two.block, is_changed = one.block, True
@@ -120,7 +120,7 @@ def _unruled(
         return None
     if _is_contents(full):
         return escaped("\n".join(_contents_line(line) for line in lines))
-    if all(len(line) == 2 and _MARKER.fullmatch(line[0].text) for line in full) and not all(
+    if all(len(line) == 2 and is_marker(line[0]) for line in full) and not all(
         is_value(line[1]) for line in full
     ):
         return None  # a list, notes or numbered headings
@@ -129,10 +129,11 @@ def _unruled(
         return as_printed(lines) if has_numbers else None
     header = header_lines(lines, across)
     columns, placed = by_gaps(lines, header)
-    body = body_rows(placed[header:], across, ruled=False)
-    rows = header_rows(placed[:header], columns, across, ruled=False) + body
     width = columns[-1].right - columns[0].left
-    is_ruled = sum(rule.end - rule.start > 0.8 * width for rule in across) > 1
+    wide = [rule for rule in across if rule.end - rule.start > 0.6 * width]  # not underlines
+    body = body_rows(placed[header:], wide, ruled=False)
+    rows = header_rows(placed[:header], columns, across, ruled=False) + body
+    is_ruled = len(wide) > 1
     is_filled = sum(map(len, rows)) >= 0.8 * len(rows) * len(columns)
     fewest = 2 if len(columns) > 2 and (is_ruled or (is_named and has_numbers)) else 3
     if fewest == 2 and not is_filled:
@@ -172,8 +173,10 @@ def _is_sure(lines: list[list[Cell]], rows: list[Row], width: int) -> bool:
 def _is_contents(lines: list[Line]) -> bool:
     """Titles, each with a page number no lower than the last."""
     entries = [line for line in lines if _PAGE_NUMBER.fullmatch(line[-1].text)]
+    if any(len(line) == 3 and is_value(line[1]) for line in lines):
+        return False
     if len(entries) < max(2, 0.7 * len(lines)) or any(
-        len(line) > 3 or (len(line) == 3 and not _MARKER.fullmatch(line[0].text.split()[-1]))
+        len(line) > 3 or (len(line) == 3 and len(line[0].text) > _LONGEST_NUMBERING)
         for line in lines
     ):
         return False
