@@ -87,7 +87,7 @@ def _are_apart(cell: list[Span], before: Span, piece: Span, walls: list[float]) 
     if gap <= _GAP_BETWEEN_NUMBERS:
         return False
     one, two = before.text.strip(), piece.text.strip()
-    if len(cell) == 1 and _PREFIX.fullmatch(one):
+    if len(cell) == 1 and _PREFIX.fullmatch(one) and (gap < 2.5 or one in "$€£¥"):
         return False
     if _SUFFIX.fullmatch(two) and gap < 1.5:
         return False

@@ -65,7 +65,7 @@ def _unruled_gaps(lines: list[Line], edges: list[float]) -> Iterator[float]:
     reach = cells[0].right if cells else 0
     for cell in cells:
         x = (reach + cell.left) / 2
-        if cell.left > reach + cell.size / 2 and sum(left < x < right for left, right in gaps) > 1:
+        if cell.left > reach + cell.size and any(left < x < right for left, right in gaps):
             yield x
         reach = max(reach, cell.right)
 

@@ -52,7 +52,8 @@ def _is_heading(paragraph: Paragraph, following: list[Paragraph], body: Paragrap
     if text.count(" | ") > is_numbered or text.count(",") > 3 or text[-1] in ",;":
         return False
     if size >= 1.4 * body.size:
-        return paragraph.is_named_heading or not (text[0].islower() or text[-1] == ".")
+        is_sentence = text[0].islower() or text[-1] == "."
+        return paragraph.is_named_heading or not is_sentence or paragraph.lines == 1
     is_sentence = text[-1] == "." and not is_numbered and not text.isupper()
     if (
         text[0].islower()

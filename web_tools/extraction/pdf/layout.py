@@ -17,11 +17,11 @@ from liteparse._liteparse import LiteParse
 
 from web_tools.errors import UnreadableError
 from web_tools.extraction.pdf.blocks import put_in_order
+from web_tools.extraction.pdf.rules import find_rules
 from web_tools.extraction.pdf.spans import (
     DESCENT,
     TURNED,
     Layout,
-    Rule,
     Span,
 )
 
@@ -43,8 +43,6 @@ _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(cm|sf|ec)(ss)?bx|cmb\d|[-
 _NOT_BOLD = re.compile(r"regu|roman|light|book|medium|italic", re.I)
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\x00-\x20\x7f]+")
 _ESCAPED_IN_ADDRESS = {ord(sign): f"%{ord(sign):02X}" for sign in "()<>\\|"}
-_THICKEST_RULE = 3.5
-_SHORTEST_RULE = 5
 
 
 def parse(content: bytes, numbers: Sequence[int], *, links: bool) -> dict[int, Layout]:
@@ -108,7 +106,7 @@ def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
             spans.append(part)
     _join_drop_caps(spans)
     kinds = put_in_order(spans, [block.kind for block in blocks])
-    return Layout(spans, kinds, *_rules(page.vector_graphics))
+    return Layout(spans, kinds, *find_rules(page.vector_graphics))
 
 
 def _join_drop_caps(spans: list[Span]) -> None:
@@ -174,55 +172,3 @@ def _links(annotations: Iterable[Any]) -> Iterator[tuple[float, float, float, fl
             for box in annotation.quadpoint_rects or [annotation.rect]:
                 corners = (box.x, box.y, box.x + box.width, box.y + box.height)
                 yield *corners, url.translate(_ESCAPED_IN_ADDRESS)
-
-
-def _rules(graphics: Any) -> tuple[list[Rule], list[Rule]]:
-    """Strokes and thin bars. The edge of a shaded area is no rule: it often cuts through a cell."""
-    across, down = [], []
-    shades: set[tuple[str | None, bool, int]] = set()
-    for shape in graphics.shapes if graphics else ():
-        if shape.stroke:
-            continue
-        box, colour = shape.bbox, shape.fill_color
-        x, y, width, height = box.x, box.y, box.width, box.height
-        if not math.isfinite(x + y + width + height):
-            continue
-        if min(width, height) > _THICKEST_RULE:
-            shades.update((colour, True, round(at)) for at in (y, y + height))
-            shades.update((colour, False, round(at)) for at in (x, x + width))
-        elif width > height:
-            across.append(Rule(y + height / 2, x, x + width))
-        else:
-            down.append(Rule(x + width / 2, y, y + height))
-    for line in graphics.lines if graphics else ():
-        x, y, right, bottom = line.x1, line.y1, line.x2, line.y2
-        is_across = right - x > bottom - y
-        rule = Rule(y, x, right) if is_across else Rule(x, y, bottom)
-        if math.isfinite(sum(rule)) and (
-            line.stroke
-            or not (
-                (colour := line.fill_color) == "ffffffff"
-                or (colour, is_across, round(rule.at)) in shades
-            )
-        ):
-            (across if is_across else down).append(rule)
-    return _merged(across), _merged(down)
-
-
-def _merged(rules: list[Rule]) -> list[Rule]:
-    """Rules that are drawn piece by piece, or doubled, as one."""
-    groups: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if not groups or rule.at - groups[-1][0].at > _THICKEST_RULE:
-            groups.append([])
-        groups[-1].append(rule)
-    merged = []
-    for group in groups:
-        at, start, end = group[len(group) // 2].at, -math.inf, -math.inf
-        for rule in sorted(group, key=lambda rule: rule.start):
-            if rule.start > end + _THICKEST_RULE:
-                merged.append(Rule(at, start, end))
-                start = rule.start
-            end = max(end, rule.end)
-        merged.append(Rule(at, start, end))
-    return [rule for rule in merged if rule.end - rule.start >= _SHORTEST_RULE]

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
-from web_tools.extraction.pdf.cells import Line, is_number
+from web_tools.extraction.pdf.cells import Line, is_number, is_value
 from web_tools.extraction.pdf.spans import TURNED, Rule, Span, by_block, in_lines
 
 CAPTION = re.compile(
     r"(?i)(?:table|tab\.|figure|fig\.|chart|exhibit|diagram|graph|tabelle|abbildung|tableau|tabla"
     r"|figura)(?: ?[A-Z]{0,2}[-.]?\d| [IVX]+\b|:)|(?:sources?|notes?) ?:"
 )
+_OPENING = re.compile(r"[A-ZÀ-ÞΑ-ΩА-Я•●]|\d+(?:\.\d*)+(?: |$)")
 _TOUCHING = 3
 # More crossings than these are a map or a drawing.
 _MOST_CROSSINGS = 250_000
@@ -72,20 +74,28 @@ def grids(across: Sequence[Rule], down: Sequence[Rule]) -> list[Grid]:
 
 def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[float]]:
     """What may be in a table, what is prose beyond doubt, and where the page's columns may part."""
-    free: list[Span] = []
-    prose: list[Span] = []
+    blocks = by_block(spans)
+    prose = blocks.pop(TURNED, [])
+    lines_of = {block: in_lines(members) for block, members in blocks.items() if len(members) > 2}
+    lines_of = {block: lines for block, lines in lines_of.items() if is_prose(lines)}
+    free = [span for block, members in blocks.items() if block not in lines_of for span in members]
+    level: dict[int, list[Span]] = {}
+    for span in sorted(free, key=attrgetter("left")):
+        level.setdefault(round(span.y), []).append(span)
     gutters = set()
-    for block, members in by_block(spans).items():
-        if block == TURNED:
-            prose += members
-        elif is_prose(lines := in_lines(members)):
-            left = min([line[0].left for line in lines])
-            gutters |= {round(left - 2), round(max([line[-1].right for line in lines]) + 2)}
-            for line in lines:  # The top of a table may have been taken for a paragraph's end.
-                is_own = line[0].left < left + 4 * line[0].size and _is_solid(line)
-                (prose if is_own else free).extend(line)
-        else:
-            free += members
+    for block, lines in lines_of.items():
+        left, right = min([line[0].left for line in lines]), max([line[-1].right for line in lines])
+        beside = [
+            next((span for span in level.get(round(line[0].y), ()) if span.left > right), None)
+            for line in lines
+        ]
+        if sum(is_value(span) for span in beside if span) >= max(2, 0.4 * len(lines)):
+            free += blocks[block]  # the labels of a table
+            continue
+        gutters |= {round(left - 2), round(right + 2)}
+        for line in lines:  # The top of a table may have been taken for a paragraph's end.
+            is_own = line[0].left < left + 4 * line[0].size and _is_solid(line)
+            (prose if is_own else free).extend(line)
     return free, prose, sorted(gutters)
 
 
@@ -99,7 +109,7 @@ def is_prose(lines: list[Line]) -> bool:
     if len(solid) < 0.85 * len(lines) or len(full) < 0.55 * len(lines):
         return False
     is_long = sum([len(span.text) for line in full for span in line]) > _SHORTEST_PROSE * len(full)
-    going_on = sum([not line[0].text[0].isupper() for line in lines[1:]])
+    going_on = sum([not _OPENING.match(line[0].text) for line in lines[1:]])
     return is_long and going_on >= 0.4 * (len(lines) - 1)
 
 

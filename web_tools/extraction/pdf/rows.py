@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from web_tools.extraction.pdf.cells import Line, is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, Column
@@ -26,10 +26,12 @@ def header_lines(lines: list[Line], across: Sequence[Rule]) -> int:
     cuts = [cut for cut in cuts if cut <= _MOST_HEADER_LINES]
     cuts = [cut for cut in cuts if any(len(line) > 1 for line in lines[:cut])]
     data = next((at for at, line in enumerate(lines) if _has_data(line, left)), len(lines))
+    if not cuts and (bold := _bold_lines(lines)):
+        return min(bold, max(data, 1))
     is_in_header = cuts and data < cuts[0] and (data or cuts[0] <= 2)
     is_in_header = is_in_header and sum(_has_data(line, left) for line in lines[: cuts[0]]) == 1
     if data > _MOST_HEADER_LINES or data == len(lines) or is_in_header:
-        return cuts[0] if cuts else 1
+        return cuts[0] if cuts else _close_lines(lines)
     while data > 1 and len(lines[data - 1]) == 1 and _is_label(lines[data - 1][0], left):
         data -= 1
     if cuts and cuts[0] <= data:
@@ -38,6 +40,23 @@ def header_lines(lines: list[Line], across: Sequence[Rule]) -> int:
         return later[0] if later else cuts[0]
     labelled = [at for at, line in enumerate(lines[:data]) if _is_label(line[0], left)]
     return labelled[1] if len(labelled) > 2 else data
+
+
+def _bold_lines(lines: list[Line]) -> int:
+    """How many lines at the top are bold, where not all are. A bold label below them is none."""
+    count = sum(1 for _ in takewhile(lambda line: all(span.bold for span in line), lines))
+    while (
+        count and len(lines[count - 1]) == 1 and lines[count - 1][0].left <= lines[-1][0].left + 9
+    ):
+        count -= 1
+    is_whole = any(len(line) > 1 for line in lines[:count]) and count < len(lines)
+    return count if is_whole and count <= _MOST_HEADER_LINES else 0
+
+
+def _close_lines(lines: list[Line]) -> int:
+    """How many lines at the top stand as close as those of one cell, where rows stand apart."""
+    drops = [(two[0].y - one[0].y) / two[0].size for one, two in pairwise(lines[:6])]
+    return next((count for count, drop in enumerate(drops, 1) if drop > 1.4), 1)
 
 
 def _is_label(span: Span, left: float) -> bool:
@@ -124,12 +143,17 @@ def body_rows(lines: list[list[Cell]], across: Sequence[Rule], *, ruled: bool) -
     ]
     spacing = _Spacing([row for band in bands for row in band])
     are_rows = len(bands) > (1 if ruled else 2) and len(lines) <= 8 * len(bands) * (1 + 2 * ruled)
+    is_grid = ruled and len(bands) > 3
     rows: list[Row] = []
     for band in bands:
         is_one_row = are_rows and not _holds_rows(band)
         rows.append(band[0])
         for above, line in pairwise(band):
-            if is_one_row or spacing.continues(rows[-1], above, line):
+            if is_one_row:
+                goes_on = is_grid or not spacing.starts_row(rows[-1], line)
+            else:
+                goes_on = spacing.continues(rows[-1], above, line)
+            if goes_on:
                 rows[-1] = {at: rows[-1].get(at, []) + line.get(at, []) for at in rows[-1] | line}
             else:
                 rows.append(line)
@@ -193,7 +217,8 @@ class _Spacing:
 
     def continues(self, row: Row, above: Row, line: Row) -> bool:
         shared = [at for at in line if at in row]
-        if any(is_value(row[at][-1]) or is_value(line[at][0]) for at in shared):
+        is_clash = all if self._is_telling and len(line) == 1 else any
+        if any(is_clash((is_value(row[at][-1]), is_value(line[at][0]))) for at in shared):
             return False
         drop = _drop(above, line)
         if drop < 0.9:  # beside a cell of two lines, and level with neither
@@ -215,12 +240,17 @@ class _Spacing:
             return is_wrapped and (is_partial or goes_on)
         return is_wrapped and is_partial and goes_on
 
+    def starts_row(self, row: Row, line: Row) -> bool:
+        """Whether it has a label and more, under cells that were plainly complete."""
+        shared = [at for at in line if at in row]
+        ended = [at for at in shared if not self._is_full(at, row[at][-1], line[at][0])]
+        return 0 in ended and len(shared) > 1 and not line[0][0].text[0].islower()
+
     def _is_full(self, at: int, above: Span, below: Span) -> bool:
         """Whether the next word would not have fitted on the line above."""
         word = below.width * (len(below.text.partition(" ")[0]) + 1) / len(below.text)
-        return above.right + word + below.size > self._rights[at] and (
-            " " in above.text or "-" in above.text
-        )
+        has_words = self._is_telling or " " in above.text or "-" in above.text
+        return has_words and above.right + word + below.size > self._rights[at]
 
 
 def _drop(above: Row, below: Row) -> float:

@@ -108,6 +108,7 @@ class Layout(NamedTuple):
         kinds: What each block was taken for, such as `heading` or `table`.
         across: The horizontal rules, from the top.
         down: The vertical rules, from the left.
+        shades: The top and bottom edges of shaded areas.
         is_turned: Whether the page was set sideways, and has been turned upright.
     """
 
@@ -115,6 +116,7 @@ class Layout(NamedTuple):
     kinds: Sequence[str] = ()
     across: Sequence[Rule] = ()
     down: Sequence[Rule] = ()
+    shades: Sequence[Rule] = ()
     is_turned: bool = False
 
     def kind_of(self, span: Span) -> str:

@@ -46,8 +46,9 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
     loose, prose, gutters = without_prose(rest)
     free = in_cells(loose, layout.down)
     taken: set[int] = set()
-    for lines in clusters(free, gutters, layout.across):
-        across = _rules_near(lines, layout.across)
+    edges = sorted([*layout.across, *layout.shades])
+    for lines in clusters(free, gutters, edges):
+        across = _rules_near(lines, edges)
         if markdown := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
             tables.append(_table(markdown, lines))
             taken.update(id(cell) for line in lines for cell in line)
@@ -65,9 +66,16 @@ def _keep_together(line: Line, gutters: list[float]) -> bool:
             continue
         if one is line[0] and is_marker(one) and two.left - one.right < 5 * two.size:
             one.block, is_changed = two.block, True
-        elif abs(one.y - two.y) < 1 and (one.text[-1] == ":" or is_number(two) > is_number(one)):
+        elif abs(one.y - two.y) < 1 and _is_value_of(one, two, gutters):
             two.block, is_changed = one.block, True
     return is_changed
+
+
+def _is_value_of(label: Span, cell: Span, gutters: list[float]) -> bool:
+    if label.text[-1] == ":":
+        return abs(label.size - cell.size) < 1.5
+    is_in_text = bool(gutters) and gutters[0] <= label.left and cell.right <= gutters[-1]
+    return not is_number(label) and (is_number(cell) or (is_in_text and len(cell.text) <= 12))
 
 
 def _table(markdown: str, lines: list[Line]) -> Table:
@@ -146,7 +154,7 @@ def _unruled(
         return None
     if len(columns) > 1 and body and _is_sure(placed[header:], body, len(columns)):
         return _written(rows, len(columns), unwrap)
-    return as_printed(lines) if has_numbers else None
+    return as_printed(lines) if has_numbers or (is_filled and len(columns) > 2) else None
 
 
 def _are_pairs(lines: list[Line]) -> bool:
