@@ -169,9 +169,10 @@ def test_text_that_nobody_sees_is_left_out():
     assert text_of(painted(paint)) == "On the page."
 
 
-def test_numbers_in_the_middle_of_the_page_are_not_taken_for_line_numbers():
-    numbers = [(298, 640 - 30 * row, str(row + 41)) for row in range(9)]
-    words = text_of(drawn(column(textwrap.wrap(WEST, 90), y=720) + numbers)).split()
+@pytest.mark.parametrize("turn", [0, 90, 270])
+def test_numbers_in_the_middle_of_the_page_are_not_taken_for_line_numbers(turn):
+    numbers = [(298, 560 - 30 * row, str(row + 41)) for row in range(9)]
+    words = text_of(drawn(column(textwrap.wrap(WEST, 90), y=640) + numbers, turn=turn)).split()
     assert words == WEST.split() + [text for _, _, text in numbers]
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -12,72 +13,77 @@ from web_tools.extraction.pdf.spans import Layout, Span, in_lines
 
 _WORD = re.compile(r"[^\W_]+")
 # As liteparse writes them. U+FFFE is PDFium's mark for a hyphen that ends a line.
-_PLAIN_SIGNS = (
-    (re.compile("[‘’‚′]"), "'"),
-    (re.compile("[“”„″]"), '"'),
-    (re.compile("[‐‑‒–—―−]"), "-"),
-    (re.compile("\ufffe"), "- "),
-)
+_PLAIN_SIGNS = {
+    **dict.fromkeys("‘’‚′", "'"),
+    **dict.fromkeys("“”„″", '"'),
+    **dict.fromkeys("‐‑‒–—―−", "-"),
+    "\ufffe": "- ",
+}
+_SIGN = re.compile(f"[{''.join(_PLAIN_SIGNS)}]")
 _BEFORE_DASH = re.compile(r"(?<!\S)\S+—(?= ?\r)")
 _MOST_PIECES = 16
 # Fewer lost letters than these are ligatures and symbols, which the two spell differently.
 _FEWEST_LOST_LETTERS = 4
 
 
-def compare(layout: Layout, text: str) -> bool:
-    """Mend the words that are misspelt, and say whether `text` has others that `layout` lacks."""
-    dashes = {_plain(word): word for word in _BEFORE_DASH.findall(text)} if "—" in text else {}
+def check(
+    layout: Layout,
+    text: str,
+    visible: Callable[[Callable[[str], object]], list[Span]],
+    clipped_too: Callable[[], list[Span]],
+) -> None:
+    """Mend `layout` by the page's `text`. The two calls are slow, and seldom needed.
+
+    Args:
+        visible: Gives those words on the page that its argument accepts, with their places.
+        clipped_too: Gives liteparse's spans with those that a clipping path hides.
+    """
+    spans = layout.spans
+    if not text.isascii() and RIGHT_TO_LEFT.search(text):
+        blocks = {span.block for span in spans if RIGHT_TO_LEFT.search(span.text)}
+        kept = [span for span in spans if span.block not in blocks]
+        spans[:] = kept + _in_blocks(_uncovered(visible(bool), kept), spans)
+    elif missing := _mend_spelling(spans, text):
+        words = visible(lambda word: _plain(word) in missing and _WORD.search(word))
+        if lost := _uncovered(words, spans):
+            spans += _in_blocks(_uncovered(lost, clipped_too()), spans)
+
+
+def _mend_spelling(spans: list[Span], text: str) -> Container[str]:
+    """Returns the words that `spans` lack, if that is more than a matter of spelling."""
+    if "—\r" in text or "— \r" in text:  # At a line's end, it must not pass for a hyphen.
+        dashed = set(map(_plain, _BEFORE_DASH.findall(text)))
+    else:
+        dashed = set()
     theirs = Counter(_plain(text).split())
-    ours = Counter(" ".join([span.text for span in layout.spans]).split())
+    ours = Counter(" ".join([span.text for span in spans]).split())
     differing = {word for word, _ in theirs.items() ^ ours.items()}
-    missing = Counter({word: theirs[word] - ours[word] for word in differing})
-    missing, extra = +missing, -missing
-    for span in layout.spans if missing and extra else ():
+    balance = Counter({word: theirs[word] - ours[word] for word in differing})
+    missing, extra = +balance, -balance
+    for span in spans if missing and extra else ():
         if not extra.keys().isdisjoint(pieces := span.text.split(" ")):
-            span.text = " ".join(_completed(w, extra, missing) for w in _rejoined(pieces, missing))
-    for span in layout.spans if dashes else ():  # At a line's end, it must not pass for a hyphen.
-        if span.text[-1] == "-" and span.text.rpartition(" ")[2].strip() in dashes:
+            span.text = " ".join(_respelt(pieces, extra, missing))
+    for span in spans if dashed else ():
+        if span.text.rpartition(" ")[2] in dashed:
             span.text = f"{span.text[:-1]}—"
     lost = Counter("".join(missing.elements())) - Counter("".join(extra.elements()))
     letters = sum(count for sign, count in lost.items() if sign.isalpha())
-    return letters >= _FEWEST_LOST_LETTERS or any(map(str.isdecimal, lost))
+    return missing if letters >= _FEWEST_LOST_LETTERS or any(map(str.isdecimal, lost)) else ()
 
 
 def _plain(text: str) -> str:
-    for signs, plain in _PLAIN_SIGNS:
-        text = signs.sub(plain, text)
-    return text
+    return text if text.isascii() else _SIGN.sub(lambda sign: _PLAIN_SIGNS[sign[0]], text)
 
 
-def _rejoined(pieces: list[str], words: Counter[str]) -> Iterator[str]:
-    """Letter spacing turns `PRICE` into `PR ICE`, and `117` into `1 17`."""
+def _respelt(pieces: list[str], extra: Counter[str], missing: Counter[str]) -> Iterator[str]:
+    """Letter spacing turns `117` into `1 17`, and a ligature turns `The` into `he`."""
     start = 0
     while start < len(pieces):
-        ends = range(min(start + _MOST_PIECES, len(pieces)), start + 1, -1)
-        end = next((end for end in ends if "".join(pieces[start:end]) in words), start + 1)
-        yield "".join(pieces[start:end])
-        start = end
-
-
-def _completed(word: str, extra: Counter[str], missing: Counter[str]) -> str:
-    """A ligature at the start of a word may lose its first letter, as in `The`."""
-    if word not in extra or len(word) < 2 or not word.isalpha():
-        return word
-    return next((f"{first}{word}" for first in "Tf" if f"{first}{word}" in missing), word)
-
-
-def restore(layout: Layout, visible: list[Span], clipped_too: Callable[[], list[Span]]) -> None:
-    """Add the `visible` words that no span stands for, unless a clipping path hides them."""
-    if lost := _uncovered([word for word in visible if _WORD.search(word.text)], layout.spans):
-        layout.spans.extend(_in_blocks(_uncovered(lost, clipped_too()), layout.spans))
-
-
-def respell(layout: Layout, visible: list[Span]) -> None:
-    """Take the lines that hold Arabic or Hebrew from the `visible` words."""
-    spans = layout.spans
-    blocks = {span.block for span in spans if RIGHT_TO_LEFT.search(span.text)}
-    kept = [span for span in spans if span.block not in blocks]
-    spans[:] = kept + _in_blocks(_uncovered(visible, kept), spans)
+        odd = list(takewhile(extra.__contains__, pieces[start : start + _MOST_PIECES]))
+        count = next((n for n in range(len(odd), 1, -1) if "".join(odd[:n]) in missing), 1)
+        word = "".join(pieces[start : start + count])
+        yield f"T{word}" if odd and word[:1] == "h" and f"T{word}" in missing else word
+        start += count
 
 
 def _in_blocks(words: list[Span], spans: list[Span]) -> list[Span]:
@@ -108,9 +114,10 @@ def _uncovered(words: list[Span], spans: list[Span]) -> list[Span]:
 
 def _stands_for(span: Span, word: Span) -> bool:
     """By its place alone where it is level, since liteparse mends the text of broken fonts."""
-    if not span.left - 1 < word.centre < span.right + 1:
-        return False
-    return abs(span.y - word.y) < 0.6 * min(span.size, word.size) or word.text in span.text
+    if span.overlaps(word.left, word.right) and span.text.strip() in word.text:
+        return True
+    is_level = abs(span.y - word.y) < 0.6 * min(span.size, word.size)
+    return span.left - 1 < word.centre < span.right + 1 and (is_level or word.text in span.text)
 
 
 def _by_height(spans: list[Span]) -> dict[int, list[Span]]:

@@ -18,12 +18,7 @@ from liteparse._liteparse import LiteParse
 from web_tools.errors import UnreadableError
 from web_tools.extraction.pdf.blocks import put_in_order
 from web_tools.extraction.pdf.rules import find_rules
-from web_tools.extraction.pdf.spans import (
-    DESCENT,
-    TURNED,
-    Layout,
-    Span,
-)
+from web_tools.extraction.pdf.spans import DESCENT, TURNED, Layout, Span
 
 _SETTINGS = {
     "ocr_enabled": False,  # Its own OCR would download language data.
@@ -51,14 +46,15 @@ def parse(content: bytes, numbers: Sequence[int], *, links: bool) -> dict[int, L
     if turns := {number: turn for number, (_, items) in pages.items() if (turn := _turn(items))}:
         pages |= _pages(content, list(turns), page_orientation_corrections=list(turns.items()))
     return {
-        number: _layout(*pages.pop(number), links=links)._replace(is_turned=number in turns)
+        number: _layout(*pages.pop(number), links=links)._replace(turn=turns.get(number, 0))
         for number in numbers
     }
 
 
-def clipped_too(content: bytes, number: int) -> list[Span]:
-    """A page's spans as it is shown, with those that a clipping path hides."""
-    return _layout(*_pages(content, [number], keep_clipped_text=True)[number], links=False).spans
+def clipped_too(content: bytes, number: int, turn: int) -> list[Span]:
+    """A page's spans, with those that a clipping path hides."""
+    settings = {"keep_clipped_text": True, "page_orientation_corrections": [(number, turn)]}
+    return _layout(*_pages(content, [number], **settings)[number], links=False).spans
 
 
 def _pages(content: bytes, numbers: Sequence[int], **settings: Any) -> dict[int, tuple[Any, Any]]:
@@ -98,7 +94,10 @@ def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
         span.block = places[index]
         if 20 < item.rotation % 360 < 340:
             span.block, span.words, span.y = TURNED, (), item.y + item.height / 2
-        near = [target for target in targets if target[1] < span.middle < target[3]]
+        middle = span.middle
+        near = targets and [
+            t for t in targets if t[1] < middle < t[3] and t[0] < span.right and span.left < t[2]
+        ]
         has_scripts = len(span.words) > span.text.count(" ") + 1
         for part in span.by_word() if near or has_scripts else (span,):
             if near:

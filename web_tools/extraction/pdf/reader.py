@@ -11,9 +11,9 @@ from functools import partial
 from itertools import groupby
 
 from web_tools.errors import TooLargeError, UnreadableError
-from web_tools.extraction.pdf import check, layout
-from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
+from web_tools.extraction.pdf.check import check
 from web_tools.extraction.pdf.document import write
+from web_tools.extraction.pdf.layout import clipped_too, parse
 from web_tools.extraction.pdf.parts import Progress, Sheet, Task
 from web_tools.extraction.pdf.prose import Typesetting
 from web_tools.extraction.pdf.source import PdfFile, check_length
@@ -89,15 +89,10 @@ def _read(
     file: PdfFile, content: bytes, numbers: list[int], options: ExtractOptions
 ) -> list[Sheet]:
     bare = {number: file.bare(number) for number in numbers}
-    layouts = layout.parse(content, numbers, links=options.links) if numbers else {}
+    layouts = parse(content, numbers, links=options.links) if numbers else {}
     for number, found in layouts.items():
-        if found.is_turned:  # PDFium's words are measured on the page as it lies.
-            continue
-        if RIGHT_TO_LEFT.search(bare[number].text):
-            check.respell(found, file.visible_words(number))
-        elif check.compare(found, bare[number].text):
-            clipped_too = partial(layout.clipped_too, content, number)
-            check.restore(found, file.visible_words(number), clipped_too)
+        visible = partial(file.visible_words, number, found.turn)
+        check(found, bare[number].text, visible, partial(clipped_too, content, number, found.turn))
     typesetting = Typesetting(list(layouts.values()))
     return [
         Sheet(number, typesetting.paragraphs(found), bare[number].is_picture)

@@ -5,7 +5,7 @@ It runs in a worker process alone, since PDFium may crash and is not thread-safe
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from ctypes import POINTER, c_double, c_int, c_ushort, cast, create_string_buffer
 from typing import Any, NamedTuple
@@ -26,7 +26,8 @@ _SCANNED_AREA = 0.8
 _DOTS_PER_POINT = 300 / 72
 _MOST_DOTS = 25_000_000
 _STEPS_PER_POINT = 16
-_LINE_END_HYPHEN = "\x02"
+_INVISIBLE = pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+_LINE_END_HYPHEN = "\ufffe"
 _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
 _LONGEST_WORD = 100
 
@@ -67,18 +68,15 @@ class PdfFile:
             count = max(pdfium.FPDFText_CountChars(text_page), 0)
             self._characters += count
             check_length(self._characters)
-            buffer = create_string_buffer(4 * count + 2)
-            units = pdfium.FPDFText_GetText(text_page, 0, count, cast(buffer, POINTER(c_ushort)))
-            text = buffer.raw[: 2 * units - 2].decode("utf-16-le", "replace") if count else ""
+            text = _text(text_page)
             if not text.strip():
                 return BarePage("", pdfium.FPDFPage_CountObjects(page) > 0)
             return BarePage(text, count <= _MOST_CHARACTERS_ON_A_SCAN and _is_one_image(page))
 
-    def visible_words(self, number: int) -> list[Span]:
-        """Each word that is drawn in ink within the page, where a viewer shows it."""
+    def visible_words(self, number: int, turn: int, wanted: Callable[[str], object]) -> list[Span]:
+        """The `wanted` words that are drawn in ink within the page, once `turn` is undone."""
         with self._page(number) as page, _text_of(page) as text_page:
-            letters = _Letters(page, text_page)
-            return [span for span in letters.words() if letters.is_on_page(span)]
+            return list(_Letters(page, text_page, turn).words(wanted))
 
     def picture(self, number: int) -> tuple[bytes, int]:
         """A page as a grey image in the PGM format, and its dots per inch."""
@@ -123,6 +121,14 @@ def _text_of(page: Any) -> Iterator[Any]:
         pdfium.FPDFText_ClosePage(text_page)
 
 
+def _text(text_page: Any) -> str:
+    if (count := pdfium.FPDFText_CountChars(text_page)) <= 0:
+        return ""
+    buffer = create_string_buffer(4 * count + 2)
+    units = pdfium.FPDFText_GetText(text_page, 0, count, cast(buffer, POINTER(c_ushort)))
+    return buffer.raw[: 2 * units - 2].decode("utf-16-le", "replace")
+
+
 def _is_one_image(page: Any) -> bool:
     area = pdfium.FPDF_GetPageWidthF(page) * pdfium.FPDF_GetPageHeightF(page)
     matrix, covered = pdfium.FS_MATRIX(), 0.0
@@ -135,54 +141,63 @@ def _is_one_image(page: Any) -> bool:
 
 
 class _Letters:
-    """Measures single letters, which is slow: for the few pages that need it."""
+    """Measures single words and letters, which is slow: for the few pages that need it."""
 
-    def __init__(self, page: Any, text_page: Any) -> None:
+    def __init__(self, page: Any, text_page: Any, turn: int) -> None:
         self._text_page = text_page
-        self._width = min(pdfium.FPDF_GetPageWidthF(page), 1e6)
-        self._height = min(pdfium.FPDF_GetPageHeightF(page), 1e6)
+        self._is_scan = _is_one_image(page)  # whose invisible text is what it shows
+        size = [
+            min(pdfium.FPDF_GetPageWidthF(page), 1e6),
+            min(pdfium.FPDF_GetPageHeightF(page), 1e6),
+        ]
+        self._width, self._height = size[:: -1 if turn % 180 else 1]
         # From the file's own space to the page as it is cropped and rotated, as complex numbers.
         x, y, corners = c_int(), c_int(), []
         view = (0, 0, round(self._width * _STEPS_PER_POINT), round(self._height * _STEPS_PER_POINT))
         for corner in ((0, 0), (1000, 0), (0, 1000)):
-            pdfium.FPDF_PageToDevice(page, *view, 0, *corner, x, y)
+            pdfium.FPDF_PageToDevice(page, *view, -turn // 90 % 4, *corner, x, y)
             corners.append(complex(x.value, y.value) / _STEPS_PER_POINT)
         self._origin = corners[0]
         self._along, self._up = ((corner - corners[0]) / 1000 for corner in corners[1:])
 
-    def is_on_page(self, span: Span) -> bool:
-        return 0 <= span.centre <= self._width and 0 <= span.middle <= self._height
-
-    def words(self) -> Iterator[Span]:
-        handle, x, y, matrix = self._text_page, c_double(), c_double(), pdfium.FS_MATRIX()
-        count = pdfium.FPDFText_CountChars(handle)
-        codes = (pdfium.FPDFText_GetUnicode(handle, index) for index in range(count))
-        text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+    def words(self, wanted: Callable[[str], object]) -> Iterator[Span]:
+        text = self._characters()
         is_mixed = bool(RIGHT_TO_LEFT.search(text))
         for word in _WORD.finditer(text):
             start, end = word.span()
-            drawn = pdfium.FPDFText_GetTextObject(handle, start)
-            if pdfium.FPDFTextObj_GetTextRenderMode(drawn) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:
+            if not wanted(word[0].replace(_LINE_END_HYPHEN, "-")) or not (found := self._at(start)):
                 continue
-            pdfium.FPDFText_GetCharOrigin(handle, start, x, y)
-            pdfium.FPDFText_GetMatrix(handle, start, matrix)
-            size = abs(pdfium.FPDFText_GetFontSize(handle, start)) * math.hypot(matrix.c, matrix.d)
-            baseline = self._shown(x.value, y.value).imag
             if is_mixed and end - start <= _LONGEST_WORD:
                 parts = list(runs([self._letter(text[at], at, at) for at in range(start, end)]))
             else:
                 parts = [self._letter(word[0], start, end - 1)]
             for part, left, right in parts:
-                if math.isfinite(left + right + baseline + size):
-                    # PDFium gives a character beyond U+FFFF as two halves.
-                    part = part.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                    yield Span(
-                        part.replace(_LINE_END_HYPHEN, "-"),
-                        left,
-                        right,
-                        baseline,
-                        max(round(size, 1), 1),
-                    )
+                # PDFium gives a character beyond U+FFFF as two halves.
+                part = part.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+                if math.isfinite(left + right):
+                    yield Span(part.replace(_LINE_END_HYPHEN, "-"), left, right, *found)
+
+    def _characters(self) -> str:
+        """The page's text, with each character at PDFium's index for it."""
+        count = pdfium.FPDFText_CountChars(self._text_page)
+        if len(text := _text(self._text_page)) == count:
+            return text
+        codes = (pdfium.FPDFText_GetUnicode(self._text_page, index) for index in range(count))
+        return "".join(_LINE_END_HYPHEN if n == 2 else chr(min(n, 0x10FFFF)) for n in codes)
+
+    def _at(self, index: int) -> tuple[float, float] | None:
+        """A letter's baseline and size, unless it is invisible or off the page."""
+        handle, x, y, matrix = self._text_page, c_double(), c_double(), pdfium.FS_MATRIX()
+        pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
+        origin = self._shown(x.value, y.value)
+        if not (0 <= origin.real < self._width and 0 < origin.imag <= self._height):
+            return None
+        mode = pdfium.FPDFTextObj_GetTextRenderMode(pdfium.FPDFText_GetTextObject(handle, index))
+        pdfium.FPDFText_GetMatrix(handle, index, matrix)
+        size = abs(pdfium.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
+        if not math.isfinite(size) or (mode == _INVISIBLE and not self._is_scan):
+            return None
+        return origin.imag, max(round(size, 1), 1)
 
     def _letter(self, text: str, first: int, last: int) -> Letter:
         box, xs = pdfium.FS_RECTF(), []

@@ -109,7 +109,7 @@ class Layout(NamedTuple):
         across: The horizontal rules, from the top.
         down: The vertical rules, from the left.
         shades: The top and bottom edges of shaded areas.
-        is_turned: Whether the page was set sideways, and has been turned upright.
+        turn: The degrees by which its text was turned clockwise, which has been undone here.
     """
 
     spans: list[Span]
@@ -117,7 +117,7 @@ class Layout(NamedTuple):
     across: Sequence[Rule] = ()
     down: Sequence[Rule] = ()
     shades: Sequence[Rule] = ()
-    is_turned: bool = False
+    turn: int = 0
 
     def kind_of(self, span: Span) -> str:
         return self.kinds[span.block] if span.block < len(self.kinds) else ""

@@ -13,7 +13,7 @@ from web_tools.extraction.pdf.cells import Line, in_cells, is_marker, is_number,
 from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
 from web_tools.extraction.pdf.regions import clusters, grids, without_prose
 from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows, with_tall_cells
-from web_tools.extraction.pdf.spans import TURNED, Layout, Rule, Span, escaped, linked
+from web_tools.extraction.pdf.spans import TURNED, Layout, Rule, Span, escaped, in_lines, linked
 from web_tools.extraction.pipe_table import pipe_table
 from web_tools.reading import fenced
 
@@ -44,6 +44,8 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
                 tables.append(_table(markdown, lines))
                 rest = [span for span in rest if not grid.holds(span)]
     loose, prose, gutters = without_prose(rest)
+    if not _has_gaps(loose):
+        return tables, rest
     free = in_cells(loose, layout.down)
     taken: set[int] = set()
     edges = sorted([*layout.across, *layout.shades])
@@ -56,6 +58,15 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
     if sum(_keep_together(line, gutters) for line in others) or taken:
         rest = prose + [cell for line in others for cell in line]
     return tables, rest
+
+
+def _has_gaps(spans: list[Span]) -> bool:
+    """Whether any line may have several cells. Most pages have none, and this is quick."""
+    return any(
+        two.left - one.right > 0.4 * one.size and not (one.monospaced and two.monospaced)
+        for line in in_lines(spans)
+        for one, two in pairwise(line)
+    )
 
 
 def _keep_together(line: Line, gutters: list[float]) -> bool:
