@@ -4,15 +4,21 @@ import asyncio
 import statistics
 import time
 import timeit
+from functools import partial
+
+import psutil
 
 from benchmarks.timing import cpu_seconds
+from tests.extraction.office.samples import sample
 from tests.extraction.pdfs import pdf_of, slow_pdf
 from tests.rig.server import Response, Server
-from tests.rig.sites import any_page
+from tests.rig.sites import any_page, soon
 from web_tools import WebClient, extract
+from web_tools._runtime import processes
 from web_tools.extraction import ExtractOptions, read_body
 
 LOOPBACK = ["127.0.0.0/8"]
+DOWNLOAD_SECONDS = 0.5
 LINES = ["The tide turns at six, and the boats come in with it."] * 40
 SLOW = {
     "8 PDFs that take minutes": (8, "application/pdf", slow_pdf()),
@@ -45,6 +51,33 @@ def overhead(rounds=10, files=50):
         print(f"One page {name}, ms: CPU {each:.1f}, fastest {fastest:.1f}, median {median:.1f}")
 
 
+def first_file(rounds=5):
+    """How long after its download ends a document is read, when no worker is running yet."""
+    server, web, sent = Server(), WebClient(allow_networks=LOOPBACK), []
+    idle_seconds = processes._IDLE_SECONDS, processes._LAST_IDLE_SECONDS
+    processes._IDLE_SECONDS = processes._LAST_IDLE_SECONDS = 1
+
+    def download(file, _request):
+        time.sleep(DOWNLOAD_SECONDS)
+        sent.append(time.perf_counter())
+        return Response(file)
+
+    for kind, file in {
+        "pdf": pdf_of(LINES),
+        "docx": sample("docx"),
+        "xlsx": sample("xlsx"),
+    }.items():
+        extract(file)
+        took = {f"/file.{kind}": [], "/file": []}
+        for path in [*took] * rounds:
+            soon(lambda: not psutil.Process().children())
+            web.fetch(server.add(path, partial(download, file)))
+            took[path].append((time.perf_counter() - sent[-1]) * 1000)
+        times = ", ".join(f"{path} {statistics.median(each):.0f}" for path, each in took.items())
+        print(f"The first {kind}, ms after a download of {DOWNLOAD_SECONDS} s: {times}")
+    processes._IDLE_SECONDS, processes._LAST_IDLE_SECONDS = idle_seconds
+
+
 async def beside_slow_pages():
     server = Server(any_page)
     small = {"HTML": server.url + "/1", "PDF": server.add("/pdf", pdf_of(LINES))}
@@ -69,4 +102,5 @@ async def beside_slow_pages():
 
 if __name__ == "__main__":
     overhead()
+    first_file()
     asyncio.run(beside_slow_pages())
