@@ -51,7 +51,7 @@ def overhead(rounds=10, files=50):
         print(f"One page {name}, ms: CPU {each:.1f}, fastest {fastest:.1f}, median {median:.1f}")
 
 
-def first_file(rounds=5):
+def first_file(rounds=3):
     """How long after its download ends a document is read, when no worker is running yet."""
     server, web, sent = Server(), WebClient(allow_networks=LOOPBACK), []
     idle_seconds = processes._IDLE_SECONDS, processes._LAST_IDLE_SECONDS
