@@ -69,6 +69,7 @@ def hostile_files():
             sample("pptx"), {"ppt/slides/slide3.xml": lambda xml: xml[: xml.rindex(b"<a:tr ")]}
         ),
         "rich text cut at a brace": rb"{\rtf1 {One \} two}",
+        "a cell with no end": edited(sample("xlsx"), {SHEET: lambda x: x.replace(b"</c>", b"", 1)}),
         "no sheet": edited(sample("xlsx"), {SHEET: None}),
         "no strings": edited(sample("xlsx"), {"xl/sharedStrings.xml": None}),
         "no slide": edited(sample("pptx"), {"ppt/slides/slide2.xml": None}),

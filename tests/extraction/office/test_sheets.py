@@ -212,6 +212,7 @@ SPELLINGS = {
     "a prefix": _prefixed,
     "no addresses": lambda xml: re.sub(rb' r="\w+"', b"", xml),
     "other order": lambda xml: re.sub(rb'<c (r="\w+") (t="s")', rb"<c \2 \1", xml),
+    "a namespace on each": lambda xml: xml.replace(b"<c ", b'<c xmlns:a="http://a.example/" '),
     "single quotes": lambda xml: xml.replace(b'"', b"'"),
     "indented": lambda xml: xml.replace(b"><", b">\r\n  <"),
     "CDATA": lambda xml: re.sub(rb"<(t|v)>(\w+)<", rb"<!-- <c> --><\1><![CDATA[\2]]><", xml),

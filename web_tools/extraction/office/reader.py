@@ -13,6 +13,7 @@ from web_tools.extraction.office.contents import Contents, with_exponents
 from web_tools.extraction.office.kinds import EPUB, identify
 from web_tools.extraction.office.package import damaged
 from web_tools.extraction.office.symbols import with_symbols
+from web_tools.extraction.properties import is_placeholder
 from web_tools.extraction.text import markdown_page
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
@@ -25,12 +26,6 @@ _DEAD_LINK = re.compile(rf"!?\[((?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\]\(<?{_NOWHER
 _OF_A_BROKEN_FILE = (struct.error, LookupError, ValueError, StopIteration, AssertionError)
 _OPENING_CHARS = 2000
 _LONGEST_PROPERTY = 1000
-# What programs write when the author gave nothing.
-_PLACEHOLDER = re.compile(
-    r"(?:PowerPoint )?Presentation\d*|Word Document|Slide 1|Sheet\d*|Untitled.{0,12}|Unknown.{0,7}"
-    r"|(?:Microsoft Office |Windows )?User|.*(?:python-docx|python-pptx|openpyxl|Apache POI)",
-    re.IGNORECASE,
-)
 
 
 def read_office(content: bytes, *, url: str, options: ExtractOptions) -> Page:
@@ -50,7 +45,7 @@ def read_office(content: bytes, *, url: str, options: ExtractOptions) -> Page:
     given = {
         name: text
         for name, value in contents.properties.items()
-        if (text := one_line(value, _LONGEST_PROPERTY)) and not _PLACEHOLDER.fullmatch(text)
+        if (text := one_line(value, _LONGEST_PROPERTY)) and not is_placeholder(text)
     }
     return replace(
         page,

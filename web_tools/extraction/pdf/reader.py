@@ -17,6 +17,7 @@ from web_tools.extraction.pdf.layout import clipped_too, parse
 from web_tools.extraction.pdf.parts import Progress, Sheet, Task
 from web_tools.extraction.pdf.prose import Typesetting
 from web_tools.extraction.pdf.source import PdfFile, check_length
+from web_tools.extraction.properties import is_placeholder
 from web_tools.models.options import ExtractOptions
 from web_tools.models.page import Page
 
@@ -30,12 +31,6 @@ _PICTURE = "[This page is a scan or a picture, with no text to read.]"
 _RECOGNISED = "[This page is a scan. Its text was recognised by OCR, and may have errors.]"
 _CURE = "Set ocr=True (--ocr in the command), which needs Tesseract"
 _HEADING = re.compile(r"^(#{1,6}) (.*)", re.MULTILINE)
-# What producers write when the author gave nothing.
-_PLACEHOLDER = re.compile(
-    r"\(?(untitled|anonymous|unspecified|unknown)\b.{0,12}|about:blank|Microsoft \w+ - .*"
-    r"|PowerPoint Presentation|.*\.(pdf|docx?|odt|dvi|tex|indd|qxd|pptx?|xlsx?|html?)|",
-    re.IGNORECASE,
-)
 
 
 def read_pdf(content: bytes, *, url: str, options: ExtractOptions) -> Page:
@@ -158,7 +153,7 @@ def _page(file: PdfFile, sheets: list[Sheet], url: str, options: ExtractOptions)
 
 def _given(file: PdfFile, key: bytes) -> str | None:
     value = file.metadata(key)
-    return None if _PLACEHOLDER.fullmatch(value) else value
+    return None if is_placeholder(value) else value
 
 
 def _notes(sheets: list[Sheet], options: ExtractOptions) -> dict[str, str]:

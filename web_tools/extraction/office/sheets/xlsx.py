@@ -15,11 +15,12 @@ from web_tools.extraction.office.sheets.sheet import Area, Sheet, check_cells
 
 # The usual spellings have groups of their own, for speed. `\Z` keeps a failed search linear.
 _CELL = re.compile(
-    r'<c(?: r="([A-Z]{1,3})(\d{1,7})")?((?:\s[^<>/]*+)?)(?:/>|>'
+    r'<c(?: r="([A-Z]{1,3})(\d{1,7})")?((?:\s(?:[^<>/]++|/(?!>))*+)?)(?:/>|>'
     r"(?:(<f[^<>]*+>(?:[^<]*+</f>)?)?<v>([^<]++)</v>|<is><t>([^<]*+)</t></is>|(.*?))(?:</c>|\Z))"
     r"|<row(\s[^<>]*+|/?)>",
     re.DOTALL,
 )
+_NEXT_CELL = re.compile(r"<(?:c|row)[\s>]")
 _STRING = re.compile(r"<si>(?:<t>([^<]*+)</t>|(.*?))(?:</si>|\Z)|<si\s*/>", re.DOTALL)
 _RUN_PART = re.compile(
     r"<rPh\b.*?(?:</rPh>|\Z)|<vertAlign\s+val=.(superscript)|<t(?:\s[^<>]*+)?>([^<]*+)", re.DOTALL
@@ -130,6 +131,8 @@ class _Workbook:
                 attributes = attributes.replace(given, "", 1) if given else attributes
                 row_digits, cells = "", rows[row]
             if other:
+                if _NEXT_CELL.search(other):
+                    raise damaged("a cell has no end")
                 formula, value = other, found[1] if (found := _VALUE.search(other)) else None
                 string = None if "<is" not in other else other
             if formula and (not value or value == placeholder):
