@@ -57,6 +57,14 @@ def with_distraction(page: Labelled, distraction: Labelled, rng: random.Random) 
     return _inserted(page, seam, guest)
 
 
+def followed_by(page: Labelled, guest: Labelled, rng: random.Random) -> Labelled:
+    """The page with `guest` right after one of the narrowest elements around all its content."""
+    first, last = _span(page)
+    ranges = page.outline.ranges[:-1]
+    seams = [index for index, (start, end, _) in enumerate(ranges) if start <= first < last <= end]
+    return _inserted(page, rng.choice(seams[:3]), guest) if seams else page
+
+
 def transplanted(page: Labelled, site: Labelled) -> Labelled:
     """The page's content in place of the content of `site`. A manual has one design of its own."""
     start, end = _span(site)

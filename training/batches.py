@@ -14,7 +14,7 @@ from web_tools.extraction.html.choose.tree import Tree
 FEWEST_SITES = 20
 TOKEN_DROPOUT, TAG_DROPOUT = 0.3, 0.4
 # The shares of pages shown without each kind of token, as old and foreign pages come.
-WITHOUT_CLASSES, WITHOUT_LANDMARKS, WITHOUT_WORDS = 0.25, 0.25, 0.5
+WITHOUT_CLASSES, WITHOUT_LANDMARKS = 0.25, 0.25
 LANDMARKS = (
     "article",
     "aside",
@@ -33,72 +33,63 @@ class Batch:
     """Several pages as one forest.
 
     Attributes:
-        bags: For labels and for words, the rows of all tokens and the size of each bag.
+        tokens, bag_sizes: The rows of all tokens in the vocabulary, and how many are in each bag.
         label_of, kind_of: For each node, its own bag of labels and its page's.
     """
 
     tree: Tree
     numbers: torch.Tensor
-    bags: dict[str, tuple[torch.Tensor, torch.Tensor]]
+    tokens: torch.Tensor
+    bag_sizes: torch.Tensor
     label_of: torch.Tensor
     kind_of: torch.Tensor
 
 
-def vocabularies(examples: list[Example]) -> dict[str, Tokens]:
+def common_tokens(examples: list[Example]) -> Tokens:
     """The tokens that many sites share, so that no site can be learned by heart."""
-    result = {}
-    for kind in ("labels", "words"):
-        used = defaultdict(set)
-        for example in examples:
-            used[example.site].update(getattr(example.features, kind).tolist())
-        sites = Counter(chain.from_iterable(used.values()))
-        common = sorted(each for each, count in sites.items() if count >= FEWEST_SITES)
-        result[kind] = np.array(common, dtype=np.uint64)
-    return result
+    used = defaultdict(set)
+    for example in examples:
+        used[example.site].update(example.features.labels.tolist())
+    sites = Counter(chain.from_iterable(used.values()))
+    common = sorted(each for each, count in sites.items() if count >= FEWEST_SITES)
+    return np.array(common, dtype=np.uint64)
 
 
 class Batcher:
     """Hides tokens at random as it goes, so that the network leans on none too hard."""
 
-    def __init__(self, known: dict[str, Tokens], rng: np.random.Generator) -> None:
+    def __init__(self, known: Tokens, rng: np.random.Generator) -> None:
         self._known = known
         self._rng = rng
-        labels = known["labels"]
-        self._is_tag = labels & 0xFFFF == token("<<")
-        is_landmark = np.isin(labels, vocabulary(f"<<{tag}" for tag in LANDMARKS))
-        div = labels.tolist().index(token("<<div"))
-        self._without_landmarks = np.where(is_landmark, div, range(len(labels)))
+        self._is_tag = known & 0xFFFF == token("<<")
+        is_landmark = np.isin(known, vocabulary(f"<<{tag}" for tag in LANDMARKS))
+        div = known.tolist().index(token("<<div"))
+        self._without_landmarks = np.where(is_landmark, div, range(len(known)))
 
     def batch(self, examples: list[Example]) -> Batch:
         """The examples' features, joined."""
         pages = [example.features for example in examples]
-        bags = {}
-        for kind in self._known:
-            rows = np.concatenate([self._shown(kind, getattr(page, kind)) for page in pages])
-            sizes = np.diff(np.flatnonzero(rows == 0), prepend=-1)
-            bags[kind] = torch.from_numpy(rows), torch.from_numpy(sizes)
+        rows = np.concatenate([self._shown(page.labels) for page in pages])
         last_bags = [np.full_like(page.label_of, page.label_of.max() + 1) for page in pages]
         bag_counts = [last[0] + 1 for last in last_bags]
         order = _blocks_first([page.tree for page in pages])
         return Batch(
             tree=_forest([page.tree for page in pages], order),
             numbers=torch.from_numpy(np.concatenate([page.numbers for page in pages]))[order],
-            bags=bags,
+            tokens=torch.from_numpy(rows),
+            bag_sizes=torch.from_numpy(np.diff(np.flatnonzero(rows == 0), prepend=-1)),
             label_of=_shifted([page.label_of for page in pages], bag_counts)[order],
             kind_of=_shifted(last_bags, bag_counts)[order],
         )
 
-    def _shown(self, kind: str, tokens: Tokens) -> np.ndarray:
+    def _shown(self, tokens: Tokens) -> np.ndarray:
         chance = self._rng.random
-        rows = rows_in(self._known[kind], tokens)
-        shown = chance(len(self._known[kind])) > TOKEN_DROPOUT
-        if kind == "words":
-            shown &= chance() > WITHOUT_WORDS
-        else:
-            shown = shown & (chance() > WITHOUT_CLASSES) | self._is_tag
-            if chance() < WITHOUT_LANDMARKS:
-                rows = self._without_landmarks[rows]
-                shown &= ~self._is_tag | (chance(len(shown)) > TAG_DROPOUT)
+        rows = rows_in(self._known, tokens)
+        shown = chance(len(self._known)) > TOKEN_DROPOUT
+        shown = shown & (chance() > WITHOUT_CLASSES) | self._is_tag
+        if chance() < WITHOUT_LANDMARKS:
+            rows = self._without_landmarks[rows]
+            shown &= ~self._is_tag | (chance(len(shown)) > TAG_DROPOUT)
         shown[0] = True
         return rows[shown[rows]]
 
@@ -118,7 +109,7 @@ def _forest(trees: list[Tree], order: torch.Tensor) -> Tree:
     return Tree(
         **{name: joined(name, blocks)[order] for name in ("start", "end")},
         **{n: moved[joined(n, nodes)[order]] for n in ("parent", "previous", "next", "root")},
-        **{name: joined(name, blocks) for name in ("alike", "alike_start", "alike_end")},
+        look=joined("look", blocks),
         sizes=joined("sizes", [0] * len(trees)),
     )
 

@@ -9,6 +9,7 @@ from turbohtml import parse
 from benchmarks.quality.extraction_measures import host
 from training import alterations
 from training.labels import Labelled, label
+from training.other_stories import Story, other_stories, story_of
 from web_tools.extraction.html.choose.classifier import KINDS
 from web_tools.extraction.html.choose.features import Features, describe
 from web_tools.extraction.html.clean.body import visible_body
@@ -18,6 +19,7 @@ from web_tools.extraction.html.outline import outline
 ALTERED_COPIES = 6
 # Longer pages teach no more, and take most of the time.
 MOST_WORDS = 5000
+FEWEST_STORIES = 20
 MOST_BLOCKS_IN_A_FRAME = 250
 
 
@@ -35,9 +37,10 @@ class Example:
 
 @dataclass
 class Spares:
-    """What altered copies borrow from other pages: distractions, and frames to stand in."""
+    """What altered copies borrow from other pages: distractions, stories, and frames."""
 
     distractions: list[Labelled] = field(default_factory=list)
+    stories: list[Story] = field(default_factory=list)
     frames: list[tuple[Labelled, Hints]] = field(default_factory=list)
 
 
@@ -70,10 +73,13 @@ def examples(page: dict, spares: Spares) -> list[Example]:
             continue
         for _ in range(rng.randrange(3) if is_article and spares.distractions else 0):
             copy = alterations.with_distraction(copy, rng.choice(spares.distractions), rng)
-        bare = shown._replace(description="", summary="", kind="")
+        if is_article and number < 2 and story_of(copy) and len(spares.stories) > FEWEST_STORIES:
+            copy = alterations.followed_by(copy, other_stories(spares.stories, rng), rng)
+        bare = shown._replace(description="", kind="")
         copies.append((copy, shown if number % 2 else bare))
     if is_article:
         spares.distractions += alterations.distractions(original)
+        spares.stories += filter(None, [story_of(original)])
     is_plain = (original.target < 0.5).sum() <= MOST_BLOCKS_IN_A_FRAME
     if page["kind"] == "documentation" and is_plain and not is_manual:
         spares.frames.append((original, hints))

@@ -6,15 +6,15 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from training.batches import Batch, Batcher, vocabularies
+from training.batches import Batch, Batcher, common_tokens
 from training.examples import Example
 from web_tools.extraction.html.choose.classifier import KINDS
 from web_tools.extraction.html.choose.network import ROUNDS, GraphNetwork
 
-WIDTH = 64
-MESSAGE_WIDTH = 24
-TOKEN_WIDTH = 24
-WHEREABOUTS_WIDTH = 12
+WIDTH = 48
+MESSAGE_WIDTH = 16
+TOKEN_WIDTH = 16
+WHEREABOUTS_WIDTH = 25
 
 EPOCHS = 24
 PAGES_PER_STEP = 8
@@ -44,16 +44,19 @@ class TrainedNetwork(GraphNetwork):
     def take(self, rows, indices):
         return rows.index_select(0, indices)
 
+    def alike_sums(self, values, groups):
+        return self.take(torch.zeros(len(values)).index_add(0, groups, values), groups)
+
 
 def fit(pages: list[list[Example]], seed: int) -> dict[str, np.ndarray]:
-    """The weights and vocabularies learned from `pages`, each given with its altered copies."""
+    """The weights and vocabulary learned from `pages`, each given with its altered copies."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     originals = [copies[0] for copies in pages]
-    known = vocabularies(originals)
+    known = common_tokens(originals)
     batcher = Batcher(known, rng)
-    weights = _initial_weights(originals[0].features.numbers.shape[1], known)
+    weights = _initial_weights(originals[0].features.numbers.shape[1], len(known))
     network = TrainedNetwork(weights)
 
     steps = EPOCHS * len(pages) // PAGES_PER_STEP
@@ -71,7 +74,7 @@ def fit(pages: list[list[Example]], seed: int) -> dict[str, np.ndarray]:
         schedule.step()
 
     result = {name: value.detach().numpy().astype(np.float16) for name, value in weights.items()}
-    return result | {f"{kind}_tokens": tokens for kind, tokens in known.items()}
+    return result | {"vocabulary": known}
 
 
 def _pick(copies: list[Example], rng: np.random.Generator) -> Example:
@@ -79,15 +82,15 @@ def _pick(copies: list[Example], rng: np.random.Generator) -> Example:
     return copies[rng.integers(1, len(copies)) if altered else 0]
 
 
-def _initial_weights(numbers: int, known: dict) -> dict[str, torch.Tensor]:
-    shapes = {"input": (numbers + 3 * TOKEN_WIDTH, WIDTH)}
+def _initial_weights(numbers: int, tokens: int) -> dict[str, torch.Tensor]:
+    shapes = {"input": (numbers + 2 * TOKEN_WIDTH, WIDTH)}
     for number in range(ROUNDS):
         heard = WIDTH + 6 * MESSAGE_WIDTH + (WHEREABOUTS_WIDTH if number else 0)
         shapes[f"message{number}"] = (WIDTH, MESSAGE_WIDTH)
         shapes[f"update{number}"] = (heard, WIDTH)
         # The last round also guesses the kind of page.
         shapes[f"verdict{number}"] = (WIDTH, 1 + len(KINDS) * (number == ROUNDS - 1))
-    weights = {kind: torch.randn(len(tokens), TOKEN_WIDTH) * 0.02 for kind, tokens in known.items()}
+    weights = {"tokens": torch.randn(tokens, TOKEN_WIDTH) * 0.02}
     for name, (inputs, outputs) in shapes.items():
         weights[name] = torch.randn(inputs, outputs) * 0.7 / inputs**0.5
         weights[f"{name}_bias"] = torch.zeros(outputs)
@@ -95,17 +98,11 @@ def _initial_weights(numbers: int, known: dict) -> dict[str, torch.Tensor]:
 
 
 def _forward(network: TrainedNetwork, batch: Batch) -> list[torch.Tensor]:
-    vectors = {}
-    for kind, (rows, sizes) in batch.bags.items():
-        starts = sizes.cumsum(0) - sizes
-        sums = functional.embedding_bag(rows, network.weights[kind], starts, mode="sum")
-        vectors[kind] = sums / sizes[:, None].sqrt()
-    tokens = [
-        network.take(vectors["labels"], batch.label_of),
-        functional.pad(vectors["words"], (0, 0, 0, len(batch.numbers) - len(vectors["words"]))),
-        network.take(vectors["labels"], batch.kind_of),
-    ]
-    return network.verdicts(batch.tree, batch.numbers, torch.cat(tokens, 1))
+    starts = batch.bag_sizes.cumsum(0) - batch.bag_sizes
+    sums = functional.embedding_bag(batch.tokens, network.weights["tokens"], starts, mode="sum")
+    bags = sums / batch.bag_sizes[:, None].sqrt()
+    tokens = [network.take(bags, batch.label_of), network.take(bags, batch.kind_of)]
+    return network.verdicts(batch.tree, batch.numbers, tokens)
 
 
 def _loss(verdicts: list[torch.Tensor], examples: list[Example]) -> torch.Tensor:

@@ -186,6 +186,24 @@ def test_full_keeps_the_boilerplate():
     assert markdown.endswith("Terms of sale, Hill Farm")
 
 
+@pytest.mark.parametrize("panel", ["<footer>{}</footer>", '<div class="sidebar">{}</div>'])
+def test_a_panel_of_links_is_dropped_and_is_still_there_to_be_asked_for(panel):
+    column = f"<h3>More</h3><ul>{MENU}</ul>"
+    html = article().replace(
+        "</main>", "</main>" + panel.format(f"<div id=more>{column * 3}</div>")
+    )
+    assert "More" not in extract(html).markdown
+    written = "\n\n".join(["### More\n\n- Home\n- Shop\n- Visit"] * 3)
+    assert written in extract(html, extractor="full", links=False).markdown
+    assert extract(html, select="#more", links=False).markdown == written
+
+
+def test_a_page_of_bare_text_is_kept_whole():
+    lines = [FIRST, "Ann", "3 May 2026", SECOND, "Share and enjoy"]
+    html = "<h1>Notes</h1>" + "".join(f"<p>{line}</p>" for line in lines)
+    assert extract(html).markdown == "\n\n".join(["# Notes", *lines])
+
+
 def test_readability_finds_an_article():
     markdown = extract(article(), extractor="readability").markdown
     assert f"{FIRST}\n\n{SECOND}\n\n{THIRD}" in markdown

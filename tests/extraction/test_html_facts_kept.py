@@ -140,6 +140,56 @@ def test_facts_are_kept(read, kind):
     assert [fact for fact in wanted if fact not in markdown] == []
 
 
+TERMS = {"Pay": "£14 an hour", "Place": "Long Field", "Closes": "9 April"}
+ROWS = {
+    "cells": '<div class="_r1"><div class="_k2">{}</div><p class="_v3">{}</p></div>',
+    "spans": "<div><span>{}</span> <span>{}</span></div>",
+    "headings": "<h5>{}</h5><p>{}</p>",
+    "icons": '<div><i class="icon" title="{}"></i> {}</div>',
+}
+
+
+@pytest.mark.parametrize("box", ['<div class="_side_9f">{}</div>', "<aside>{}</aside>"])
+@pytest.mark.parametrize("row", ROWS)
+def test_labelled_values_beside_a_long_text_are_kept(read, row, box):
+    rows = "".join(ROWS[row].format(*each) for each in TERMS.items())
+    text = repeated(f"<p>{{n}}. {SECOND}</p>", 25)
+    markdown = read(f"<div>{HEADLINE}{STORY}{text}</div>{box.format(rows)}")
+    assert [value for value in TERMS.values() if value not in markdown] == []
+
+
+@pytest.mark.parametrize("label", ["Anzeige", "Publicité", "- Advertisement -", "广告"])
+def test_the_label_of_an_advert_is_dropped(read, label):
+    text = repeated(f'<p>{{n}}. {SECOND}</p><div class="c3"><span>{label}</span></div>', 6)
+    assert label not in read(f"{HEADLINE}<div>{text}</div>")
+
+
+def test_advertising_as_a_subject_is_kept(read):
+    section = "<h2>Werbung</h2><ul><li>Anzeige<li>Plakat</ul>"
+    assert "## Werbung\n\n- Anzeige" in read(f"{HEADLINE}{STORY}{section}<p class=end>{THIRD}")
+
+
+@pytest.mark.parametrize("top", ["<header>{}</header>", '<div class="masthead">{}</div>'])
+def test_the_motto_of_a_site_is_dropped(top):
+    motto = top.format('<a href="/">Hill Farm</a><p>Apples and pears from the hill since 1952</p>')
+    html = f'<title>{TITLE}</title>{motto}<div class="c">{HEADLINE}<p>{FIRST}</p></div>'
+    assert extract(html).markdown == f"# {TITLE}\n\n{FIRST}"
+
+
+def test_a_wiki_page_loses_the_motto_and_the_path_under_its_headline(read):
+    motto = '<div id="siteSub">From Unwanted, the wiki of trees</div>'
+    path = '<div class="subpages">&lt; <a href="/a">Unwanted</a> | <a href="/a/b">Pears</a></div>'
+    assert FIRST in read(f"{HEADLINE}<div>{motto}{path}<div>{STORY}</div></div>")
+
+
+@pytest.mark.parametrize("name", ["share", "subscribe", "cookie_jar", "menu", "Press.share"])
+def test_a_call_in_an_api_is_not_judged_by_its_name(read, name):
+    entry = '<div class="call" id="{0}"><h3><a href="#{0}"><code>{0}()</code></a></h3><p>{1}</div>'
+    calls = [("start", "Starts it."), (name, "Wanted here."), ("stop", "Stops it.")]
+    markdown = read(HEADLINE + "".join(entry.format(*call) for call in calls))
+    assert f"`{name}()`\n\nWanted here." in markdown
+
+
 INTRUDERS = {
     "next story": f"<article>{HEADLINE}{STORY}</article>"
     f"<article><h2>The bypass</h2>{f'<p>{OTHER}</p>' * 5}</article>",
@@ -148,6 +198,12 @@ INTRUDERS = {
     "stream": f"<div>{HEADLINE}<div>{STORY}</div></div><div>"
     + repeated(f'<div><h2><a href="/s/{{n}}">Road {{n}}</a></h2><p>{{n}}: {OTHER}</p></div>', 25)
     + "</div>",
+    "stream under a heading": f"<div>{HEADLINE}{STORY}</div><div><h2>Unwanted news</h2>"
+    + repeated(f'<div><a href="/s/{{n}}"><h3>Road {{n}}</h3></a><p>{{n}}: {OTHER}</p></div>', 20)
+    + "</div>",
+    "carousel": f'<article>{HEADLINE}{STORY}<div class="swiper">'
+    + repeated(f"<figure><img src=/{{n}}.jpg><figcaption>{{n}}: {OTHER}</figcaption></figure>", 12)
+    + "</div></article>",
     "slides": f'<article>{HEADLINE}{STORY}<div class="slideshow"><h2>Pictures of the week</h2>'
     + repeated(f"<div><img src=/{{n}}.jpg><h3>Day {{n}}</h3><p>{{n}}: {OTHER}</p></div>", 15)
     + "</div></article>",
@@ -160,6 +216,12 @@ def test_other_stories_are_dropped(read, kind):
     assert f"{FIRST}\n\n{SECOND}\n\n{THIRD}" in markdown
 
 
+# A stream with no heading is built just as a listing is, so only the head can tell them apart.
+@pytest.mark.parametrize("kind", [kind for kind in INTRUDERS if kind != "stream"])
+def test_other_stories_are_dropped_where_the_head_declares_nothing(read, kind):
+    assert f"{FIRST}\n\n{SECOND}\n\n{THIRD}" in read(INTRUDERS[kind])
+
+
 @pytest.mark.parametrize("marks", ['role="alertdialog"', 'class="cookie-notice"', "id=gdprModal"])
 def test_a_long_consent_notice_does_not_displace_a_short_page(read, marks):
     notice = f"<div {marks}><h2>Your choices</h2>{f'<p>{OTHER}</p>' * 4}</div>"
@@ -169,6 +231,11 @@ def test_a_long_consent_notice_does_not_displace_a_short_page(read, marks):
 def test_a_list_of_linked_recommendations_is_the_story(read):
     picks = repeated(f'<h2><a href="/p/{{n}}">Saw {{n}}</a></h2><p>{{n}}: {SECOND}</p>', 6)
     assert read(f"<article>{HEADLINE}{STORY}{picks}</article>").count(SECOND) == 7
+
+
+def test_teasers_after_an_introduction_are_a_listing(read):
+    items = repeated(f'<div><h2><a href="/p/{{n}}">Walk {{n}}</a></h2><p>{{n}}: {THIRD}</div>', 12)
+    assert read(f"<div>{HEADLINE}<p>{FIRST}</p></div><div>{items}</div>").count(THIRD) == 12
 
 
 def test_chapters_with_top_headings_of_their_own_are_one_page(read):

@@ -55,6 +55,7 @@ def test_a_consent_wall_is_an_error(html):
     "html",
     [
         site(""),
+        "<title>Bridge</title><section id=splash><div class=preloader-image></div></section>",
         site("<h1>Bridge</h1><div id=results></div>"),
         site("<h1>Bridge</h1><p>Loading…</p>"),
         site("<h1>Bridge</h1><p>Wird geladen…</p>"),

@@ -79,7 +79,6 @@ class Hints(NamedTuple):
 
     title: str
     description: str
-    summary: str
     kind: str
 
 
@@ -109,11 +108,9 @@ class PageMetadata:
         """What the head gives away about where the content is."""
         types = [name for each in self._ld("@type") for name in values(each)[:_CANDIDATES]]
         address = self._tag("canonical", "og:url").partition("//")[2].partition("/")[2]
-        summaries = (text for key in ("articleBody", "description") for text in self._ld(key))
         return Hints(
             title=f"{self.window_title} {self._tag('og:title')}".strip(),
             description=self.description,
-            summary=" ".join(text for text in summaries if isinstance(text, str)),
             kind=_tidy(
                 " ".join(map(str, [self._tag("og:type"), *types, *address.split("/")[:-1]]))
             ),

@@ -67,7 +67,8 @@ _LOADING = re.compile(
 _SENTENCE = re.compile(r"(?:\w+,? ){6}\w+[.!?]|\w{10}。")
 _PLACEHOLDERS = (
     "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], .loader,"
-    " .loading, [class*=shimmer], .animate-pulse, .animate-spin, .placeholder-glow"
+    " .loading, [class*=shimmer], .animate-pulse, .animate-spin, .placeholder-glow,"
+    " [class*=preloader]"
 )
 _MEDIA = ("img", "video", "audio", "canvas", "object", "embed")
 _CONTAINERS = frozenset({"div", "section", "article", "ul", "ol", "tbody"})
@@ -261,12 +262,13 @@ def refuse_shell(markers: Markers, title: str, text: str) -> None:
         return
     asks = _asks_for_scripts(text)
     if not text:
-        is_shell = markers.scripts or markers.empty_mount_point or markers.asks_for_scripts
+        waits = markers.placeholder or markers.empty_mount_point or markers.asks_for_scripts
+        is_shell = markers.scripts or waits
     elif markers.empty_mount_point:
         is_shell = asks or (markers.scripts and not _SENTENCE.search(text))
     else:
-        waits = asks or _LOADING.search(text) or (markers.asks_for_scripts and text in title)
-        is_shell = bool(markers.scripts and waits and len(text) <= _LONGEST_SHELL)
+        waits = asks or bool(_LOADING.search(text)) or (markers.asks_for_scripts and text in title)
+        is_shell = markers.scripts and waits and len(text) <= _LONGEST_SHELL
     if is_shell:
         raise needs_scripts()
 

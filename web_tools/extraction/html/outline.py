@@ -10,6 +10,7 @@ from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html import joins
 from web_tools.extraction.html.elements import collapse
+from web_tools.extraction.html.menus import LINK_LISTS, PANELS, is_menu
 from web_tools.extraction.html.tables import holds_data
 from web_tools.net.links import MAX_MODEL_URL_LENGTH
 
@@ -23,15 +24,12 @@ _TERMS = frozenset({"dt", LABEL})
 _NESTING = LISTS | {"li", "blockquote"}
 _DEEPEST_NEST = 24
 LISTINGS = frozenset({"pre", "xmp"})
-_MENUS = frozenset({"ul", "nav"})
+_MENUS = LINK_LISTS | PANELS
 _MAY_STAY_WHOLE = LISTINGS | _MENUS | {"table"}
-_FEWEST_MENU_LINKS, _MOST_MENU_LINKS = 3, 3000
-_LONGEST_MENU_LABEL = 35
-_DEEPEST_MENU = 4
+_DEEPEST_MENU, _DEEPEST_PANEL = 4, 6
 _MOST_SYNONYMS = 12
 _MOST_TARGETS = 50
 _CENTS = re.compile(r"[.,]?\d\d(?!\d)")
-_NEVER_IN_MENUS = ("h1", "main", "nav", "pre", "table")
 _BLOCK_TAGS = frozenset(
     """address article aside body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hgroup hr legend main nav noscript p pre search section summary table
@@ -46,6 +44,8 @@ _MARKS = {
     "sub": SUB,
     "math": TEX,
 }
+_INHERITED = frozenset({"a", *_MARKS, *HEADINGS, *_NESTING, *_TERMS})
+_VOID = frozenset({"br", "img", "input"})
 
 
 class Style(NamedTuple):
@@ -85,10 +85,10 @@ class TextBlock:
     inline: list[Element]
     follows_break: bool = False
     pictures_before: int = 0
-    inputs_before: int = 0
     whole: Element | None = None
     targets: Sequence[Element] = ()
     parent: Element | None = None
+    _text: str | None = field(default=None, init=False)
 
     @property
     def is_menu(self) -> bool:
@@ -137,18 +137,16 @@ def walk(
     # The outermost elements that have ended, and begun, since the last text.
     closed: Element | None = None
     opened: Element | None = None
-    pictures = inputs = count = 0
+    pictures = count = 0
     # The walk is the hot loop of extraction, and an explicit stack takes any depth.
     stack: list[tuple[Element, Iterator[Node], int, bool, Style, Place]] = []
     children: Iterator[Node] = iter((root,))
 
     def end_block() -> TextBlock:
-        nonlocal runs, inline, pictures, inputs, targets, count
+        nonlocal runs, inline, pictures, targets, count
         parent = stack[-1][0] if stack else None
-        block = TextBlock(
-            runs, place, inline, follows_break, pictures, inputs, None, targets, parent
-        )
-        runs, inline, pictures, inputs, targets, count = [], [], 0, 0, (), count + 1
+        block = TextBlock(runs, place, inline, follows_break, pictures, None, targets, parent)
+        runs, inline, pictures, targets, count = [], [], 0, (), count + 1
         return block
 
     while True:
@@ -167,19 +165,16 @@ def walk(
             if type(node) is not Element:
                 continue
             tag = node.tag
-            if tag == "br":
-                ends_line = bool(runs)
-                if ends_line:
-                    yield end_block()
-                follows_break = ends_line
-                continue
-            if tag == "img":
-                pictures += 1
-                if images:
-                    runs.append((node, Style(IMAGE, style.href)))
-                continue
-            if tag == "input":
-                inputs += 1
+            if tag in _VOID:
+                if tag == "br":
+                    ends_line = bool(runs)
+                    if ends_line:
+                        yield end_block()
+                    follows_break = ends_line
+                elif tag == "img":
+                    pictures += 1
+                    if images:
+                        runs.append((node, Style(IMAGE, style.href)))
                 continue
             is_block = tag in _BLOCK_TAGS
             if is_block:
@@ -188,7 +183,7 @@ def walk(
                 follows_break = False
             if node.attr("id") or (tag == "a" and node.attr("name")):
                 targets = (*targets[-_MOST_TARGETS:], node)
-            if tag in _MAY_STAY_WHOLE and not flat and _stays_whole(node, place):
+            if tag in _MAY_STAY_WHOLE and not flat and _stays_whole(node, tag, place, len(stack)):
                 if next(node.stripped_strings, None):
                     count += 1
                     add_range((count - 1, count, node))
@@ -204,6 +199,8 @@ def walk(
             children = iter(node)
             if opened is None:
                 opened = node
+            if tag not in _INHERITED:
+                break
             if tag == "a":
                 # Longer ones are not written, and the parser may repeat one in every block.
                 href = node.attr("href")
@@ -234,23 +231,13 @@ def walk(
         yield end_block()
 
 
-def _stays_whole(element: Element, place: Place) -> bool:
-    if element.tag == "table":
+def _stays_whole(element: Element, tag: str, place: Place, depth: int) -> bool:
+    if tag == "table":
         return holds_data(element)
-    return element.tag in LISTINGS or (len(place.nest) <= _DEEPEST_MENU and _is_menu(element))
-
-
-def _is_menu(element: Element) -> bool:
-    """Short links and little else. Menus are half of most pages, and one verdict does for each."""
-    if any(element.iter_elements(_NEVER_IN_MENUS)):
-        return False
-    links = list(islice(element.iter_elements("a"), _MOST_MENU_LINKS))
-    if not _FEWEST_MENU_LINKS <= len(links) < _MOST_MENU_LINKS:
-        return False
-    length = sum(map(len, element.stripped_strings))
-    if length > _LONGEST_MENU_LABEL * len(links):
-        return False
-    return element.tag == "nav" or sum([len(link.text.strip()) for link in links]) > 0.9 * length
+    # Each try reads all that the element holds, so a deep nest of them would take quadratic time.
+    if tag in PANELS:
+        return depth <= _DEEPEST_PANEL and is_menu(element, tag)
+    return tag in LISTINGS or (len(place.nest) <= _DEEPEST_MENU and is_menu(element, tag))
 
 
 def _is_defined(term: Element) -> bool:
@@ -305,13 +292,16 @@ def _is_note_number(text: str, style: Style) -> bool:
 
 def block_text(block: TextBlock) -> str:
     """The block's words, with white space collapsed."""
+    if block._text is not None:
+        return block._text
     if block.whole is None:
         text = ""
         for part, _ in block.runs:
-            if isinstance(part, str):
+            if type(part) is str:
                 text += part
     elif block.whole.tag in LISTINGS:
         text = block.whole.text
     else:
         text = " ".join(block.whole.stripped_strings)
-    return collapse(text)
+    block._text = text = collapse(text)
+    return text

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from web_tools.extraction.html import obstacles
-from web_tools.extraction.html.choose.content import outside_boilerplate
+from web_tools.extraction.html.choose.plain import outside_boilerplate
 from web_tools.extraction.html.clean.body import visible_body
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.continuation import content_frames, paywall_notice

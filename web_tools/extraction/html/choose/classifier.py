@@ -25,32 +25,30 @@ class Verdict(NamedTuple):
 
 
 class Classifier:
-    """The network with its vocabularies."""
+    """The network with its vocabulary."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._weights = {name: array.astype(np.float32) for name, array in arrays.items()}
         self._network = GraphNetwork(self._weights)
-        self._vocabularies = {kind: arrays[f"{kind}_tokens"] for kind in ("labels", "words")}
+        self._vocabulary = arrays["vocabulary"]
 
     def judge(self, features: Features) -> Verdict:
         """What the network makes of a page."""
-        bags = self._embed("labels", features.labels)
-        labels = bags.take(features.label_of, 0)
-        openings = np.zeros_like(labels)
-        openings[: len(features.tree.sizes)] = self._embed("words", features.words)
-        tokens = np.concatenate([labels, openings, np.broadcast_to(bags[-1], labels.shape)], 1)
+        bags, nodes = self._embed(features.labels), features.label_of
+        tokens = [bags.take(nodes, 0), bags[-1:].repeat(len(nodes), 0)]
         outputs = self._network.verdicts(features.tree, features.numbers, tokens)[-1]
         # The other outputs are the logits of each kind of page.
-        kinds = outputs[:, 1:].mean(0)
+        kinds = outputs[:, 1:].sum(0) / len(outputs)
         odds = np.exp(kinds - kinds.max())
-        return Verdict(outputs[:, 0], dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True)))
+        chances = dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True))
+        return Verdict(outputs[:, 0].copy(), chances)
 
-    def _embed(self, kind: str, tokens: Tokens) -> Floats:
+    def _embed(self, tokens: Tokens) -> Floats:
         """A vector for each bag of tokens. Row 0 is the token that closes a bag."""
-        rows = rows_in(self._vocabularies[kind], tokens)
-        ends = np.flatnonzero(rows == 0) + 1
+        rows = rows_in(self._vocabulary, tokens)
+        ends = (rows == 0).nonzero()[0] + 1
         starts = np.concatenate([[0], ends[:-1]])
-        sums = np.add.reduceat(self._weights[kind].take(rows, 0), starts)
+        sums = np.add.reduceat(self._weights["tokens"].take(rows, 0), starts)
         return np.asarray(sums / np.sqrt(ends - starts, dtype=np.float32)[:, None])
 
 

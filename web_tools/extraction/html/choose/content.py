@@ -6,13 +6,13 @@ from web_tools.extraction.html.choose.classifier import Classifier, Verdict
 from web_tools.extraction.html.choose.evidence import weigh
 from web_tools.extraction.html.choose.features import Features, describe
 from web_tools.extraction.html.choose.layout import Layout
+from web_tools.extraction.html.choose.plain import outside_boilerplate, plain_content
 from web_tools.extraction.html.choose.tree import Flags
 from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
 _FEWEST_BLOCKS_JUDGED = 4
 _HEADLINE_REACH = 12
-_BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer"})
 _LINES_BEFORE, _LINES_AFTER, _LONGEST_BYLINE = 6, 4, 120
 _MOST_LINES = 30
 
@@ -21,6 +21,8 @@ def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]
     """For each block, whether to keep it. A page with text always keeps some."""
     if len(outline.blocks) < _FEWEST_BLOCKS_JUDGED:
         return outside_boilerplate(outline)
+    if plain := plain_content(outline):
+        return plain
     features = describe(outline, hints)
     kept = decide(classifier.judge(features), features)
     return kept.tolist() if kept.any() else outside_boilerplate(outline)
@@ -75,15 +77,6 @@ def _sibling_reach(outline: Outline) -> list[range]:
 
 def _has_text(block: TextBlock) -> bool:
     return block.whole is not None or bool(block_text(block))
-
-
-def outside_boilerplate(outline: Outline) -> list[bool]:
-    """For each block, whether it is outside menus, sidebars and footers; all, if none is."""
-    kept = [True] * len(outline.blocks)
-    for start, end, element in outline.ranges:
-        if element.tag in _BOILERPLATE_TAGS:
-            kept[start:end] = [False] * (end - start)
-    return kept if any(kept) else [True] * len(kept)
 
 
 def opening(outline: Outline, kept: list[bool]) -> list[str]:

@@ -1,14 +1,19 @@
 """Finds what a page exists for and a count of words makes nothing of: a price, a list of links."""
 
+import re
+
 import numpy as np
 
 from web_tools.extraction.html.choose import names
 from web_tools.extraction.html.choose.layout import Layout
+from web_tools.extraction.html.choose.measures import matching
 from web_tools.extraction.html.choose.tree import Flags
 
 _STANDFIRST_REACH, _SHORTEST_STANDFIRST, _IN_DESCRIPTION = 6, 40, 0.6
 _FACT_REACH, _MOST_FACTS, _LONGEST_FACT = 20, 4, 4
 _LONGEST_FACT_BOX, _MOST_FACT_BOXES, _LONGEST_VALUE = 30, 3, 50
+_FEWEST_LINES, _FEW_LINKS, _BOX_REACH = 3, 0.25, 3
+_PAIR = re.compile(r"^[^\d:：]{2,30}(?:: |：)\S")
 _FEWEST_CARDS, _LONGEST_CARD = 3, 10
 _CONTENTS_REACH = 6
 _LONGEST_NOTE = 4
@@ -37,15 +42,32 @@ def key_facts(page: Layout, allowed: Flags) -> Flags:
     return prices | _first(near & named, _MOST_FACTS)
 
 
-def fact_boxes(page: Layout) -> Flags:
-    """Names with their values, as in `Pay: £14`. Those under each post of a thread are not."""
-    measures = page.measures
-    pairs = page.total(measures.is_pair)
-    boxes = page.named(names.DEFINITIONS) | (pairs >= 2) & (2 * pairs >= page.counts)
-    boxes &= (page.counts <= _LONGEST_FACT_BOX) & (page.linked < 0.5) & ~page.has_headline
+def fact_boxes(page: Layout, trusted: Flags, clear: Flags, *, is_story: bool) -> Flags:
+    """Short lines that stand together, in the content or beside it, as pay and place do.
+
+    In a story such lines are its byline, so there each must be written as `Name: value`.
+    """
+    measures, tree = page.measures, page.tree
+    boxes = (page.counts <= _LONGEST_FACT_BOX) & (page.linked < 0.5) & ~page.has_headline
     boxes &= (page.sizes < _LONGEST_VALUE * page.counts) & ~page.named(names.CAPTION)
+    pairs = page.total(matching(_PAIR, measures.texts, measures.has_colon & ~measures.is_prose))
+    are_facts = page.named(names.DEFINITIONS) | (pairs >= 2) & (2 * pairs >= page.counts)
+    if not is_story:
+        figures = page.total(measures.has_digit & ~page.is_link)
+        has_values = (page.counts >= _FEWEST_LINES) & (figures > 0)
+        has_values |= (page.counts > 1) & (page.total(measures.is_price) == 1)
+        are_lines = page.total(clear & (measures.sizes < _LONGEST_VALUE)) == page.counts
+        are_lines &= 2 * page.total(measures.is_repeated) < page.counts
+        are_facts |= has_values & are_lines & (page.linked < _FEW_LINKS)
+    boxes &= are_facts
+    # Each post of a thread has one, about its author.
     boxes &= np.bincount(page.markup[boxes], minlength=len(boxes))[page.markup] <= _MOST_FACT_BOXES
-    return page.inside(boxes)
+    places = trusted.nonzero()[0]
+    if is_story or not len(places):
+        return page.inside(boxes) & trusted
+    boxes[: len(trusted)] |= measures.is_set_out & ~page.is_link
+    is_beside = (tree.start <= places[-1] + _BOX_REACH) & (tree.end >= places[0] - _BOX_REACH)
+    return page.inside(boxes & is_beside & (tree.end < len(trusted))) & clear
 
 
 def goods(page: Layout) -> Flags:
@@ -58,7 +80,7 @@ def goods(page: Layout) -> Flags:
 def contents(page: Layout) -> Flags:
     """The links that follow the headline and are most of the element that holds both."""
     if page.headline is None:
-        return np.zeros_like(page.is_link)
+        return page.no_blocks()
     tree = page.tree
     near = (tree.start > page.headline) & (tree.start <= page.headline + _CONTENTS_REACH)
     lists = near & (page.linked > 0.7) & page.has_headline[tree.parent]
@@ -80,10 +102,13 @@ def notes(page: Layout) -> Flags:
 
 def replies(page: Layout) -> Flags:
     """What a forum calls comments. Under an article they are not content."""
-    if page.declares_thread or (page.has_headline & page.named(names.THREAD)).any():
+    if page.has(names.COMMENTS) and (
+        page.declares_thread or (page.has_headline & page.named(names.THREAD)).any()
+    ):
         return page.inside(page.named(names.COMMENTS)) & ~page.is_link
-    return np.zeros_like(page.is_link)
+    return page.no_blocks()
 
 
 def _first(blocks: Flags, count: int) -> Flags:
-    return np.asarray(blocks & (blocks.cumsum() <= count))
+    blocks[blocks.nonzero()[0][count:]] = False
+    return blocks

@@ -4,6 +4,8 @@ The classifier guesses from other sites. Where a page declares its content, that
 the element that holds the content, it takes evidence to drop a table, a note or a price.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from web_tools.extraction.html.choose import essentials, intruders, names
@@ -15,10 +17,11 @@ from web_tools.extraction.html.choose.tree import Flags, Floats
 _IN_CORE, _OUTSIDE_CORE = 0.4, -2
 _AMID_PROSE, _LIKE_PROSE, _IN_A_RUN_OF_PROSE = 2.5, 3, 5
 _NOTE, _SET_OUT, _STANDFIRST, _FACT, _GOODS, _CONTENTS, _REPLY = 8, 5, 10, 12, 6, 12, 15
+_FACT_BOX = 14
 _IN_A_MANUAL, _LINK_IN_A_MANUAL, _BESIDE_A_MANUAL, _MENU_IN_A_MANUAL = 10, 6, 2, -4
 _ON_A_PLAIN_PAGE, _BOILERPLATE_ON_A_PLAIN_PAGE = 10, -8
 _BOILERPLATE, _INTRUDER = -2, -15
-_IN_DOUBT = 0.7
+_IN_DOUBT, _SURELY = 0.7, 0.9
 
 _OVERCONFIDENCE = 1.5
 # A manual in an unknown design is easily taken for an article, so a small chance counts for more.
@@ -33,9 +36,11 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     """The verdict's log-odds, with the evidence added."""
     log_odds, kind = verdict
     unrelated = intruders.dialogs(page)
-    if page.headline is not None and _is_one_story(page, kind):
-        unrelated |= intruders.other_stories(page)
-    intruding = unrelated | intruders.site_menus(page)
+    intruding = intruders.advert_labels(page)
+    if page.headline is not None:
+        unrelated |= intruders.other_stories(page, kind)
+        intruding |= intruders.site_header(page)
+    intruding |= unrelated
     log_odds = np.where(intruding, _INTRUDER, log_odds)
     regions = find_regions(page, log_odds, kind["article"])
 
@@ -44,7 +49,7 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     plainness = min(max(2 - boilerplate / _PLAIN_PAGE_BOILERPLATE, 0), 1)
     manual = kind["documentation"] ** _MANUAL_POWER
     if not page.is_promoted:
-        manual = max(manual, _UNPROMOTED_WITH_CODE if page.measures.has_code else _UNPROMOTED)
+        manual = max(manual, _UNPROMOTED_WITH_CODE if page.measures.has_code.any() else _UNPROMOTED)
     trusted, is_link = regions.trusted & ~regions.margins, page.is_link
     reasons = [
         plainness * (1 - kind["article"] / 2) * _ON_A_PLAIN_PAGE * trusted,
@@ -52,16 +57,14 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
         manual * _BESIDE_A_MANUAL * (regions.clear & ~is_link & ~regions.margins),
         *_for_essentials(page, regions, kind),
     ]
-    added = np.max(reasons, 0) + _from_other_blocks(page, regions, log_odds, kind["article"])
+    added = reduce(np.maximum, reasons) + _from_other_blocks(
+        page, regions, log_odds, kind["article"]
+    )
     added += (
         _BOILERPLATE * kind["article"] + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE
     ) * ~regions.clear
     added += manual * _MENU_IN_A_MANUAL * regions.menus
     return np.asarray(np.where(intruding, _INTRUDER, log_odds + added), dtype=np.float32)
-
-
-def _is_one_story(page: Layout, kind: dict[str, float]) -> bool:
-    return kind["article"] > 0.5 or (page.declares_article and kind["documentation"] < 0.95)
 
 
 def _for_essentials(page: Layout, regions: Regions, kind: dict[str, float]) -> list[Floats]:
@@ -70,13 +73,17 @@ def _for_essentials(page: Layout, regions: Regions, kind: dict[str, float]) -> l
     # An article's own tables stand in its text.
     own = trusted if regions.is_declared or article < 0.5 else trusted & regions.core
     found = [
-        (_NOTE, essentials.notes(page) & trusted),
         (_SET_OUT, measures.is_set_out & ~page.is_link & own),
-        (_FACT, essentials.fact_boxes(page) & trusted),
         (_CONTENTS, regions.contents),
         (_REPLY, regions.replies),
     ]
-    if not page.declares_article:
+    if kind["forum"] < 0.5:  # There such lines tell of each post's author.
+        is_story = page.declares_article and article > 0.5
+        boxes = essentials.fact_boxes(page, trusted, regions.clear, is_story=is_story)
+        found.append((_FACT_BOX, boxes))
+    if page.has(names.NOTE | names.FOOTNOTES):
+        found.append((_NOTE, essentials.notes(page) & trusted))
+    if page.has(names.CONTENTS) and not page.declares_article:
         found.append((_CONTENTS, essentials.named_contents(page) & trusted))
     beside_goods = regions.clear
     if measures.is_price.any():
@@ -94,9 +101,10 @@ def _from_other_blocks(page: Layout, regions: Regions, log_odds: Floats, article
     """What the verdicts on a block's neighbours, and on blocks that look like it, say of it."""
     # An article is one piece of text. Other pages scatter theirs over items that look alike.
     added = article * np.where(regions.core, _IN_CORE, _OUTSIDE_CORE)
-    like_others = np.maximum(page.mean_of_alike(log_odds) - log_odds, 0)
-    doubt = _benefit_of_doubt(page.measures.sizes, log_odds)
-    added += (1 - article) * (like_others / 2 + _IN_DOUBT * doubt)
+    if article < _SURELY:
+        like_others = np.maximum(page.mean_of_alike(log_odds) - log_odds, 0)
+        doubt = _benefit_of_doubt(page.measures.sizes, log_odds)
+        added += (1 - article) * (like_others / 2 + _IN_DOUBT * doubt)
 
     likely = page.measures.is_prose & (log_odds > 0)
     parent = page.tree.parent[: len(likely)]
@@ -112,9 +120,9 @@ def _benefit_of_doubt(sizes: Floats, log_odds: Floats) -> float:
     The expected F1 is highest when every block whose chance is over half that F1 is kept.
     """
     chance = (1 + np.tanh(log_odds / _OVERCONFIDENCE / 2)) / 2
-    order = np.argsort(-chance)
-    hits = np.cumsum((chance * sizes)[order])
-    bar = max((hits / (np.cumsum(sizes[order]) + hits[-1])).max(), 1e-6)
+    order = (-chance).argsort()
+    hits = (chance * sizes).take(order).cumsum()
+    bar = max((hits / (sizes.take(order).cumsum() + hits[-1])).max(), 1e-6)
     return float(_OVERCONFIDENCE * np.log((1 - bar) / bar))
 
 
@@ -122,9 +130,9 @@ def _amid(page: Layout, prose: Flags) -> Flags:
     """The blocks that stand beside prose in bare text markup, as an author's own writing does."""
     parent = page.tree.parent
     bare = ~page.named(names.STYLED)
-    holds_prose = np.zeros_like(bare)
+    holds_prose = np.zeros(len(bare), dtype=bool)
     holds_prose[parent[: len(prose)][prose]] = True
-    amid = np.zeros_like(bare)
-    for _ in range(_BARE_LEVELS):
+    amid = bare & holds_prose[parent]
+    for _ in range(_BARE_LEVELS - 1):
         amid = bare & (holds_prose | amid)[parent]
     return np.asarray(amid[: len(prose)])

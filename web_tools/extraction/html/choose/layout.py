@@ -36,31 +36,41 @@ class Layout:
         at = -1 if self.headline is None else self.headline
         self.distance = np.arange(len(tree.sizes)) - at
         self.has_headline = (tree.start <= at) & (at < tree.end)
-        self._names = names_of(features.labels)[features.label_of]
+        self._names = names_of(features.labels).take(features.label_of)
+        self._all_names = int(np.bitwise_or.reduce(self._names))
+        self._alike = np.bincount(tree.look)
+
+    def has(self, names: int) -> bool:
+        """Whether any node has any of `names`. Most rules end here, on most pages."""
+        return bool(self._all_names & names)
 
     def named(self, names: int) -> Flags:
         """The nodes that have any of `names`."""
-        return np.asarray(self._names & names != 0)
+        return (self._names & names).astype(bool)
+
+    def no_blocks(self) -> Flags:
+        """A flag for each block, with none set."""
+        return np.zeros(len(self.is_link), dtype=bool)
 
     def inside(self, nodes: Flags) -> Flags:
         """The blocks that any of `nodes` holds."""
-        size = len(self.is_link) + 1
-        found = nodes.nonzero()[0]
-        if not len(found):
-            return np.zeros(size - 1, dtype=bool)
-        opened = np.bincount(self.tree.start[found], minlength=size)
-        opened -= np.bincount(self.tree.end[found], minlength=size)
-        return np.asarray(opened.cumsum()[:-1] > 0)
+        count, start, end = len(self.is_link), self.tree.start, self.tree.end
+        blocks = nodes[:count].copy()
+        for node in nodes[count:].nonzero()[0].tolist():
+            blocks[start[count + node] : end[count + node]] = True
+        return blocks
 
     def blocks_of(self, node: int) -> Flags:
         """The blocks that one node holds."""
-        blocks = np.zeros(len(self.is_link), dtype=bool)
+        blocks = self.no_blocks()
         blocks[self.tree.start[node] : self.tree.end[node]] = True
         return blocks
 
     def total(self, amounts: Floats | Flags) -> Amounts:
         """The sum of the blocks' `amounts` in each node."""
-        totals = _running(amounts)
+        totals = np.zeros(len(amounts) + 1)
+        totals[1:] = amounts
+        np.add.accumulate(totals, out=totals)
         return totals.take(self.tree.end) - totals.take(self.tree.start)
 
     def narrowest(self, nodes: Flags) -> int:
@@ -70,19 +80,11 @@ class Layout:
 
     def mean_of_alike(self, values: Floats | Flags) -> Amounts:
         """For each block, the mean over those that look like it, as a short reply does a long."""
-        tree = self.tree
-        totals = _running(values[tree.alike])
-        sums = totals[tree.alike_end] - totals[tree.alike_start]
-        return np.asarray(sums / (tree.alike_end - tree.alike_start))
+        look = self.tree.look
+        return np.asarray((np.bincount(look, values) / self._alike).take(look))
 
     def in_series(self, nodes: Flags, fewest: int) -> Flags:
         """Those of `nodes` whose parent has at least `fewest` of them."""
         parent = self.tree.parent
         siblings = np.bincount(parent[nodes], minlength=len(parent))
         return np.asarray(nodes & (siblings >= fewest)[parent])
-
-
-def _running(amounts: Floats | Flags) -> Amounts:
-    totals = np.zeros(len(amounts) + 1)
-    np.add.accumulate(amounts, out=totals[1:], dtype=np.float64)
-    return totals

@@ -2,40 +2,36 @@
 
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, compress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices
 from web_tools.extraction.html.metadata import Hints
-from web_tools.extraction.html.outline import CODE, EMPHASIS, STRONG, TextBlock
+from web_tools.extraction.html.outline import CODE, STRONG, TextBlock, block_text
 
-_KINDS = ("other", "upper", "digit", "space", "stop", "comma", "colon", "quote", "sign", "wide")
+_UPPER, _SPACE, _DIGIT, _STOP, _COMMA, _COLON, _SIGN, _WIDE = range(8)
 _PUNCTUATION = {
-    "stop": ".!?…。！？।؟",
-    "comma": ",;，、；،",
-    "colon": ":：",
-    "quote": '"“”„«»「」',
-    "sign": "|/©®·•›→$€£¥%@#",
+    _STOP: ".!?…。！？।؟",
+    _COMMA: ",;，、；،",
+    _COLON: ":：",
+    _SIGN: "|/©®·•›→$€£¥%@#",
 }
 # A Chinese, Japanese or Korean character says about as much as this many letters.
 _WIDE_CHARACTER = 3
 _PROSE_SIZE = 80
 _HEADLINE_SIZE = 40
 _GRAM_SLOTS = 1 << 16
-_LONGEST_TEXT = 600
-_LONGEST_HINT = 3000
+# With the space after it, a count of its characters fits in a byte.
+_LONGEST_HEAD = 254
 _LONGEST_PRICE_LINE = 120
 _CURRENCY = (
     r"(?:[$€£¥₹₩₽₺₪₫฿円元]|\b(?:USD|EUR|GBP|CHF|[CA][AU]D|[SND][EOK]K|PLN|Rs|kr|zł|Kč|руб)\b)"
 )
-_PAIR = re.compile(r"^[^\d:：]{2,30}(?:: |：)\S")
 _PRICE = re.compile(rf"(?=[^a-jl-y\s])(?:{_CURRENCY}\.? ?\d|\d(?:[.,]-)? ?{_CURRENCY})")
+_RUNNING, _MENU, _SET_OUT = range(3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,177 +41,187 @@ class Measures:
     Attributes:
         linked: The share of its text that is in links.
         headings: Its level, or 0.
-        is_pair: Whether it is a name, a colon and a value.
         is_set_out: Whether it is a listing or a table of data.
+        is_sentence: Whether it ends in a full stop or the like.
         in_description: The share of its text that the page's description repeats.
         headline_likeness: From 0 to 1.5, by its tag and by how much of the title it repeats.
-        shares: A row of everything that makes sense as an average over several blocks.
+        shares: A row for each measure that makes sense as an average over several blocks.
     """
 
+    texts: list[str]
     sizes: Floats
     linked: Floats
     headings: Indices
     is_prose: Flags
     is_price: Flags
-    is_pair: Flags
+    has_digit: Flags
+    has_colon: Flags
     is_set_out: Flags
+    is_sentence: Flags
     is_repeated: Flags
-    has_code: bool
+    has_code: Flags
     in_description: Floats
     headline_likeness: Floats
     shares: Floats
 
 
-class _Characters:
-    """The start of every block's text, end to end, so that NumPy reads them all in one go."""
+class _Heads:
+    """The start of every block's text, end to end, so that NumPy reads them all in one go.
 
-    def __init__(self, texts: list[str]) -> None:
-        heads = [text[:_LONGEST_TEXT] + " " for text in texts]
-        self._counts = np.array([len(head) for head in heads])
-        self._starts = np.cumsum(self._counts) - self._counts
-        codes = _code_points("".join(heads))
-        self._kinds = _character_kinds().take(codes, mode="clip")
-        self._grams = _grams(codes)
+    Attributes:
+        kinds: A row for each kind of character, with its share of each block.
+        in_title, in_description, echoed: The share of each block that is also in the title, the
+            description, or an earlier block.
+    """
 
-    def kind_shares(self) -> dict[str, NDArray[Any]]:
-        blocks, kinds = len(self._counts), len(_KINDS)
-        slots = np.repeat(np.arange(blocks) * kinds, self._counts) + self._kinds
-        counts = np.bincount(slots, minlength=blocks * kinds).reshape(blocks, kinds)
-        return dict(zip(_KINDS, counts.T / self._counts, strict=True))
+    def __init__(self, texts: list[str], hints: Hints) -> None:
+        heads = [text[:_LONGEST_HEAD] for text in (*texts, hints.title, hints.description)]
+        counts = np.fromiter(map(len, heads), np.intp, len(heads)) + 1
+        ends = counts.cumsum()
+        self._starts, self._counts = (ends - counts)[:-1], counts[:-2].astype(np.float32)
+        codes = np.frombuffer(f"{' '.join(heads)} ".encode("utf-32-le", "replace"), np.uint32)
 
-    def ends_in(self, kind: str) -> NDArray[Any]:
-        return np.asarray(self._kinds[self._starts + self._counts - 2] == _KINDS.index(kind))
+        kinds = _character_kinds().take(codes, mode="clip")
+        self.kinds = self._sums(kinds).view(np.uint8).reshape(-1, 8).T / self._counts
+        self.is_sentence: Flags = kinds.take(ends[:-2] - 2) == 1 << 8 * _STOP
 
-    def shared_with(self, text: str, gram: int) -> NDArray[Any]:
-        if not text:
-            return np.zeros(len(self._counts))
-        present = np.zeros(_GRAM_SLOTS, dtype=bool)
-        present[_grams(_code_points(text[:_LONGEST_HINT] + " "))[gram]] = True
-        return self._share(present.take(self._grams[gram]))
+        title, description = ends[-3:-1].tolist()
+        fours = _doubled(_doubled(codes | np.uint32(32), 1, 8191), 2, 524287)
+        self.in_title = self._shared(_slots(fours), slice(title, description))
+        eights = _slots(_doubled(fours, 4, 2147483629))
+        self.in_description = self._shared(eights, slice(description, None))
 
-    def echoed_in(self, blocks: Flags) -> NDArray[Any]:
-        grams, chosen = self._grams[8], np.repeat(blocks, self._counts)
-        return self._share(np.bincount(grams[chosen], minlength=_GRAM_SLOTS).take(grams) > chosen)
+        owners = np.arange(len(heads), dtype=np.uint16).repeat(counts)
+        first_owners = np.empty(_GRAM_SLOTS, dtype=np.uint16)
+        first_owners[eights[::-1]] = owners[::-1]
+        self.echoed = (
+            self._sums((first_owners.take(eights) != owners).view(np.uint8)) / self._counts
+        )
 
-    def _share(self, flags: Flags) -> NDArray[Any]:
-        return np.asarray(np.add.reduceat(flags, self._starts, dtype=np.int32) / self._counts)
+    def _shared(self, slots: Indices, hint: slice) -> Floats:
+        present = np.zeros(_GRAM_SLOTS, dtype=np.uint8)
+        present[slots[hint]] = 1
+        return np.asarray(self._sums(present.take(slots)) / self._counts)
+
+    def _sums(self, values: NDArray[np.unsignedinteger]) -> NDArray[np.unsignedinteger]:
+        return np.add.reduceat(values, self._starts, dtype=values.dtype)[:-1]
 
 
-def measure(blocks: list[TextBlock], texts: list[str], hints: Hints) -> Measures:
-    """Measure `blocks`, whose plain texts are `texts`."""
-    characters = _Characters(texts)
-    kinds = characters.kind_shares()
-    lengths = np.array([len(text) + 1 for text in texts])
-    sizes = lengths * (1 + (_WIDE_CHARACTER - 1) * kinds["wide"])
-    styles = np.fromiter(chain.from_iterable(map(_styled_lengths, blocks)), np.intp)
-    linked, *styled = np.minimum(styles.reshape(len(blocks), -1).T / lengths, 1)
+def measure(blocks: list[TextBlock], hints: Hints) -> Measures:
+    """Measure each of `blocks`."""
+    texts = list(map(block_text, blocks))
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
+    in_links, marks, headings, forms, pictures, breaks = _read(blocks)
+    heads = _Heads(texts, hints)
+    kinds = heads.kinds
+    sizes = lengths.astype(np.float32) * (1 + (_WIDE_CHARACTER - 1) * kinds[_WIDE])
+    linked = np.minimum(in_links / lengths, 1, dtype=np.float32)
     is_prose = sizes * (1 - linked) > _PROSE_SIZE
-    in_title = characters.shared_with(hints.title, 4)
-    headings = np.array([block.place.heading for block in blocks])
-    in_description = characters.shared_with(hints.description, 8)
-    is_price = _matching(_PRICE, texts, (kinds["digit"] > 0) & (lengths < _LONGEST_PRICE_LINE))
-    wholes = ["" if block.whole is None else block.whole.tag for block in blocks]
-    is_whole = np.array(list(map(bool, wholes)))
-    is_set_out = is_whole.copy()
-    is_set_out[is_whole] = [not block.is_menu for block in compress(blocks, wholes)]
-    uses = Counter(texts)
-    is_repeated = np.array([uses[text] > 1 for text in texts])
-    first_use = dict(zip(texts[::-1], range(len(texts))[::-1], strict=True))
+    has_digit = kinds[_DIGIT] > 0
+    is_price = matching(_PRICE, texts, has_digit & (lengths < _LONGEST_PRICE_LINE))
+    is_h1, is_set_out, has_code = headings == 1, forms == _SET_OUT, marks & CODE > 0
+    _, numbers = numbered(texts)
+    is_repeated, is_copy = np.bincount(numbers).take(numbers) > 1, np.zeros(len(texts), dtype=bool)
+    is_copy[1:] = numbers[1:] <= np.maximum.accumulate(numbers)[:-1]
 
-    spread = {kind: np.sqrt(kinds[kind]) for kind in _KINDS if kind not in ("other", "wide")}
+    spread = np.sqrt(kinds[:_WIDE])
     # Words are spaced, and letters cased, in some scripts only: measure against the page's norm.
-    for kind in ("upper", "space"):
-        spread[kind] -= np.dot(spread[kind], sizes) / sizes.sum()
-    columns = [
+    spread[:_DIGIT] -= (spread[:_DIGIT] @ sizes / sizes.sum())[:, None]
+    rows = [
         linked,
-        in_title,
-        headings == 1,
-        is_prose,
+        heads.in_title,
+        heads.in_description,
+        heads.echoed,
+        heads.is_sentence,
+        is_h1,
         headings > 1,
-        in_description,
+        is_prose,
         is_price,
         is_set_out,
-        characters.shared_with(hints.summary, 8),
-        np.minimum([block.pictures_before for block in blocks], 2),
-        np.minimum([block.inputs_before for block in blocks], 2),
-        characters.echoed_in(is_prose),
+        forms == _MENU,
         is_repeated,
-        [first_use[text] < index for index, text in enumerate(texts)],
-        [block.follows_break for block in blocks],
-        is_whole,
-        [text.endswith(("...", "…", "…]", "...]")) for text in texts],
-        *map(characters.ends_in, ("stop", "colon", "quote", "digit")),
-        *styled,
-        *spread.values(),
+        is_copy,
+        has_code,
+        marks & STRONG,
+        np.minimum(pictures, 2),
+        breaks,
+        *spread,
     ]
-    likeness = in_title * np.minimum(sizes / _HEADLINE_SIZE, 1) * (1 - linked / 2)
+    likeness = heads.in_title * np.minimum(sizes / _HEADLINE_SIZE, 1) * (1 - linked / 2)
     return Measures(
-        sizes=sizes.astype(np.float32),
-        linked=linked.astype(np.float32),
+        texts=texts,
+        sizes=sizes,
+        linked=linked,
         headings=headings,
         is_prose=is_prose,
         is_price=is_price,
-        is_pair=_matching(_PAIR, texts, (kinds["colon"] > 0) & ~is_prose),
+        has_digit=has_digit,
+        has_colon=kinds[_COLON] > 0,
         is_set_out=is_set_out,
+        is_sentence=heads.is_sentence,
         is_repeated=is_repeated,
-        has_code=bool(styled[-1].any()) or "pre" in wholes,
-        in_description=in_description.astype(np.float32),
-        headline_likeness=(likeness + (headings == 1) / 2).astype(np.float32),
-        shares=np.array(columns, dtype=np.float32).T,
+        has_code=has_code,
+        in_description=heads.in_description,
+        headline_likeness=likeness + is_h1 * np.float32(0.5),
+        shares=np.array(rows, dtype=np.float32),
     )
 
 
-def _matching(pattern: re.Pattern[str], texts: list[str], candidates: Flags) -> Flags:
+def _read(blocks: list[TextBlock]) -> Indices:
+    """A row for each number that `measure` needs of the blocks' markup."""
+    numbers: list[int] = []
+    for block in blocks:
+        linked, marks, form = 0, 0, _RUNNING
+        for part, (own_marks, href) in block.runs:
+            marks |= own_marks
+            if href is not None and type(part) is str:
+                linked += len(part.strip()) + 1
+        if (whole := block.whole) is not None:
+            form = _MENU if block.is_menu else _SET_OUT
+            if whole.tag == "pre":
+                marks = CODE
+            else:
+                linked = sum([len(link.text.strip()) + 1 for link in whole.iter_elements("a")])
+        level = block.place.heading
+        numbers += (linked, marks, level, form, block.pictures_before, block.follows_break)
+    return np.fromiter(numbers, np.intp, len(numbers)).reshape(len(blocks), -1).T.copy()
+
+
+def numbered(texts: list[str]) -> tuple[list[str], Indices]:
+    """The distinct `texts`, and each one's place among them."""
+    places: dict[str, int] = {}
+    numbers = [places.setdefault(text, len(places)) for text in texts]
+    return list(places), np.fromiter(numbers, np.intp, len(numbers))
+
+
+def matching(pattern: re.Pattern[str], texts: list[str], candidates: Flags) -> Flags:
     """Those of the `candidates` in whose text `pattern` is found."""
-    found = candidates.copy()
-    found[candidates] = [bool(pattern.search(texts[at])) for at in candidates.nonzero()[0].tolist()]
+    found = np.zeros(len(texts), dtype=bool)
+    found[[at for at in candidates.nonzero()[0].tolist() if pattern.search(texts[at])]] = True
     return found
 
 
-def _styled_lengths(block: TextBlock) -> tuple[int, ...]:
-    """The characters in links, links within the page, absolute links, bold, italic and code."""
-    linked = within = absolute = strong = emphasis = code = 0
-    if block.whole is not None and block.whole.tag != "pre":
-        linked = sum([len(link.text.strip()) + 1 for link in block.whole.iter_elements("a")])
-    for text, (marks, href) in block.runs:
-        if (marks or href is not None) and isinstance(text, str):
-            length = len(text.strip()) + 1
-            if href is not None:
-                linked += length
-                if href.startswith(("#", "javascript")):
-                    within += length
-                elif href.startswith("http"):
-                    absolute += length
-            if marks & STRONG:
-                strong += length
-            if marks & EMPHASIS:
-                emphasis += length
-            if marks & CODE:
-                code += length
-    return linked, within, absolute, strong, emphasis, code
+def _doubled(hashes: NDArray[np.uint32], length: int, factor: int) -> NDArray[np.uint32]:
+    """From hashes of the `length` characters that end at each place, those of twice as many."""
+    hashes[length:] += hashes[:-length] * np.uint32(factor)
+    return hashes
 
 
-def _code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "replace"), dtype=np.uint32)
-
-
-def _grams(codes: NDArray[np.uint32]) -> dict[int, Indices]:
-    """Hashes of the four and of the eight characters that end at each position, blind to case."""
-    hashes, found = codes | 32, []
-    for distance, factor in ((1, 8191), (2, 524287), (4, 2147483629)):
-        hashes[distance:] += hashes[:-distance] * np.uint32(factor)
-        found.append(hashes * np.uint32(2654435761) >> 16)
-    return {4: found[1].astype(np.intp), 8: found[2].astype(np.intp)}
+def _slots(hashes: NDArray[np.uint32]) -> Indices:
+    return (hashes * np.uint32(2654435761) >> 16).astype(np.intp)
 
 
 @cache
-def _character_kinds() -> NDArray[np.uint8]:
-    """The index in `_KINDS` of each character of the Basic Multilingual Plane."""
-    kinds = np.zeros(0x10000, dtype=np.uint8)
-    kinds[0x3040:0xA000] = kinds[0xAC00:0xD7A4] = _KINDS.index("wide")
-    by_category = {"Lu": "upper", "Nd": "digit", "Zs": "space"}
-    for code in range(0x700):
-        kinds[code] = _KINDS.index(by_category.get(unicodedata.category(chr(code)), "other"))
+def _character_kinds() -> NDArray[np.uint64]:
+    """For each character of the Basic Multilingual Plane, a 1 in the byte of its kind.
+
+    So one sum counts all eight kinds.
+    """
+    kinds = np.zeros((0x10000, 8), dtype=np.uint8)
+    kinds[0x3040:0xA000, _WIDE] = kinds[0xAC00:0xD7A4, _WIDE] = 1
+    categories = np.array([unicodedata.category(chr(code)) for code in range(0x700)])
+    for kind, category in ((_UPPER, "Lu"), (_DIGIT, "Nd"), (_SPACE, "Zs")):
+        kinds[:0x700, kind] = categories == category
     for kind, characters in _PUNCTUATION.items():
-        kinds[list(map(ord, characters))] = _KINDS.index(kind)
-    return kinds
+        kinds[list(map(ord, characters)), kind] = 1
+    return kinds.view("<u8").ravel()

@@ -24,6 +24,7 @@ ARTICLE = _name("<<article")
 SECTION = _name("<<section")
 DEFINITIONS = _name("<<dl")
 TERM = _name("<<dt")
+ITEM = _name("<<dd <<li <<td")
 NOTE = _name("admonition note tip warning")
 FOOTNOTES = _name("endnote endnotes footnote")
 FACT = _name(
@@ -34,21 +35,28 @@ STANDFIRST = _name(
     subheadline subline subtitle summary teaser"""
 )
 CAPTION = _name("<<figcaption <<figure author byline caption credit")
-GALLERY = _name("carousel gallery slider slides slideshow")
+GALLERY = _name("carousel flickity gallery slick slider slides slideshow splide swiper")
+STORY = _name("<<article article entry news post story")
+NEXT = _name("next")
 CONTENTS = _name("toc toctree")
 THREAD = _name("discussion forum forums thread threads")
 COMMENTS = _name("commentlist comments")
 
 NAV = _name("<<nav")
+HEADER = _name("<<header masthead")
+TAGLINE = _name("slogan tagline")
+SITE = _name("site")
+SUBTITLE = _name("description sub subtitle")
 FOOTER = _name("<<footer")
 ASIDE = _name("<<aside sidebar")
-BREADCRUMBS = _name("breadcrumb crumbs pager pagination")
+BREADCRUMBS = _name("breadcrumb crumbs pager pagination subpages")
 MENU = _name("<<nav menu menubar nav navbar navfooter navheader navigation sidenav skip toolbar")
 MORE_LINKS = _name("facets filter filters recommended related similar upsell")
 CLUTTER = _name(
     """ads advert advertisement catlinks cookie feedback footer newsletter pagefooter printfooter
-    promo share sharing signup sitefooter social sponsor subscribe"""
+    promo signup sitefooter sponsor subscribe"""
 )
+SHARING = _name("share sharing social")
 DIALOG = _name("<<dialog")
 CONSENT = _name("consent cookie cookies gdpr privacy")
 NOTICE = _name("banner bar box dialog layer manager modal notice overlay popup sdk wall")
@@ -67,7 +75,7 @@ _BITS[(_BITS & _BARE == 0) & (_KNOWN != END_OF_BAG)] |= STYLED
 
 def names_of(labels: Tokens) -> Indices:
     """For each bag of `labels`, the bits of all its tokens."""
-    rows = _KNOWN.searchsorted(labels).clip(max=len(_KNOWN) - 1)
-    bits = np.where(_KNOWN[rows] == labels, _BITS[rows], STYLED)
-    starts = np.concatenate([[0], np.flatnonzero(labels == END_OF_BAG)[:-1] + 1])
+    rows = _KNOWN[:-1].searchsorted(labels)
+    bits = np.where(_KNOWN.take(rows) == labels, _BITS.take(rows), STYLED)
+    starts = np.concatenate([[0], (labels == END_OF_BAG).nonzero()[0][:-1] + 1])
     return np.asarray(np.bitwise_or.reduceat(bits, starts))

@@ -14,10 +14,10 @@ from web_tools.extraction.html.choose.tree import Tree
 Array = Any
 """A NumPy array; in training, which replaces the primitives below, a PyTorch tensor."""
 
-ROUNDS = 3
+ROUNDS = 2
 _ANCESTOR_DOUBLINGS = 4
 # BLAS starts threads for larger products, which at this size cost more than they save.
-_ROWS_PER_PRODUCT = 16
+_ROWS_PER_PRODUCT = 24
 
 
 class GraphNetwork:
@@ -28,24 +28,26 @@ class GraphNetwork:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.weights = weights
 
-    def verdicts(self, tree: Tree, numbers: Array, tokens: Array) -> list[Array]:
+    def verdicts(self, tree: Tree, numbers: Array, tokens: list[Array]) -> list[Array]:
         """Each round's verdicts: a row for each block, log-odds first. The last is the best."""
         xp, take = self.xp, self.take
-        state = self.relu(self.dense("input", xp.concatenate([numbers, tokens], 1)))
+        state = self.relu(self.dense("input", xp.concatenate([numbers, *tokens], 1)))
         weight, blocks = xp.sqrt(tree.sizes)[:, None], len(tree.sizes)
         total_weight = self.range_sums(weight, tree.start, tree.end)
         verdicts: list[Array] = []
         for number in range(ROUNDS):
             message = self.dense(f"message{number}", state)
-            below = self.range_sums(message[:blocks] * weight, tree.start, tree.end)
-            heard = [state, below / total_weight, self._above(tree, message)]
-            heard += [take(message, kin) for kin in (tree.parent, tree.previous, tree.next)]
-            heard.append(take(heard[1], tree.root))
+            below = self.range_sums(message[:blocks] * weight, tree.start, tree.end) / total_weight
+            # After the last round only the blocks are read, and they have nothing below them.
+            is_last = number == ROUNDS - 1
+            own = slice(blocks if is_last else None)
+            kin = [tree.parent[own], tree.previous[own], tree.next[own]]
+            heard = [state[own], self._above(tree, message)[own], take(below, tree.root[own])]
+            heard.append(take(below, kin[0]) if is_last else below)
+            heard += [take(message, each) for each in kin]
             if verdicts:
-                heard.append(self._whereabouts(tree, verdicts[-1][:, :1]))
-            if number == ROUNDS - 1:  # Nothing reads the other nodes after this.
-                state, heard = state[:blocks], [part[:blocks] for part in heard]
-            state = state + self.relu(self.dense(f"update{number}", xp.concatenate(heard, 1)))
+                heard += self._whereabouts(tree, verdicts[-1][:, 0], own)
+            state = heard[0] + self.relu(self.dense(f"update{number}", xp.concatenate(heard, 1)))
             verdicts.append(self.dense(f"verdict{number}", state[:blocks]))
         return verdicts
 
@@ -57,24 +59,24 @@ class GraphNetwork:
             ancestor = self.take(ancestor, ancestor)
         return message
 
-    def _whereabouts(self, tree: Tree, log_odds: Array) -> Array:
-        """How much of the likely content lies in, before and after each node and its parent."""
+    def _whereabouts(self, tree: Tree, log_odds: Array, own: slice) -> list[Array]:
+        """How much of the likely content lies in and before each node, its kin and its like."""
         xp, take, sums = self.xp, self.take, self.range_sums
-        chance = (1 + xp.tanh(log_odds / 2)) / 2
-        size = tree.sizes[:, None]
-        amounts = xp.concatenate([chance * size, size], 1)
-        inside = sums(amounts, tree.start, tree.end)
-        before = sums(amounts, take(tree.start, tree.root), tree.start)[:, :1]
-        alike = take(sums(take(amounts, tree.alike), tree.alike_start, tree.alike_end), tree.start)
-        content, page = inside[:, :1], take(inside, tree.root)[:, :1] + 1
-        own = xp.concatenate([content / (inside[:, 1:] + 1), content / page], 1)
-        around = [
-            before / page,
-            (page - before - content) / page,
-            alike[:, :1] / (alike[:, 1:] + 1),
+        likely = (1 + xp.tanh(log_odds / 2)) * tree.sizes
+        content, size = sums(likely, tree.start, tree.end), sums(tree.sizes, tree.start, tree.end)
+        page = take(content, tree.root) / 2 + 1
+        alike = take(self.alike_sums(likely, tree.look), tree.start)
+        columns = [
+            content / (size + 1),
+            content / page,
+            sums(likely, take(tree.start, tree.root), tree.start) / page,
+            alike / take(self.alike_sums(tree.sizes, tree.look), tree.start),
+            alike / page,
         ]
-        kin = [take(own, kin) for kin in (tree.parent, tree.previous, tree.next)]
-        return xp.concatenate([own, *around, alike[:, :1] / page, *kin], 1) * 2
+        shares = xp.concatenate([column[:, None] for column in columns], 1)
+        parent = tree.parent[own]
+        kin = (parent, take(tree.parent, parent), tree.previous[own], tree.next[own])
+        return [shares[own], *(take(shares, each) for each in kin)]
 
     def dense(self, name: str, rows: Array) -> Array:
         """One linear layer."""
@@ -94,6 +96,10 @@ class GraphNetwork:
     def take(self, rows: Array, indices: Array) -> Array:
         """The rows at `indices`."""
         return rows.take(indices, 0)
+
+    def alike_sums(self, values: Array, groups: Array) -> Array:
+        """For each of `values`, the sum of those in its group."""
+        return np.bincount(groups, values).astype(np.float32).take(groups)
 
     def range_sums(self, rows: Array, start: Array, end: Array) -> Array:
         """The sum of `rows[start:end]` for each start and end."""

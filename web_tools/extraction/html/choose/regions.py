@@ -56,12 +56,13 @@ def find_regions(page: Layout, log_odds: Floats, article: float) -> Regions:
     share = content / max(content.max(), 1e-9)
     is_wide = page.counts >= _FEWEST_BLOCKS
     mains = page.named(names.MAIN) & (share >= _CORE_SHARE)
-    holders = is_wide & (share >= _CONTAINER_SHARE) & (page.has_headline | (page.headline is None))
+    holders = is_wide if page.headline is None else page.has_headline & (page.counts > 1)
+    holders = holders & (share >= _CONTAINER_SHARE)
     contained = page.blocks_of(page.narrowest(mains if mains.any() else holders))
 
     # Wrappers have names like `has-sidebar`, so a name counts only where no content is in sight.
     suspects = (share < 0.5) & ~page.has_headline & (page.total(prose) == 0)
-    clutter, menus = _named_as_boilerplate(page, suspects, like_prose)
+    clutter, menus = _named_as_boilerplate(page, suspects, contained)
     contents = (
         essentials.contents(page)
         & ~clutter
@@ -93,14 +94,22 @@ def _margins(page: Layout, contained: Flags) -> Flags:
     return np.asarray(above & is_line | foot & page.is_link & measures.is_repeated)
 
 
-def _named_as_boilerplate(page: Layout, suspects: Flags, like_prose: Flags) -> tuple[Flags, Flags]:
+def _named_as_boilerplate(page: Layout, suspects: Flags, contained: Flags) -> tuple[Flags, Flags]:
     """The blocks in clutter, and those in menus."""
+    measures, tree = page.measures, page.tree
     suspects = suspects & ~page.named(names.NOTE | names.FOOTNOTES | names.TERM)
     footers = suspects & page.named(names.FOOTER)
-    # A section's id is its subject, which may well be cookies or menus.
-    suspects &= (page.measures.headings[page.tree.start] == 0) | (page.total(like_prose) == 0)
     clutter = page.named(names.CLUTTER | names.COMMENTS)
+    clutter |= page.named(names.SHARING) & ((page.linked > 0) | ~measures.is_sentence[tree.start])
     clutter |= page.named(names.MORE_LINKS) & (page.linked > _SOME_LINKS)
     clutter |= page.named(names.ASIDE) & (page.linked > _MOSTLY_LINKS)
     menus = page.named(names.MENU | names.BREADCRUMBS) & (page.linked > _FEW_LINKS)
+    suspects &= clutter | menus
+    # A section's id is its subject, which may well be cookies or menus. It looks like the others.
+    sections = suspects & (measures.headings[tree.start] > 0)
+    if sections.any():
+        is_usual = page.mean_of_alike(contained & ~page.inside(suspects)) > 0
+        suspects &= ~sections | (
+            page.total(is_usual & ~page.is_link & (measures.headings == 0)) == 0
+        )
     return page.inside(suspects & clutter | footers), page.inside(suspects & menus)

@@ -11,25 +11,26 @@ Tokens = NDArray[np.uint64]
 END_OF_BAG = 0
 """The token that closes each bag. No text holds its NUL, which the parser never lets through."""
 
-_GAP, _END, _SIGN, _DIGIT, _LOWER, _UPPER = range(6)
+_SHORTEST = 3
+_GAP, _END, _DIGIT, _LOWER, _UPPER = range(5)
 _CLASSES = np.full(256, _GAP, dtype=np.uint8)
 _CLASSES[0] = _END
-_CLASSES[list(b"?:|@$%")] = _SIGN
 _CLASSES[list(digits.encode())] = _DIGIT
-_CLASSES[list(f"{ascii_lowercase}</".encode())] = _CLASSES[128:] = _LOWER
+_CLASSES[list(f"{ascii_lowercase}<".encode())] = _CLASSES[128:] = _LOWER
 _CLASSES[list(ascii_uppercase.encode())] = _UPPER
 _FOLD = bytes.maketrans((ascii_uppercase + digits).encode(), (ascii_lowercase + "0" * 10).encode())
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], dtype=np.uint64)
 
 
-def tokenise(texts: Iterable[str], *, shortest: int) -> Tokens:
-    """Each text's words of at least `shortest` bytes, with camelCase split and digits as zeros."""
+def tokenise(texts: Iterable[str]) -> Tokens:
+    """Each text's words of three bytes or more, with camelCase split and digits as zeros."""
     raw = (" " + " \0 ".join(texts) + " \0" + " " * 8).encode(errors="replace")
-    classes = _CLASSES.take(np.frombuffer(raw, dtype=np.uint8))
+    classes = np.frombuffer(raw.translate(_CLASSES.data), dtype=np.uint8)
     before, after = classes[:-1], classes[1:]
-    edges = np.flatnonzero((before != after) & ((before != _UPPER) | (after != _LOWER))) + 1
-    starts, lengths, kinds = edges[:-1], np.diff(edges), classes.take(edges[:-1])
-    wanted = (kinds == _END) | ((kinds != _GAP) & (lengths >= shortest))
+    edges = ((before != after) & ((before != _UPPER) | (after != _LOWER))).nonzero()[0] + 1
+    starts = edges[:-1]
+    lengths, kinds = edges[1:] - starts, classes.take(starts)
+    wanted = (kinds == _END) | ((kinds != _GAP) & (lengths >= _SHORTEST))
     # A view in which item `i` is the eight bytes that start at byte `i`.
     windows: Tokens = np.ndarray(len(raw) - 7, "<u8", raw.translate(_FOLD), strides=(1,))
     return np.asarray(windows[starts[wanted]] & _FIRST_BYTES.take(lengths[wanted], mode="clip"))

@@ -1,6 +1,7 @@
 """An outline as a tree in arrays. Each block is a node, and so is each element's range of them."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,7 @@ class Tree:
 
     Attributes:
         start, end: Each node's range of blocks.
-        alike: The blocks, ordered so that those with the same markup stand together.
-        alike_start, alike_end: Each block's group, as a range of `alike`.
+        look: For each block, a number that it shares with those of the same tag and nearest class.
         sizes: The amount of text in each block.
     """
 
@@ -27,42 +27,29 @@ class Tree:
     previous: Indices
     next: Indices
     root: Indices
-    alike: Indices
-    alike_start: Indices
-    alike_end: Indices
+    look: Indices
     sizes: Floats
 
 
-def relate(start: Indices, end: Indices, looks: Indices, sizes: Floats) -> Tree:
-    """The tree of some nested ranges, of which the first are the blocks themselves."""
-    nodes = np.arange(len(start))
-    # In reading order, with the outer of two ranges first, a parent is the last range still open.
-    order = np.lexsort((-end, start))
-    parents, ends = nodes.tolist(), end.tolist()
-    open_nodes = [int(order[0])]
-    for node in order[1:].tolist():
-        while ends[open_nodes[-1]] < ends[node]:
-            open_nodes.pop()
-        parents[node] = open_nodes[-1]
-        open_nodes.append(node)
-    parent = np.array(parents)
+def relate(spans: list[tuple[int, int]], look: Indices, sizes: Floats) -> Tree:
+    """The tree of some blocks and of the `spans` of several of them, which come innermost first."""
+    blocks = len(sizes)
+    nodes = np.arange(blocks + len(spans))
+    node = root = len(nodes) - 1
+    holders, outer = [root] * blocks, []
+    for first, last in reversed(spans):
+        outer.append(holders[first])
+        holders[first:last] = [node] * (last - first)
+        node -= 1
+    parent = np.array(holders + outer[::-1])
+    start, end = nodes.copy(), nodes + 1
+    bounds = np.fromiter(chain.from_iterable(spans), np.intp, 2 * len(spans))
+    start[blocks:], end[blocks:] = bounds[::2], bounds[1::2]
 
-    siblings = order[1:][np.argsort(parent[order[1:]], kind="stable")]
-    adjacent = parent[siblings[1:]] == parent[siblings[:-1]]
+    siblings = np.lexsort((start[:root], parent[:root]))
+    parents = parent[siblings]
+    adjacent = parents[1:] == parents[:-1]
     left, right = siblings[:-1][adjacent], siblings[1:][adjacent]
     previous, following = nodes.copy(), nodes.copy()
     previous[right], following[left] = left, right
-
-    alike = np.argsort(looks, kind="stable")
-    return Tree(
-        start=start,
-        end=end,
-        parent=parent,
-        previous=previous,
-        next=following,
-        root=np.full_like(nodes, order[0]),
-        alike=alike,
-        alike_start=np.searchsorted(looks[alike], looks),
-        alike_end=np.searchsorted(looks[alike], looks, side="right"),
-        sizes=sizes,
-    )
+    return Tree(start, end, parent, previous, following, np.full(len(nodes), root), look, sizes)
