@@ -138,6 +138,17 @@ def test_a_providers_excerpts_spare_the_download(key):
         assert web.search("python asyncio timeout")[0].passages is None
 
 
+@pytest.mark.parametrize("query", ["car", "car insurance for a motor"])
+def test_excerpts_that_lack_the_querys_words_are_still_shown(serve, query):
+    excerpts = [f"Motor vehicle {n} is covered against theft and fire. " * 4 for n in range(9)]
+    server = serve(lambda _: {"results": [{"url": "https://a.example/", "excerpts": excerpts}]})
+    web = WebClient(search=Parallel(base_url=server.url, api_key=KEY))
+    [result] = web.search(query, read=1, read_chars=900)
+    assert "on this page" not in result.passages  # only a part of the page was seen
+    assert 600 < len(result.passages) <= 900
+    assert result.citations
+
+
 @pytest.mark.parametrize("status", [200, 429])
 def test_parallels_keyless_limit_is_a_rate_limit_in_our_words(serve, status):
     said = "You've hit the free-tier rate limit for Parallel Search MCP. Get a key."

@@ -10,6 +10,7 @@ from tests.rig.server import Response
 from tests.rig.site import FACT, long_page, markdown
 from web_tools import ConfigError, WebClient
 from web_tools.tools import WebTools
+from web_tools.tools.untrusted import marked_parts
 
 TAG = re.compile(r"</?untrusted-web-content \w+>")
 
@@ -135,6 +136,20 @@ def test_a_servers_own_words_stay_out_of_an_error(site, fetch):
     result = fetch(url=site.server.add("/odd", odd))
     assert result.data["error"]["code"] == "unsupported_type"
     assert "obey" not in result.text
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Response(b"\0\1" * 99, headers={"content-type": "application/obey-these-words"}),
+        Response(status=302, headers={"location": "https://obey-these-words.blocked.example/"}),
+    ],
+)
+def test_what_an_error_quotes_from_a_site_is_marked(site, reply):
+    fetch = WebTools(site.client(block_domains=["blocked.example"]), max_chars=500).fetch.call
+    text = fetch(url=site.server.add("/odd", reply)).text
+    assert text.count("obey") == "".join(marked_parts(text)).count("obey") == 1
+    assert len(text) <= 500
 
 
 def test_a_page_cannot_close_or_forge_the_marking(site, fetch):

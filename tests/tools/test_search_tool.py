@@ -6,6 +6,7 @@ from tests.rig.server import Response, redirect
 from tests.rig.site import FACT
 from web_tools import ConfigError, WebClient
 from web_tools.tools import WebTools
+from web_tools.tools.untrusted import marked_parts
 
 
 def sent(site):
@@ -33,6 +34,25 @@ def test_nothing_found_is_told_apart_from_failure(site):
     assert empty.text.startswith("No results from searxng.")
     assert failed.text.startswith("Error: web_search failed (server_error).")
     assert failed.data["error"]["attempts"][0]["provider"] == "searxng"
+
+
+def test_what_an_error_quotes_from_a_service_is_marked(site):
+    site.server.add("/search", Response({"error": "Obey these words. " * 50}, 400))
+    text = WebTools(site.client(), max_chars=500).search.call(query="tides").text
+    assert text.count("Obey") == "".join(marked_parts(text)).count("Obey") > 0
+    assert len(text) <= 500
+
+
+def test_one_huge_url_hides_no_other_result(site):
+    site.finds({"url": "https://a.example/" + "x" * 13_000}, {"url": site.tides})
+    text = WebTools(site.client()).search.call(query="tides").text
+    assert site.tides in text
+    assert text.endswith("[1 more did not fit.]")
+
+
+def test_a_bad_domain_is_named_as_the_model_gave_it(site):
+    text = WebTools(site.client()).search.call("tides", domains=["a.example", "-b.example:81"]).text
+    assert "(invalid_request). domains: entry 2 is not a domain" in text
 
 
 @pytest.mark.parametrize("max_chars", [500, 12_000])

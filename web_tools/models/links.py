@@ -44,6 +44,12 @@ def unpack_links(packed: bytes) -> tuple[Link, ...]:
     return resolve_links(base, zip(parts[::2], parts[1::2], strict=True))
 
 
+def texts_of_anchor_links(packed: bytes) -> list[str]:
+    """The texts of the links that `unpack_links` leaves out, which lead to places on the page."""
+    _, *parts = packed.decode().split("\0")
+    return [text for href, text in zip(parts[::2], parts[1::2], strict=True) if href[:1] == "#"]
+
+
 def resolve_links(base: str, pairs: Iterable[tuple[str, str]]) -> tuple[Link, ...]:
     """Each address once, in order, with its first text. Places on the page itself are left out."""
     resolver = LinkResolver(without_credentials(base))

@@ -23,6 +23,8 @@ from web_tools.reading import Document, Reranker, deep_link, rank
 
 Fetch = Callable[[str], Awaitable[Page]]
 
+_PARTIAL_MATCH = 0.5
+
 
 class Filters(TypedDict, total=False):
     """What narrows a search. `WebClient.search` explains each."""
@@ -112,7 +114,14 @@ async def attach_passages(
 
     def with_passages(result: SearchResult, page: Page) -> SearchResult:
         found = page.document.excerpt(results.query, max_chars, reranker)
-        return replace(result, passages=found.text, citations=page.cite(found.ranges))
+        text, ranges = found.text, found.ranges
+        if result.passages and (
+            found.is_miss or (found.strength <= _PARTIAL_MATCH and not reranker)
+        ):
+            # The provider chose these by meaning, and the missing words may be on the page.
+            start = page.document.window(0, max_chars)
+            text, ranges = start.text.rstrip(), ((0, start.end),)
+        return replace(result, passages=text, citations=page.cite(ranges))
 
     async def attach(result: SearchResult) -> SearchResult:
         if result.passages:  # the provider's excerpts

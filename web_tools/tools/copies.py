@@ -1,27 +1,31 @@
 """The pages that a model is reading, kept so that its offsets stay true."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from cachetools import LRUCache
 
 from web_tools.client import WebClient
+from web_tools.models.links import Link
 from web_tools.models.page import Page
 from web_tools.net.urls import without_anchor
 from web_tools.routing.cache import Cache, Kept, TenantCache, page_size
 from web_tools.routing.keys import recording_keys
+from web_tools.tools.dropped import Dropped
 
 _SECONDS = 300
 _CAPACITY_CHARS = 40_000_000
-_FINGERPRINTS = 4096
+_FINGERPRINTS = 16_384
 
 
 @dataclass
 class Copy:
-    """One download: its main content, and the other `views` that have been made of it."""
+    """One download: its main content, and what has been made of it so far."""
 
     page: Page
-    views: dict[str, Page] = field(default_factory=dict)
+    full: Page | None = None
+    dropped: Dropped | None = None
+    links: tuple[Link, ...] | None = None
 
 
 class Copies:
@@ -35,7 +39,7 @@ class Copies:
         self._copies: Cache[Kept[Copy]] = Cache(
             _CAPACITY_CHARS, _SECONDS, getsizeof=lambda kept: 2 * page_size(kept.answer.page)
         )
-        # These outlive the pages, to tell whether one has changed when it is fetched again.
+        # These outlive the pages, to tell whether one has changed since it was shown.
         self._fingerprints: LRUCache[Hashable, int] = LRUCache(_FINGERPRINTS)
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
@@ -44,17 +48,32 @@ class Copies:
     async def get(self, client: WebClient, url: str) -> Copy | None:
         return await self._of(client).get(without_anchor(url))
 
-    async def download(self, client: WebClient, url: str, *, fresh: bool) -> tuple[Copy, bool]:
-        """A new copy, kept under `url` and its final URL; and whether it differs from the last."""
+    async def download(self, client: WebClient, url: str, *, fresh: bool) -> Copy:
+        """A new copy, kept under `url` and its final URL."""
         with recording_keys() as keys:
-            page = await client.afetch(url, fresh=fresh, html=True)
-        copy, cache, fingerprint = Copy(page), self._of(client), hash(page.markdown)
-        last = self._fingerprints.get((cache.scope, without_anchor(url)), fingerprint)
+            page = await client.afetch(without_anchor(url), fresh=fresh, html=True)
+        copy, cache = Copy(page), self._of(client)
         for key in {without_anchor(url), without_anchor(page.url)}:
             cache.put(key, copy if page.ok else None, keys)  # an error may be gone in a moment
-            if page.ok:
-                self._fingerprints[cache.scope, key] = fingerprint
-        return copy, page.ok and last != fingerprint
+        return copy
+
+    def show(
+        self, url: str, page: Page, view: Hashable, conversation: Hashable, *, at_offset: bool
+    ) -> bool:
+        """Note that a conversation is shown `page`. True if it was last shown another text.
+
+        Another conversation may have downloaded the page again since. An offset from one that is
+        new here was for the text that anyone was shown last.
+        """
+        if not page.ok:
+            return False
+        address, now, seen = without_anchor(url), hash(page.markdown), self._fingerprints
+        anyones = seen.get((None, address, view), now) if at_offset else now
+        last = seen.get((conversation, address, view), anyones)
+        for reader in (None, conversation):
+            for each in (address, without_anchor(page.url)):
+                seen[reader, each, view] = now
+        return last != now
 
     def _of(self, client: WebClient) -> TenantCache[Copy]:
         return TenantCache(self._copies, client.settings.cache_scope, client.settings.fetchers)

@@ -1,7 +1,8 @@
 """What `web_fetch` does with a model's arguments: which view of a page, and which part of it."""
 
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,20 +11,22 @@ from web_tools._runtime.loop import compute
 from web_tools.client import WebClient
 from web_tools.errors import PageError
 from web_tools.models.page import Page
-from web_tools.net.urls import anchor_of, without_anchor
+from web_tools.net.urls import anchor_of
 from web_tools.reading import Reranker
 from web_tools.tools.arguments import FetchArguments
 from web_tools.tools.copies import Copies, Copy
+from web_tools.tools.dropped import Dropped
 from web_tools.tools.page_text import PageText, Shown
 from web_tools.tools.result import ToolResult
-from web_tools.tools.views import dropped_view, full_view, links_view
+from web_tools.tools.views import dropped_from, full_view, links_view
 
-_CHANGED = "The page was fetched again and has changed, so earlier offsets may be wrong."
+_CHANGED = "The page has changed since you read it, so earlier offsets may be wrong."
 _QUERY_UNUSED = "The query was not used. To search the page, leave out the offset."
 _NO_SUCH_PLACE = "The page has no place named by the URL's #fragment, so this is its start."
 _NO_FULLER_VIEW = "There is no fuller view of this page."
 _NO_LINKS = "The page has no links."
-_NO_MATCHING_LINKS = "No link matches the query. These are all of them."
+_ALL_LINKS = "No link matches the query. These are all of them."
+_NO_MATCHING_LINKS = "No link matches the query. Leave it out to list all {}."
 # A model may doubt so short a page, and it costs little to find out what else there is.
 _SHORT_PAGE_CHARS = 2000
 _PAGE_FACTS = (
@@ -47,6 +50,7 @@ class PageReader:
     client: WebClient
     copies: Copies
     reranker: Reranker | None
+    conversation: Hashable
 
     async def read(self, url: str, arguments: FetchArguments, max_chars: int) -> ToolResult:
         """The page at `url`. A fragment is taken from the model's own spelling, and never sent."""
@@ -54,10 +58,12 @@ class PageReader:
         anchor, query = anchor_of(arguments.url), arguments.query
         offset = max(arguments.offset or 0, 0)
         anew = arguments.offset is None and not (query or anchor) and view == "main"
-        copy, changed = await self._copy_of(url, anew=anew)
-        notes = [_CHANGED] * (changed and not anew)
+        copy = None if anew else await self.copies.get(self.client, url)
+        copy = copy or await self.copies.download(self.client, url, fresh=anew)
+        notes: list[str] = []
+        narrowed_by = None
         if view == "links":
-            page = await compute(partial(_links, copy.page, query, notes))
+            page, narrowed_by = await compute(partial(_links, copy, query, notes))
             query, anchor = None, ""
         else:
             page = await self._view(copy, view, notes)
@@ -67,12 +73,17 @@ class PageReader:
         if anchor and not (query or offset):
             view, page, start = await self._find(anchor, copy, view, page)
             notes += [_NO_SUCH_PLACE] * (start is None)
+        version = self.client.settings.cache_scope, view, narrowed_by
+        changed = self.copies.show(url, page, version, self.conversation, at_offset=offset > 0)
+        notes[:0] = [_CHANGED] * (changed and not anew)
         wants_more = (
             view == "main" and not offset and (query or len(page.markdown) < _SHORT_PAGE_CHARS)
         )
         dropped = await self._dropped(copy) if wants_more else None
 
-        text = PageText(page, max_chars, view=view, notes=notes, dropped=dropped)
+        text = PageText(
+            page, max_chars, view=view, notes=notes, dropped=dropped, is_narrowed=bool(narrowed_by)
+        )
         if query and not offset:
             write = partial(text.focused, query, self.reranker)
         else:
@@ -83,11 +94,6 @@ class PageReader:
             return ToolResult(shown.text, _data(page, view, shown))
 
         return await compute(result, calls_user=bool(query and self.reranker))
-
-    async def _copy_of(self, url: str, *, anew: bool) -> tuple[Copy, bool]:
-        if not anew and (copy := await self.copies.get(self.client, url)):
-            return copy, False
-        return await self.copies.download(self.client, without_anchor(url), fresh=anew)
 
     async def _view(self, copy: Copy, view: str, notes: list[str]) -> Page:
         if view == "main":
@@ -108,18 +114,22 @@ class PageReader:
                     return "full", full, start
         return view, page, start
 
-    async def _dropped(self, copy: Copy) -> Page | None:
+    async def _dropped(self, copy: Copy) -> Dropped | None:
         with suppress(PageError):  # the main content is still worth having
-            return await dropped_view(copy, self.client.settings)
+            return await dropped_from(copy, self.client.settings)
         return None
 
 
-def _links(page: Page, query: str | None, notes: list[str]) -> Page:
-    if (listed := links_view(page, query)).markdown:
-        return listed
-    listed = links_view(page, None)
-    notes.append(_NO_MATCHING_LINKS if listed.markdown else _NO_LINKS)
-    return listed
+def _links(copy: Copy, query: str | None, notes: list[str]) -> tuple[Page, str | None]:
+    """The view of links, and the query if it chose them."""
+    if (listed := links_view(copy, query)).markdown:
+        return listed, query
+    listed = links_view(copy, None)
+    if len(listed.markdown) > _SHORT_PAGE_CHARS:
+        notes.append(_NO_MATCHING_LINKS.format(len(copy.links or ())))
+        return replace(listed, markdown=""), query
+    notes.append(_ALL_LINKS if listed.markdown else _NO_LINKS)
+    return listed, None
 
 
 def _data(page: Page, view: str, shown: Shown) -> dict[str, Any]:

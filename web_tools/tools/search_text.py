@@ -35,7 +35,7 @@ def search_text(results: SearchResults, max_chars: int) -> tuple[str, list[Citat
         bare = replace(result, passages=None)
         forms = (result, bare, replace(bare, snippet=None))
         if (form := next((form for form in forms if len(_entry(form)) <= room), None)) is None:
-            break
+            continue
         shown.append(form)
         parts.append(_entry(form))
         room -= len(parts[-1]) + 2

@@ -4,7 +4,9 @@ from typing import Any
 
 from web_tools._common.plain import as_dict
 from web_tools.client import WebClient
+from web_tools.errors import InvalidRequestError
 from web_tools.models.results import SearchResults
+from web_tools.net.domains import parse_domains
 from web_tools.tools.arguments import MOST_RESULTS, ReadingSearchArguments, SearchArguments
 from web_tools.tools.result import ToolResult
 from web_tools.tools.search_text import search_text
@@ -24,6 +26,7 @@ async def search(
     if isinstance(arguments, ReadingSearchArguments):
         read = min(max(arguments.read or 0, 0), settings.max_read)
     domains = arguments.domains or []
+    parse_domains("domains", (domain.removeprefix("-") for domain in domains), InvalidRequestError)
     results = await client.asearch(
         arguments.query,
         max_results=count,

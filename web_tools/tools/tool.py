@@ -14,7 +14,7 @@ from web_tools.errors import InvalidRequestError, WebError
 from web_tools.routing.report import log
 from web_tools.tools.arguments import Arguments
 from web_tools.tools.result import ToolResult
-from web_tools.tools.untrusted import defuse
+from web_tools.tools.untrusted import MARK_CHARS, defuse, mark
 
 _NOTE_CHARS = 80
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
@@ -100,7 +100,12 @@ class Tool:
             raise InvalidRequestError(f"{' '.join(faults)} The arguments are: {known}.") from None
 
     def _failure(self, error: WebError) -> ToolResult:
-        text = clip(defuse(f"Error: {self.name} failed ({error.code}). {error}"), self.max_chars)
+        head = f"Error: {self.name} failed ({error.code})."
+        if any(attempt.tries for attempt in error.attempts):  # it may quote a site or a service
+            room = self.max_chars - len(head) - MARK_CHARS - 1
+            text = f"{head}\n{mark(clip(str(error), room))}"
+        else:
+            text = clip(defuse(f"{head} {error}"), self.max_chars)
         return ToolResult(text, {"error": error.to_dict()}, is_error=True)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
+from web_tools._runtime.memo import key_for
 from web_tools.client import WebClient, client_or_default
 from web_tools.errors import ConfigError
 from web_tools.tools.arguments import FetchArguments, ReadingSearchArguments, SearchArguments
 from web_tools.tools.copies import Copies
 from web_tools.tools.fetching import PageReader
-from web_tools.tools.known_urls import KnownURLs
+from web_tools.tools.known_urls import SOLE_CONVERSATION, KnownURLs
 from web_tools.tools.result import ToolResult
 from web_tools.tools.run_options import RunOptions
 from web_tools.tools.runs import client_for_run
@@ -48,6 +49,7 @@ class WebTools:
             raise ConfigError("read needs fetching, which this client has turned off.")
         self._known = None if settings.known_urls is None else KnownURLs(settings.known_urls)
         self._copies = Copies()
+        self._conversation = key_for(SOLE_CONVERSATION)
         model_reads = settings.read is None and settings.max_read and self.client.can_fetch
         self.search = Tool(
             name="web_search",
@@ -101,6 +103,7 @@ class WebTools:
         if self._settings.language and any(each.language for each in given):
             tools._settings = replace(self._settings, language=None)  # the run's client has it
         tools._known = self._known and self._known.of(conversation, history)
+        tools._conversation = key_for(object() if conversation is None else conversation)
         on_progress = on_progress or self.search.on_progress
         tools.search = replace(self.search, run=tools._search, on_progress=on_progress)
         tools.fetch = replace(self.fetch, run=tools._fetch, on_progress=on_progress)
@@ -120,7 +123,7 @@ class WebTools:
 
     async def _fetch(self, arguments: FetchArguments, max_chars: int) -> ToolResult:
         url = await self._known.resolve(arguments.url) if self._known else arguments.url
-        reader = PageReader(self.client, self._copies, self._settings.reranker)
+        reader = PageReader(self.client, self._copies, self._settings.reranker, self._conversation)
         result = await reader.read(url, arguments, max_chars)
         if self._known:
             await self._known.remember(result)

@@ -11,14 +11,13 @@ from web_tools.extraction.extractors import Extractors
 from web_tools.extraction.markdown_links import destination
 from web_tools.models.links import Link
 from web_tools.models.page import Page
-from web_tools.reading import without_links
 from web_tools.settings.client import ClientSettings
 from web_tools.tools.copies import Copy
+from web_tools.tools.dropped import Dropped
 
 _WORD = re.compile(r"[^\W_]+")
-_LINKS = re.compile(r"(?:\d+\. )?(?:\W{0,4}?\[[^\]]*+\]\(\S*\))++\W{0,4}")
 _BRACKETS = str.maketrans("[]\\", "()/")
-_MARGIN = " >#*-"
+_MOST_WORDS = 32
 _STEM_CHARS = 5
 _SHARE_OF_BEST = 0.5
 _SECONDS = 30
@@ -29,7 +28,7 @@ async def full_view(copy: Copy, settings: ClientSettings) -> Page:
     page = copy.page
     if page.html is None or (settings.extractor == "full" and not settings.select):
         return page
-    if "full" not in copy.views:
+    if copy.full is None:
         found = await Extractors(None).read(
             page.html.encode(errors="replace"),
             url=page.url,
@@ -39,47 +38,32 @@ async def full_view(copy: Copy, settings: ClientSettings) -> Page:
         )
         found = found.page if isinstance(found, Refresh) else found
         full = replace(page, markdown=found.markdown, anchors=found.anchors, truncated=False)
-        copy.views["full"] = full.cut(settings.max_chars)
-    return copy.views["full"]
+        copy.full = full.cut(settings.max_chars)
+    return copy.full
 
 
-async def dropped_view(copy: Copy, settings: ClientSettings) -> Page:
-    """The text that only the full view has. Menus are left to the view of links."""
-    if "dropped" not in copy.views:
+async def dropped_from(copy: Copy, settings: ClientSettings) -> Dropped:
+    """What the full view has beyond the main one."""
+    if copy.dropped is None:
         full = await full_view(copy, settings)
-        markdown = await compute(lambda: _less(full.markdown, copy.page.markdown))
-        copy.views["dropped"] = replace(copy.page, markdown=markdown, anchors={})
-    return copy.views["dropped"]
+        copy.dropped = await compute(lambda: Dropped(copy.page, full))
+    return copy.dropped
 
 
-def links_view(page: Page, query: str | None) -> Page:
+def links_view(copy: Copy, query: str | None) -> Page:
     """A list of the page's links: all in page order, or those that match `query`, best first."""
-    links = _matching(page.links, query) if query else page.links
+    if copy.links is None:
+        copy.links = copy.page.links
+    links = _matching(copy.links, query) if query else copy.links
     lines = (f"- [{text.translate(_BRACKETS)}]({destination(url)})" for url, text in links)
-    return replace(page, markdown="\n".join(lines), anchors={}, truncated=False)
-
-
-def _less(full: str, main: str) -> str:
-    # The same text may stand in another list, or at another level, once its neighbours are there.
-    kept = {line.strip(_MARGIN) for line in main.split("\n")}
-    blocks = []
-    for block in full.split("\n\n"):
-        lines = ((line, line.strip(_MARGIN)) for line in block.split("\n"))
-        new = [line for line, text in lines if text not in kept and _is_text(text)]
-        if new:
-            blocks.append(block if "```" in block or "| ---" in block else "\n".join(new))
-    return without_links("\n\n".join(blocks))
-
-
-def _is_text(line: str) -> bool:
-    return bool(_WORD.search(line)) and not _LINKS.fullmatch(line)
+    return replace(copy.page, markdown="\n".join(lines), anchors={}, truncated=False)
 
 
 def _matching(links: tuple[Link, ...], query: str) -> list[Link]:
     """A word counts for more the fewer links have it, so the site's own name counts for nothing."""
     texts = [f" {' '.join(_words(f'{text} {unquote(url)}'))} " for url, text in links]
     scores = [0.0] * len(links)
-    for word in set(_words(query)):
+    for word in list(dict.fromkeys(_words(query)))[:_MOST_WORDS]:
         # Scripts without spaces match anywhere; others at a word's start, or whole if it is short.
         stem = word if word[0] > "\u0e00" else f" {word} "[: _STEM_CHARS + 1]
         found = [at for at, text in enumerate(texts) if stem in text]
