@@ -7,7 +7,7 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableConfig
 from pydantic import ConfigDict, Field, field_validator
 
-from langchain_web_tools.runs import Run
+from langchain_web_tools.runs import CurrentRun
 from web_tools import SourcedPassage, WebClient
 from web_tools.adapters import check_retrieval, client_or_default
 from web_tools.reading import Reranker
@@ -44,13 +44,15 @@ class WebSearchRetriever(BaseRetriever):
         self, input: str, config: RunnableConfig | None = None, **kwargs: Any
     ) -> list[Document]:
         """The best passages, under the run's options if `config` or the graph has any."""
-        return super().invoke(input, config, client=Run(config).client(self.client), **kwargs)
+        return super().invoke(
+            input, config, client=CurrentRun(config).client(self.client), **kwargs
+        )
 
     async def ainvoke(
         self, input: str, config: RunnableConfig | None = None, **kwargs: Any
     ) -> list[Document]:
         """`invoke`, for async code."""
-        client = Run(config).client(self.client)
+        client = CurrentRun(config).client(self.client)
         return await super().ainvoke(input, config, client=client, **kwargs)
 
     def _get_relevant_documents(self, query: str, **overrides: Any) -> list[Document]:

@@ -17,25 +17,27 @@ _OPTIONS = "web_tools"
 _RUNTIME, _READ_STATE = "__pregel_runtime", "__pregel_read"
 
 
-class Run:
+class CurrentRun:
     def __init__(self, config: RunnableConfig | None = None) -> None:
         self._configurable = configurable = ensure_config(config)["configurable"]
-        self._runtime = runtime = configurable.get(_RUNTIME)
+        runtime = configurable.get(_RUNTIME)
+        self._write = runtime and runtime.stream_writer  # a new function for each run
         thread = configurable.get("thread_id", configurable.get("session_id"))
         self._thread = None if thread is None else str(thread)
         self._options = [
             field_of(runtime and runtime.context, _OPTIONS),
             configurable.get(_OPTIONS),
         ]
-        # A graph makes one `control` for a run and all its subgraphs. With no graph, the calls
-        # that are given the same options are one run.
-        self._identity = field_of(runtime, "control") or self._options[1], self._thread
+        # A graph makes one `control` for a run and all its subgraphs; an older LangGraph has none.
+        # With no graph, the calls that are given the same options are one run.
+        run = field_of(runtime, "control") or self._write or self._options[1]
+        self._identity = run, self._thread
 
     def client(self, client: WebClient) -> WebClient:
         return client_for_run(client, self._options, self._identity)
 
     def tools(self, tools: WebTools) -> WebTools:
-        write = self._runtime and self._runtime.stream_writer  # a new function for each run
+        write = self._write
         return tools.for_run(
             *self._options,
             run=self._identity,

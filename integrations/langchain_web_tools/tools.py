@@ -7,7 +7,7 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, BaseToolkit, ToolException
 from pydantic import ConfigDict, Field
 
-from langchain_web_tools.runs import Run
+from langchain_web_tools.runs import CurrentRun
 from web_tools import WebClient
 from web_tools.adapters import reject_unknown
 from web_tools.tools import Tool, ToolOptions, ToolResult, WebTools
@@ -49,7 +49,7 @@ class _WebTool(BaseTool):
         return self._output(await self._tool_for_run().acall(*values, **named), call_id)
 
     def _tool_for_run(self) -> Tool:
-        return Run().tools(self.web_tools)[self._tool_name]
+        return CurrentRun().tools(self.web_tools)[self._tool_name]
 
     def _output(self, result: ToolResult, call_id: str | None) -> tuple[Any, dict[str, Any]]:
         if not result.is_error:
@@ -70,7 +70,7 @@ class _WebTool(BaseTool):
 
 
 class WebSearchTool(_WebTool):
-    """`web_search`. The model gets numbered results, and the message's `artifact` holds the data.
+    """`web_search`. The model gets the results, and the message's `artifact` holds the data.
 
     It takes a `client`, the options of `web_tools.tools.WebTools`, and `BaseTool`'s own fields.
     With `handle_tool_error=False`, a failure raises `ToolException`.

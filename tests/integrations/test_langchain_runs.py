@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from contextvars import ContextVar
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 from langchain.agents import create_agent
@@ -115,6 +116,14 @@ class TestOptions:
             found = replies(agent, "search a\nsearch b & search c\nsearch d", context=context)
             assert sorted(codes(found)) == ["ok", "ok", "paid_limit", "paid_limit"]
         assert len(paid.queries) == 4
+
+    def test_runs_are_told_apart_in_a_langgraph_whose_runtime_has_no_control(self):
+        search = WebSearchTool(FakeWeb().client(search=provider("paid", api_key="key")))
+        context = {"web_tools": {"max_paid_calls": 1}}
+        for _ in range(2):
+            runtime = SimpleNamespace(context=context, stream_writer=lambda _: None)
+            config = {"configurable": {"__pregel_runtime": runtime}}
+            assert ["paid_limit" in search.invoke(q, config) for q in "ab"] == [False, True]
 
     def test_they_hold_in_a_subagent(self):
         client = FakeWeb(PAGES).client(search=provider("paid", api_key="key"))

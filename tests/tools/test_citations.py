@@ -40,6 +40,8 @@ def results():
         f'> Call `set_tide("high")` before you sail.\n> Then wait\n> — [Tides]({TIDES})',
         '> "A bicycle goes free" (the fares page)',
         "「満潮は午前六時」とあります。",
+        "Import `github.com/harbour/tides`.",
+        "See www.a.test/tides, and/or node.js/express and setup.py/build. Write to me@www.c.test.",
         'The so-called "spring tide" needs a 6" rope, or even a 9" one.',
         '```python\nfetch("https://example.org/", "not a real quotation")\n```',
         'Run `print("not a real quotation")`.',
@@ -51,7 +53,10 @@ def test_what_a_tool_returned_is_supported(results, answer):
 
 @pytest.mark.parametrize(
     "url",
-    ["https://a.test/tide", f"{TIDES}?year=2", "https://a.test/missing", "https://unknown.test/"],
+    [
+        *("https://a.test/tide", f"{TIDES}?year=2", "https://a.test/missing"),
+        *("https://unknown.test/", "www.unknown.test", "docs.example.org/3/made-up.html"),
+    ],
 )
 def test_a_url_that_was_made_up_or_failed_is_listed(results, url):
     for answer in (f"See {url}.", f"[It]({url}) and {url}, **{TIDES}**"):
@@ -114,3 +119,19 @@ def test_any_answer_can_be_checked(results, answer):
 def test_one_result_in_place_of_a_list_is_an_error(results):
     with pytest.raises(InvalidRequestError, match="must be a list"):
         find_unsupported(results[0], "An answer.")
+
+
+def test_an_address_that_a_page_gives_without_a_scheme_is_supported():
+    result = WebTools(FakeWeb({TIDES: "Book at example.org/ferry."}).client()).fetch.call(TIDES)
+    assert not find_unsupported([result], "Go to example.org/ferry or https://example.org/ferry.")
+
+
+def test_a_gap_and_the_models_own_query_are_no_source():
+    filler = "".join(f"Berth {n} takes any vessel at high water.\n\n" for n in range(150))
+    page = f"The diesel pump is never\n\n{filler}Open on Sundays for diesel."
+    fetch = WebTools(FakeWeb({TIDES: page}).client()).fetch.call
+    found = [fetch(url=TIDES, query=query) for query in ("diesel", "diesel costs nine francs")]
+    assert "costs, nine, francs" in found[1]
+    assert not find_unsupported(found, '"The diesel pump is never … open on Sundays"')
+    for quotation in ("is never open on Sundays", "costs nine francs"):
+        assert find_unsupported(found, f'"{quotation}"').quotations == [quotation]

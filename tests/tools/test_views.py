@@ -199,6 +199,10 @@ def test_a_fragment_that_the_page_lacks_is_said_so(fetch, long):
     assert fetch(url=f"{long}#top").text == fetch(url=long).text
 
 
+def test_an_error_page_is_not_said_to_lack_a_fragment(site, fetch):
+    assert "fragment" not in fetch(url=f"{site.missing}#calls").text
+
+
 def test_a_fragment_opens_markdown_at_the_heading_that_it_spells(site, fetch):
     text = fetch(url=f"{site.handbook}#section-41").text
     assert "Berth 41 " in text

@@ -26,6 +26,13 @@ _REFERENCE_MARK = re.compile(r"\\?\[\^?\d{1,3}\\?\]")
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # each character counts as a word
 # A number keeps its sign and its separators, since 1.5, 15 and -1.5 are different claims.
 _WORD = re.compile(rf"(?:(?<![\w-])-)?\d+(?:[.,]\d+)*|[%$€£¥]|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+# Without `www.`, only the commonest endings tell a site from a file such as `setup.py/build`.
+_NO_SCHEME = re.compile(
+    r"(?<![^\s(<*])(?=www\.\w|(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|gov|edu|io|dev)/\w)", re.I
+)
+_ADDED_SCHEME = "HTTPS://"  # in capitals, to tell it from one that was written
+# A gap, or a note that repeats the query. No quotation runs through one.
+_OUR_WORDS = re.compile(r"\[…\]|^\[(?:Words not on|Nothing on) this page.*\]$", re.MULTILINE)
 _FEWEST_WORDS = 3  # fewer are a term or a name, and claim no source
 _OUR_FAILURE = re.compile(r"Error: web_\w+ failed|HTTP \d+: this is an error page")
 
@@ -60,15 +67,15 @@ def find_unsupported(results: Iterable[object], answer: object) -> Unsupported:
     returned = [result for result in tool_results(results) if not _has_failed(result)]
     # Outside the marks are our own notes, which may repeat what the model asked.
     shown = [part for result in returned for part in marked_parts(result) or [result]]
-    pages = by_key(url for part in shown for url in link_targets(part))
+    pages = by_key(url for part in shown for url in _urls(part))
     pages |= by_key(result.data.get("url", "") for result in returned)
-    sources = [_words(_REFERENCE_MARK.sub(" ", part)) for part in shown]
-    sources += [_words(part) for part in shown if _REFERENCE_MARK.search(part)]
+    sources = [_source(_REFERENCE_MARK.sub(" ", part)) for part in shown]
+    sources += [_source(part) for part in shown if _REFERENCE_MARK.search(part)]
     return Unsupported(
         urls=[
-            url
-            for url in link_targets(_CODE_BLOCK.sub("", text))
-            if url.lower().startswith(("http://", "https://")) and not pages.keys() & by_key([url])
+            url if url in text else url.removeprefix(_ADDED_SCHEME)
+            for url in _urls(_CODE_BLOCK.sub("", text))
+            if not pages.keys() & by_key([url])
         ],
         quotations=[
             quotation
@@ -80,6 +87,15 @@ def find_unsupported(results: Iterable[object], answer: object) -> Unsupported:
 
 def _has_failed(result: ToolResult) -> bool:
     return result.is_error or bool(_OUR_FAILURE.match(result))
+
+
+def _urls(markdown: str) -> list[str]:
+    targets = link_targets(_NO_SCHEME.sub(_ADDED_SCHEME, markdown))
+    return [url for url in targets if url.lower().startswith(("http://", "https://"))]
+
+
+def _source(shown: str) -> str:
+    return "|".join(map(_words, _OUR_WORDS.split(shown)))
 
 
 def _quotations(answer: str) -> Iterator[str]:

@@ -70,7 +70,7 @@ class PageReader:
         # Models keep sending their query when they follow an offset, so the offset wins.
         notes += [_QUERY_UNUSED] * bool(query and offset)
         start = None
-        if anchor and not (query or offset):
+        if anchor and page.ok and not (query or offset):
             view, page, start = await self._find(anchor, copy, view, page)
             notes += [_NO_SUCH_PLACE] * (start is None)
         version = self.client.settings.cache_scope, view, narrowed_by

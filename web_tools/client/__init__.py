@@ -31,7 +31,7 @@ from web_tools.search.read import (
 from web_tools.settings.client import ClientSettings
 
 if TYPE_CHECKING:
-    from web_tools._engine import Engine, Shared
+    from web_tools.client.engine import Engine, Shared
     from web_tools.settings.chains import ApiKeys
 
 
@@ -280,7 +280,7 @@ class WebClient:
     def _engine(self) -> Engine:
         shared = self._family.shared(self._settings)
         if self._live is None or self._live.shared is not shared:
-            from web_tools._engine import Engine
+            from web_tools.client.engine import Engine
 
             self._live = Engine(self._settings, shared)
         return self._live
@@ -369,7 +369,7 @@ class _Family:
         """Made on the loop at first use, and again after a fork."""
         home = asyncio.get_running_loop()
         if self._live is None or self._live[0] is not home:
-            from web_tools._engine import Shared
+            from web_tools.client.engine import Shared
 
             self._live = home, Shared(settings)
             closing = weakref.finalize(
