@@ -1,103 +1,105 @@
-"""How often `focus` keeps the answer in 2,000 characters, and how long it takes.
+"""How often `focus` keeps the answer, in how many characters, and how long it takes.
 
-The questions in focus_questions.jsonl are model-labelled. They were written from random excerpts
-of 28 WCXB pages (Murrough Foley, CC BY 4.0), before any result was seen.
+Pages that the weights are fitted on are scored with weights fitted without them. `--reranker` needs
+sentence-transformers, and takes about two seconds a question.
 """
 
 import argparse
-import json
 import math
-import re
+import random
 import statistics
 import time
 from collections import Counter, defaultdict
+from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
-from benchmarks.datasets import load
-from web_tools.extraction import extract
-from web_tools.reading import Document, without_links
+from benchmarks.quality.focus_baselines import BM25
+from benchmarks.quality.focus_data import FOLDS, held_out_pages, letters, training_pages, xquad
+from training.focus import examples, fit
+from web_tools.reading import Document
+from web_tools.reading.scoring import WEIGHTS
 
 BUDGET = 2000
+TOOL_BUDGET = 12_000
+BM25_SIZES = (250, 500, 1000)
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+UNRELATED_QUESTIONS = 5
 TIMED_LENGTH = 200_000
 
 
-def head_cut(markdown):
-    return lambda question: markdown[:BUDGET]
+def cross_validated(pages):
+    """Each page, with weights that were fitted without its fold."""
+    found = [list(examples(page)) for page in pages]
+    weights = [
+        fit([each for at, some in enumerate(found) if at % FOLDS != fold for each in some])
+        for fold in range(FOLDS)
+    ]
+    return [(page, weights[at % FOLDS]) for at, page in enumerate(pages)]
 
 
-def word_bm25(markdown):
-    """The usual recipe: Okapi BM25 over the words of paragraphs, best first, up to the budget."""
-    paragraphs = markdown.split("\n\n")
-    bags = [Counter(re.findall(r"\w+", paragraph.lower())) for paragraph in paragraphs]
-    holders = Counter(word for bag in bags for word in bag)
-    usual = statistics.mean(bag.total() for bag in bags) or 1
-
-    def score(bag, words):
-        damping = 1.2 * (0.25 + 0.75 * bag.total() / usual)
-        return sum(
-            math.log(1 + (len(bags) - holders[word] + 0.5) / (holders[word] + 0.5))
-            * bag[word]
-            / (bag[word] + damping)
-            for word in words
-        )
-
-    def answer(question):
-        words = set(re.findall(r"\w+", question.lower()))
-        order = sorted(range(len(bags)), key=lambda at: -score(bags[at], words))
-        return "\n\n".join(paragraphs[at] for at in order)[:BUDGET]
-
-    return answer
+def readers(page, reranker):
+    """By name, functions from a question to the text that is returned for it."""
+    document = Document(page.markdown)
+    found = {
+        "whole page": lambda question: page.markdown,
+        "head cut": lambda question: page.markdown[:BUDGET],
+    }
+    for size in BM25_SIZES:
+        bm25 = BM25(page.markdown, page.kind, size)
+        for budget in (BUDGET, 2 * BUDGET):
+            found[f"BM25 by {size} in {budget}"] = partial(bm25.focus, budget=budget)
+    for budget in (BUDGET // 2, BUDGET, TOOL_BUDGET):
+        found[f"focus in {budget}"] = focus = partial(document.focus, max_chars=budget)
+        if reranker:
+            found[f"reranked in {budget}"] = partial(focus, reranker=reranker)
+    return found
 
 
-def focus(markdown):
-    document = Document(markdown)
-    return lambda question: document.focus(question, BUDGET)
+def report_answers(pages, reranker=None):
+    replies = defaultdict(lambda: defaultdict(list))
+    for page, weights in pages:
+        with patch.dict(WEIGHTS, weights):
+            for name, read in readers(page, reranker).items():
+                for question in page.questions:
+                    text = read(question["question"])
+                    # Answers on web pages were written without their Markdown.
+                    seen = letters if "url" in question else str
+                    reply = seen(question["answer"]) in seen(text), len(text)
+                    replies[name]["all"].append(reply)
+                    replies[name][page.kind].append(reply)
+    kinds = (f"{kind} ({len(found)})" for kind, found in replies["head cut"].items())
+    print(f"\n{'answers kept, median size':26}", *(f"{kind:>19}" for kind in kinds))
+    for name, columns in replies.items():
+        cells = (zip(*found, strict=True) for found in columns.values())
+        figures = (f"{statistics.mean(a):12.4f}{statistics.median(b):7.0f}" for a, b in cells)
+        print(f"{name:26}", *figures)
 
 
-METHODS = {"head cut": head_cut, "word BM25": word_bm25, "focus": focus}
+def report_misses(pages, others):
+    """Asks each of `pages` some questions that were written for `others`."""
+    questions = [each["question"] for page in others for each in page.questions]
+    rng, kinds, sizes = random.Random(0), Counter(), []
+    for page in pages:
+        document = Document(page.markdown)
+        for question in rng.sample(questions, UNRELATED_QUESTIONS):
+            excerpt = document.excerpt(question, TOOL_BUDGET)
+            names_words = excerpt.text.startswith("[Words not on this page")
+            kinds["miss" if excerpt.is_miss else "names absent words" if names_words else "no"] += 1
+            sizes.append(len(excerpt.text))
+    print(f"\nUnrelated questions: {dict(kinds)}, median size {statistics.median(sizes):.0f}")
 
 
-def xquad_pages(folder):
-    for page in load(folder, "questions"):
-        sections = ([f"## {each['heading']}", *each["paragraphs"]] for each in page["sections"])
-        yield page["kind"], "\n\n".join(map("\n\n".join, sections)), page["questions"]
+def cross_encoder():
+    from sentence_transformers import CrossEncoder
 
+    model = CrossEncoder(RERANKER)
 
-def real_pages(folder):
-    """Pages as `extract` gives them by default, links included."""
-    questions = defaultdict(list)
-    for line in Path(__file__).with_name("focus_questions.jsonl").read_text("utf-8").splitlines():
-        question = json.loads(line)
-        questions[question["url"]].append(question)
-    for page in load(folder, "wcxb"):
-        if asked := questions.pop(page["url"], None):
-            yield page["kind"], extract(page["html"], url=page["url"]).markdown, asked
+    @cache
+    def scores(query, passages):
+        return model.predict([(query, passage) for passage in passages], batch_size=4)
 
-
-def as_written(answer, text):
-    return answer in text
-
-
-def as_read(answer, text):
-    def seen(markdown):
-        return " ".join(re.sub(r"[\\*`]", "", without_links(markdown)).lower().split())
-
-    return seen(answer) in seen(text)
-
-
-def report_answers(pages, holds):
-    kept = {name: defaultdict(list) for name in ("whole page", *METHODS)}
-    for kind, markdown, questions in pages:
-        readers = {name: method(markdown) for name, method in METHODS.items()}
-        for question in questions:
-            texts = {name: read(question["question"]) for name, read in readers.items()}
-            assert all(len(text) <= BUDGET for text in texts.values())
-            for name, text in {"whole page": markdown, **texts}.items():
-                for column in ("all", kind):
-                    kept[name][column].append(holds(question["answer"], text))
-    print(" " * 12, *(f"{f'{kind} ({len(hits)})':>18}" for kind, hits in kept["focus"].items()))
-    for name, columns in kept.items():
-        print(f"{name:12}", *(f"{statistics.mean(hits):18.3f}" for hits in columns.values()))
+    return lambda query, passages: scores(query, tuple(passages))
 
 
 def milliseconds(call, *arguments):
@@ -128,11 +130,20 @@ def report_speed(pages):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    folder = parser.parse_args().data
-    xquad, real = list(xquad_pages(folder)), list(real_pages(folder))
-    report_answers(xquad, as_written)
-    report_answers(real, as_read)
-    report_speed(xquad + real)
+    parser.add_argument("--manuals", type=Path, required=True)
+    parser.add_argument("--reranker", action="store_true", help=f"also rerank with {RERANKER}")
+    arguments = parser.parse_args()
+    reranker = cross_encoder() if arguments.reranker else None
+    trained = training_pages(arguments.data, arguments.manuals)
+    languages, real = list(xquad(arguments.data)), list(held_out_pages(arguments.data))
+    folded = cross_validated(trained)
+    report_answers([each for each in folded if each[0].kind == "papers"], reranker)
+    report_answers([each for each in folded if each[0].kind != "papers"])
+    report_answers([(page, {}) for page in real], reranker)
+    report_answers([(page, {}) for page in languages])
+    papers = [page for page in trained if page.kind == "papers"]
+    report_misses([page for page in trained + real if page.kind != "papers"], papers)
+    report_speed(languages + real)
 
 
 if __name__ == "__main__":

@@ -129,6 +129,13 @@ def test_no_chunk_is_a_heading_alone(page):
     assert all(re.sub(r"(?m)^#.*", "", each.text).strip() for each in Document(page).chunks(600))
 
 
+@pytest.mark.parametrize("last_line", ["**Total due 400**", "**Note**"])
+def test_a_bold_last_line_stays_on_its_pdf_page(last_line):
+    page = f"<!-- page 1 -->\n\nFirst.\n\n{last_line}\n\n<!-- page 2 -->\n\nSecond."
+    found = [(chunk.text, chunk.page_number) for chunk in Document(page).chunks()]
+    assert found == [(f"First.\n\n{last_line}", 1), ("Second.", 2)]
+
+
 def test_a_long_section_leaves_no_scrap():
     assert min(len(chunk.text) for chunk in Document(SENTENCE * 14).chunks(600)) > 150
 

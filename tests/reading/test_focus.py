@@ -63,9 +63,9 @@ def test_a_passage_keeps_its_post(heading):
 
 
 def test_a_lead_in_brings_what_it_leads_to():
-    assert "ferry --stop" in buried("To end a voyage, run:\n\n```\nferry --stop\n```").focus(
-        "end voyage", 200
-    )
+    others = "\n\nA voyage can be long, and it can be dull." * 20
+    document = buried(f"To end a voyage at once, run this:\n\n```\nferry --stop\n```{others}")
+    assert "run this:\n\n```\nferry --stop" in document.focus("end voyage", 120)
 
 
 def test_an_acronym_stands_for_the_words_that_the_page_gave_it():

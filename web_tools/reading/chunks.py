@@ -15,8 +15,8 @@ from web_tools.reading.sections import Sections
 # Shares of the largest chunk.
 _SHORT = 0.2
 _BALANCED = 0.7
-# No token is this long on average, so a section past it is too long without being measured.
-_MOST_CHARS_PER_UNIT = 10
+# Tokens are shorter than this on average. A section past it is left for the cutter to measure.
+_MOST_CHARS_PER_UNIT = 6
 _HASHED_CHARS = 200
 _FEW_WORDS = 100
 
@@ -96,7 +96,7 @@ class Chunker:
         page_number = None
         for block in self._layout.blocks:
             if block.kind is Kind.PAGE:
-                if self._sections.first_text(body, block.start) is not None or start == body:
+                if not self._is_heading_alone(start, block.start):
                     spans.append(self._span(start, block.start, level))
                     start, level = block.end, 0
                 yield page_number, spans
@@ -107,6 +107,11 @@ class Chunker:
                     start, level = block.start, block.number
                 body = block.end
         yield page_number, [*spans, self._span(start, len(self._text), level)]
+
+    def _is_heading_alone(self, start: int, end: int) -> bool:
+        last = self._layout.last_block(end)
+        is_heading = last is not None and last.kind is Kind.HEADING and last.start >= start
+        return is_heading and self._sections.first_text(start, end) is None
 
     def _span(self, start: int, end: int, level: int) -> _Span:
         is_long = end - start > self._limit * _MOST_CHARS_PER_UNIT
@@ -136,7 +141,10 @@ class Chunker:
                     del starting[edge], ending[edge]
                     both = _Span(before.start, after.end, before.level, smaller + larger)
                     starting[both.start] = ending[both.end] = both
-        return sorted(starting.values())
+        # A tokenizer may count the whole as more than the sum of its sections.
+        measured = set(spans)
+        joined = sorted(starting.values())
+        return [span if span in measured else self._span(*span[:3]) for span in joined]
 
     def _hash(self, span: _Span) -> int:
         opening = self._text[span.start : min(span.end, span.start + _HASHED_CHARS)]
@@ -145,10 +153,8 @@ class Chunker:
     def _split(self, span: _Span) -> Iterator[tuple[str, int, int]]:
         """The span's slices, each with its range before any overlap is added."""
         start = previous = span.start
-        whole = self._text[start : span.end]
-        # A tokenizer may count the whole as more than the sum of its sections.
-        if span.size <= self._limit and self._length(whole) <= self._limit:
-            yield whole, start, span.end
+        if span.size <= self._limit:
+            yield self._text[start : span.end], start, span.end
             return
         while start < span.end:
             text, end = self._take(start, span.end)

@@ -71,17 +71,19 @@ class ExcerptWriter:
         chosen: set[int] = set()
         groups: list[list[int]] = []
         room, misses = self._limit - len(GAP), 0
+        edges = self._pieces.edges
         for piece in best_first:
-            group = [part for part in self._pieces.with_context(piece) if part not in chosen]
-            cost = 0
-            for part in group:
-                cost += self._cost(part, chosen)
-                chosen.add(part)
-            if cost <= room:
-                room, misses = room - cost, 0
-                groups.append(group)
-                continue
-            chosen.difference_update(group)
+            if edges[piece + 1] - edges[piece] <= room + len(_BETWEEN):
+                group = [part for part in self._pieces.with_context(piece) if part not in chosen]
+                cost = 0
+                for part in group:
+                    cost += self._cost(part, chosen)
+                    chosen.add(part)
+                if cost <= room:
+                    room, misses = room - cost, 0
+                    groups.append(group)
+                    continue
+                chosen.difference_update(group)
             misses += 1
             if not groups or misses == _MOST_MISSES:
                 break

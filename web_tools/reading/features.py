@@ -43,7 +43,10 @@ class Hits(NamedTuple):
 
 
 def describe(query: Question, pages: Sequence[Hits]) -> dict[str, Scores]:
-    """Each feature, for the pieces of all `pages` in a row. Rarity is counted over all of them."""
+    """Each feature, for the pieces of all `pages` in a row. Rarity is counted over all of them.
+
+    "bears" has no weight. It counts the words near a piece that are not mere question words.
+    """
     passages = sum(len(hits.page.pieces.passages) for hits in pages)
     holders = sum(np.bincount(hits.in_passages.terms, None, len(query.hashes)) for hits in pages)
     grams = _shares(query.weights * _rarity(np.asarray(holders, np.float64), passages))
@@ -72,7 +75,8 @@ def _describe(
 
     titled, from_titles, above = hits.words, np.zeros(len(own)), page.parents
     for share in _FROM_TITLES:
-        shares = share * (above != NO_PARENT)
+        if not (shares := share * (above != NO_PARENT)).any():
+            break
         titled = np.maximum(titled, hits.words[above] * shares[:, None])
         from_titles += shares**2 * (own + hits.exact)[above]
         above = np.where(above == NO_PARENT, NO_PARENT, page.parents[above])
@@ -89,6 +93,7 @@ def _describe(
         "words so far": so_far @ words,
         "passage grams": passages[page.passage_of],
         "title grams": from_titles,
+        "lead-in": np.append(0.0, (page.is_lead_in * (hits.words @ words))[:-1]),
         "nearby": np.log(0.01 + nearby),
         "first mention": hits.words / hits.words.cumsum(axis=0).clip(min=1) @ words,
         "length": np.log(5 + page.sizes) / 3,

@@ -22,10 +22,10 @@ _MOST_EXACT_HITS = 2000
 _WORD_BEGINS, _WORD_WHOLE = 0.2, 0.85
 _STEM_SHARE, _SHORTEST_STEM = 0.6, 4
 _ACRONYM = re.compile(r"\(([A-Z][\w-]{0,8}[A-Z][\w-]{0,6}?)s?\)")
-_MOST_ACRONYMS = 200
+_MOST_ACRONYMS, _MOST_ACRONYMS_ASKED = 200, 4
 _LONG_FORM_CHARS = 80
 _LONG_FORM_SHARE = 0.6
-_LEAD_IN = re.compile(r"[:?：？][*\s]*+\n")
+_LEAD_IN = re.compile(r"[:?：？][* \r]*+\n")
 _FILTER_BITS = 16
 _SLAB = 250_000  # Characters indexed at a time; the arrays in between take 60 bytes for each.
 
@@ -98,10 +98,8 @@ class Index:
             held[:, column] = np.bincount(counts.places, word.shares[counts.terms], len(held))
         held = ((held - _WORD_BEGINS) / (_WORD_WHOLE - _WORD_BEGINS)).clip(0, 1)
         # After "red blood cell (RBC)", the page says only "RBC".
-        for acronym, long_form in self._acronyms.items():
-            asked = [at for at, word in enumerate(query.words) if word.folded in long_form]
-            if len(asked) >= max(2, _LONG_FORM_SHARE * len(long_form)):
-                held[self._pieces_with(re.compile(re.escape(acronym)))[:, None], asked] = 1
+        for acronym, asked in islice(self._spelled_out(query), _MOST_ACRONYMS_ASKED):
+            held[self._pieces_with(re.compile(re.escape(acronym)))[:, None], asked] = 1
         return held
 
     def has_stem(self, word: str) -> bool:
@@ -129,6 +127,13 @@ class Index:
                 pieces = np.unique(np.searchsorted(edges[:-1], found, "right") - 1)
                 total[pieces] += weight * len(pieces) ** -0.5
         return total
+
+    def _spelled_out(self, query: Question) -> Iterator[tuple[str, list[int]]]:
+        """Each acronym whose long form is in the query, and which of its words those are."""
+        for acronym, long_form in self._acronyms.items():
+            asked = [at for at, word in enumerate(query.words) if word.folded in long_form]
+            if len(asked) >= max(2, _LONG_FORM_SHARE * len(long_form)):
+                yield acronym, asked
 
     def _find_acronyms(self) -> dict[str, list[str]]:
         """Each that the page gives in brackets, with as many words before it as it has capitals."""

@@ -13,7 +13,7 @@ _LONGEST_QUERY = 1000
 _MOST_EXACT = 8
 _MOST_WORDS = 48
 _FILLER_WEIGHT = 0.15
-_PART_WEIGHT = 0.5
+_PART_WEIGHT = 0.5  # of a character or a few, in a script with no spaces
 _TAPER = 0.3
 # The words of a question, not of its answer. Pages use them too rarely for IDF to discount them.
 _FILLER = re.compile(

@@ -8,8 +8,8 @@ from web_tools.errors import ConfigError
 Reranker = Callable[[str, Sequence[str]], Sequence[float]]
 """Given a query and passages, returns a score for each passage; higher is better."""
 
-# Our own view keeps a share, since a reranker often misses names and numbers.
-_RERANKER_SHARE = 0.6
+# Over half, so that it can swap any two passages. Given the whole say, a small model does worse.
+_RERANKER_SHARE = 0.55
 
 
 def judge(reranker: Reranker, query: str, texts: Sequence[str]) -> list[float]:
@@ -42,7 +42,7 @@ def shifts(odds: Sequence[float], scores: Sequence[float]) -> list[float]:
 def approved(scores: Sequence[float]) -> list[int]:
     """The passages that the reranker holds to be answers, best first, where no word matches.
 
-    None if it only kept our order. Scores from 0 to 1 are read as chances, and others as log odds.
+    Empty if it only kept our order. Scores from 0 to 1 are read as chances, and others as log odds.
     """
     order = _best_first(scores)
     least = 0.5 if all(0 <= score <= 1 for score in scores) else 0.0

@@ -17,23 +17,26 @@ from web_tools.reading.query import Question
 Flags = NDArray[np.bool_]
 
 WEIGHTS = {
-    "grams": 0.3,
+    "grams": 0.43,
     "exact": 4.0,
-    "key words": 1.41,
-    "words so far": 4.18,
+    "key words": 1.43,
+    "words so far": 4.14,
     "passage grams": 2.0,
-    "title grams": 2.63,
-    "nearby": 1.19,
-    "first mention": 1.12,
-    "length": 1.18,
-    "is title": -2.05,
-    "place": -1.19,
+    "title grams": 2.66,
+    "lead-in": 2.58,
+    "nearby": 1.15,
+    "first mention": 1.11,
+    "length": 1.21,
+    "is title": -1.99,
+    "place": -1.18,
 }
 
 _NO_ODDS = -8.0  # About what a piece gets that has nothing of the query in or near it.
 # How fully a word is held: enough to bear on a piece, not to be called absent, and to be found.
 _FAINTEST_WORD, _WORD_HINTED, _WORD_FOUND = 0.1, 0.4, 0.6
 _WEAKEST_MATCH = 0.08
+# Memory grows with pieces times words. On a huge page, later words count only by their n-grams.
+_MOST_CELLS, _FEWEST_WORDS = 2_000_000, 4
 # The share of a piece's chance that the next one gets too, and the one before.
 _TO_NEXT, _TO_NEXT_FROM_LEAD_IN, _TO_PREVIOUS = 0.07, 0.7, 0.035
 # Under 1, because a long piece spares the reader a gap.
@@ -85,7 +88,8 @@ class Match:
     def worth_reading(self) -> list[int]:
         """The pieces that are likely enough to repay their length, best first. Not for a miss."""
         page = self.page
-        is_near = self.bears | np.isin(page.parents, page.parents[self.bears & ~page.is_title])
+        sections = page.parents + 1  # 0 stands for the text above the first title.
+        is_near = self.bears | (np.bincount(sections, self.bears & ~page.is_title) > 0)[sections]
         chances = np.exp(self.odds - self.odds[is_near].max()) * is_near
         chances /= chances.sum()
         # An answer may run on, and "For example:" is of no use without the example.
@@ -96,7 +100,7 @@ class Match:
         worth = chances + np.append(0.0, onward * chances[:-1])
         worth[:-1] += _TO_PREVIOUS * together * chances[1:]
         lengths = np.diff(page.edges)
-        worth *= ~page.is_title | _has_no_text(page)
+        worth[page.parents[sections > 0]] = 0  # A title comes with the text under it.
         worth /= (lengths + 5) ** _LENGTH_COST
         order = (-worth).argsort(kind="stable")
         is_early = lengths[order].cumsum() - lengths[order] < _SHORT_REPLY
@@ -110,6 +114,7 @@ class Match:
 def match_pages(pages: Sequence[Index], text: str) -> list[Match]:
     """How each page matches, with log odds on one scale."""
     query = Question(text)
+    del query.words[max(_MOST_CELLS // sum(len(page.pieces) for page in pages), _FEWEST_WORDS) :]
     found = [Hits.find(page, query) for page in pages]
     features = describe(query, found)
     odds = sum(weight * features[name] for name, weight in WEIGHTS.items())
@@ -137,8 +142,3 @@ def _match(query: Question, hits: Hits, odds: Scores, bears: Flags) -> Match:
     lacking = (query.words[at] for at in meant if best[:, at].max() < _WORD_HINTED)
     absent = [word.text for word in lacking if word.text]
     return Match(hits.page, odds, bears, strength, absent, 2 * len(absent) > len(meant))
-
-
-def _has_no_text(page: Index) -> Flags:
-    """A title comes with the text under it. Only one that has none is picked for itself."""
-    return ~np.isin(np.arange(len(page.pieces)), page.parents)
