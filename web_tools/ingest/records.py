@@ -1,6 +1,7 @@
 """Pages and chunks as records for an index."""
 
 import json
+import re
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +22,9 @@ _TITLE_CHARS = 120
 _FIELD_CHARS = 300
 _HEADING_CHARS = 80
 _SYNC_CHUNK_CHARS = 1000  # about the 256 tokens that small embedding models read
-_SHARE_FOR_HEADINGS = 1 / 8
+_SHARE_FOR_HEADINGS = 1 / 16
+_ARGUMENTS = re.compile(r"(?<=\w)\([^()]*\)?")
+_NOT_WORDS = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,17 @@ class Chunking(Settings):
         return _records(page, ((chunk, self._headed(chunk, size)) for chunk in chunks))
 
     def _headed(self, chunk: Chunk, size: int) -> str:
-        """As many headings as fit: the title and the innermost say most."""
-        headings = [clip(heading, _HEADING_CHARS) for heading in chunk.headings]
+        """Under as many headings as fit, less what the text's own first line says."""
+        opening = _NOT_WORDS.sub("", chunk.text.partition("\n")[0])
+        headings = [
+            clip(_ARGUMENTS.sub("", heading), _HEADING_CHARS)
+            for heading in chunk.headings
+            if _NOT_WORDS.sub("", heading) != opening
+        ]
         while headings:
             if self.length(text := f"{_path(headings)}\n\n{chunk.text}") <= size:
                 return text
-            del headings[len(headings) > 2]
+            del headings[len(headings) > 2]  # the title and the innermost say most
         return chunk.text
 
 
