@@ -58,12 +58,12 @@ def test_metadata_from_the_text():
 
 @pytest.mark.parametrize(
     ("card", "year"),
-    [("<a href=/ferry>The ferry is sold</a>", 2024), (f"<a href=/ann>Ann May</a>{PROSE}", 2026)],
+    [("<a href=/ferry>The ferry is sold</a>", None), (f"<a href=/ann>Ann May</a>{PROSE}", 2026)],
 )
 def test_a_teasers_date_is_not_the_pages_and_a_posts_is(card, year):
     cards = f"<div>{card}<time datetime=2026-11-01>1 Nov</time></div>" * 2
-    page = read(f"<div><h1>Bridge</h1><p>4 March 2024</p>{PROSE}</div><div>{cards}</div>")
-    assert page.published.year == year
+    page = read(f"<div><h1>Bridge</h1>{PROSE}</div><div>{cards}</div>")
+    assert (page.published and page.published.year) == year
 
 
 def test_nothing_is_invented():

@@ -59,6 +59,10 @@ def test_a_consent_wall_is_an_error(html):
         site("<h1>Bridge</h1><div id=results></div>"),
         site("<h1>Bridge</h1><p>Loading…</p>"),
         site("<h1>Bridge</h1><p>Wird geladen…</p>"),
+        site("<h1>Bridge</h1><div class=ring><div></div><div></div></div>"),
+        site("<h1>Bridge</h1><p>All the tolls, in one place.</p><div data-endpoint=/a></div>"),
+        site("<h1>Bridge</h1><p>The works.<p>By Ann<p>Five minutes")
+        + data(parts=[{"copy": line} for line in STORY.split("</p>")]),
         site("<h1>Bridge</h1><toll-list></toll-list>"),
         site("<h1>Bridge</h1>" + "<h2>Tolls</h2><div class=list></div>" * 3),
         site(
@@ -157,8 +161,33 @@ def test_a_paywalls_notice_stays(notice):
     assert notice in page.notes["paywalled"]
 
 
-def test_an_offer_marks_a_paywall_only_under_a_short_text():
-    offer = "<aside><p>Already a subscriber? <a href=/in>Sign in</a></aside>"
+@pytest.mark.parametrize(
+    ("before", "line", "after"),
+    [
+        (
+            "",
+            "3rd May 2026",
+            "<div><a href=/f>Ferry</a> <time datetime=2025-01-02>2 Jan</time></div>",
+        ),
+        (
+            "<header><time datetime=2027-01-02>Today</time></header>",
+            "<time datetime=2026-05-03>3 May</time>",
+            "",
+        ),
+        ("", "Updated <time>1 August 2026</time>, published <time>3 May 2026</time>", ""),
+    ],
+)
+def test_the_date_is_the_one_by_the_headline(before, line, after):
+    page = read(before + site(f"<article><h1>Bridge</h1><p>{line}</p>{STORY}</article>{after}"))
+    assert str(page.published.date()) == "2026-05-03"
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Already a subscriber?", "Sign in or subscribe to continue.", "3 of 3 free articles read"],
+)
+def test_an_offer_marks_a_paywall_only_under_a_short_text(words):
+    offer = f"<aside><p>{words}</aside>"
     assert "paywalled" in read(site(f"<h1>Bridge</h1>{STORY}{offer}")).notes
     assert read(site(f"<h1>Bridge</h1>{STORY * 4}{offer}")).notes == {}
 
@@ -180,6 +209,7 @@ def test_a_newsletter_box_is_no_paywall():
         ("<p><a href=part-2>Continue reading: part 2</a>", "part-2"),
         ("<div class=x7><a href=?seite=2>Weiter »</a></div>", "story?seite=2"),
         ("<a rel=next href=newest?after=a7>More</a>", "newest?after=a7"),
+        ("<p><a href=?start=20>Next</a>", "story?start=20"),
         ("<p><b>1</b> <a href=story/2/>2</a>", "story/2/"),
         ("<p><a href=story-2.html>Next »</a>", "story-2.html"),
         ("<p><a href=ferry/2>2</a> <a href=story2>2</a>", None),
@@ -204,6 +234,7 @@ def test_the_next_page(markup, path):
     [
         ("<iframe src=/table title='Tolls [2027]'></iframe>", True),
         (f"{STORY * 3}<iframe data-src=/table style=height:80vh></iframe>", True),
+        ("<embed src=/table height=800>", True),
         ("<object data=/table type=application/pdf></object>", True),
         (f"{STORY}<iframe src=/table width=1 height=1></iframe>", False),
         (f"{STORY}<div hidden><iframe src=/table></iframe></div>", False),
@@ -287,6 +318,8 @@ def test_a_price_on_show_is_neither_repeated_nor_contradicted(shown):
         "<title>Wells - The Tide Book</title><h1>The Tide Book</h1><h2>Wells</h2>",
         "<title>The Tide Book - Wells</title><h2>Wells</h2>",
         "<title>The Tide Book</title><h1>The Tide Book</h1><main><h1>Wells</h1>",
+        "<title>Tide Book</title><div class=sidebar><h1>Tide Book</h1></div><div><h1>Wells</h1>",
+        "<title>Tide Book: Wells</title><h1 class=masthead>Tide Book</h1><h2>Wells</h2>",
         "<title>Wells</title><div class=big>Wells</div>",
         f"<title>Wells</title><div>Wells</div><h1>1. Digging</h1>{STORY}<h1>2. Lining</h1>",
         "<title>Wells</title><p>Filed on a Monday by the keeper.</p><h1><a href=/w>Wells</a></h1>",

@@ -19,7 +19,7 @@ _PAGE_NUMBER = re.compile(
 _LATER_PAGE = re.compile(r"[?&/](?:page|seite)[=/-](?:[2-9]|[1-9]\d{1,3})(?![\w-])")
 _MAY_BE_A_PART = re.compile(r"(?!.*/(?:19|20)\d\d/|.*\?p=\d{4}).*(?:[\d?]|page|part|teil|continu)")
 _NEXT = re.compile(
-    r"\W*(?:(?:go to )?next(?: page)?|older(?: posts| entries)?|weiter|nächste(?: seite)?"
+    r"\W*(?:(?:go to )?next(?: page)?|continue|older(?: posts| entries)?|weiter|nächste(?: seite)?"
     r"|(?:page )?suivante?|(?:página )?siguiente|próxima|successiva|następna|далее|下一页|次へ)\W*"
     r"|continued? on (?:the next )?page.{0,5}|[›>→]",
     re.IGNORECASE,
@@ -41,12 +41,12 @@ _LONGEST_LABEL = 40
 _NOT_CONTENT = re.compile(
     r"doubleclick|googlesyndication|googletagmanager|adservice|adserver|[/._-]ads?[/._-]|banner"
     r"|advert|captcha|challenges\.|consent|cookie|facebook\.com/|platform\.twitter|disqus|comment"
-    r"|newsletter|subscribe|signup|login|pixel|track(?:er|ing)|analytics|chat|widget|\b(?:share|like)\b",
+    r"|newsletter|subscribe|signup|login|pixel|track(?:er|ing)|analytics|chat|\b(?:share|like)\b",
     re.IGNORECASE,
 )
 _FRAME_SOURCES = ("data-src", "data-lazy-src", "src", "data")
 _PLAYER = re.compile(r"youtu|vimeo|video|player|dailymotion|spotify|soundcloud|podcast|maps", re.I)
-_HEIGHT = re.compile(r"(?<![\w-])height\s*:\s*(\d{1,5})(%|vh)?")
+_HEIGHT = re.compile(r"(?<![\w-])(?:min-)?height\s*:\s*(\d{1,5})(%|vh)?")
 _SMALLEST_FRAME, _TALL_FRAME = 100, 400
 _SHORT_PAGE, _BARE_PAGE = 1500, 400
 _MOST_FRAMES = 5
@@ -75,13 +75,19 @@ _OFFER_WORDS = re.compile(
     r"""already[ ](?:a[ ](?:paid[ ])?(?:subscriber|member)|subscribed)\?
     | unlock[ ](?:the|this)[ ](?:full[ ]|whole[ ])?(?:story|article|post)
     | want[ ]to[ ](?:read[ ]more|keep[ ]reading)\?
+    | (?:subscri|member|(?:sign|log)[ ]in|register)[^.!?]{0,60}
+        (?:to[ ]continue(?![ ]\w)|access[ ]to[ ](?:this|the[ ]full)[ ](?:article|story|post))
+    | rest[ ]of[ ]th(?:is|e)[ ][^.!?]{0,60}(?:paying|subscri|member|premium)
+    | of[ ](?:your[ ])?\w+[ ]free[ ](?:articles|stories) | jetzt[ ]weiterlesen
     | must[ ]be[ ](?:a[ ](?:member|subscriber)|(?:logged|signed)[ ]in)[ ]to[ ](?:view|read|see)
-    | de[ ]cet[ ]article[ ]à[ ]lire | déjà[ ]abonné | bereits[ ]abonnent
+    | de[ ]cet[ ]article[ ]à[ ]lire | déjà[ ]abonné
+    | bereits[ ]abonnent
     | ya[ ]eres[ ]suscriptor""",
     re.VERBOSE,
 )
 _PAYWALL_HINTS = re.compile(
-    "subscri|member|read|limit|unlock|free|abo|abb|para | lire|suscr| in to |lesen|有料"
+    "subscri|member|read|limit|unlock|free|abo|abb|para "
+    "| lire|suscr| in to |paying|premium|register|lesen|有料"
 )
 _PAYWALL_NAMES = ("paywall", "regwall", "subscriber-only", "subscribers-only", "-gate ", " gate ")
 _SELLS = re.compile(r"subscri|member|abo|suscr|assin|(?:sign|log) in|unlock|premium", re.IGNORECASE)
@@ -119,9 +125,11 @@ def next_page(source: Source) -> str | None:
 
 
 def _is_second_page(source: Source, href: str) -> bool:
-    """Whether `href` is this page's address with a 2 added, as in `/a/2` and `a-2.html`."""
+    """Whether `href` is this page's address with more added: `/a/2`, `a-2.html`, `a?start=20`."""
     url, own = source.addresses.resolve(href) or "", source.url.partition("#")[0]
     stem = _ADDRESS_END.sub("", own)
+    if url.startswith(f"{own}?") and _PAGE_NUMBER.match(url, len(own)):
+        return True
     return bool(stem) and url.startswith(stem) and bool(_SECOND_PAGE.fullmatch(url, len(stem)))
 
 
@@ -152,12 +160,16 @@ def content_frames(frames: list[Element], addresses: Addresses, length: int) -> 
 
 
 def _may_be_content(frame: Element, url: str, length: int) -> bool:
-    if frame.tag != "iframe" and "pdf" not in f"{frame.attr('type')}{url.partition('#')[0][-4:]}":
-        return False
     names = f"{url.partition('?')[0]} {names_of(frame)} {frame.attr('title') or ''}"
     size = _HEIGHT.search(f"{frame.attr('style')};height:{frame.attr('height')}")
     height = None if size is None else _TALL_FRAME if size[2] else int(size[1])
+    is_tall = (height or 0) >= _TALL_FRAME
+    is_pdf = "pdf" in f"{frame.attr('type')}{url.partition('#')[0][-4:]}"
+    if frame.tag != "iframe" and not is_pdf and not (is_tall and length <= _BARE_PAGE):
+        return False
     if _NOT_CONTENT.search(names) or frame.closest("nav, aside, footer, header"):
+        return False
+    if "widget" in names.lower() and not (is_tall and length <= _BARE_PAGE):
         return False
     if height is not None and height < _SMALLEST_FRAME:
         return False
@@ -165,8 +177,9 @@ def _may_be_content(frame: Element, url: str, length: int) -> bool:
     if is_in_text and length <= _SHORT_PAGE:
         return True
     if length <= _BARE_PAGE:
-        return height is None or height >= _TALL_FRAME
-    return is_in_text and (height or 0) >= _TALL_FRAME and not _PLAYER.search(names)
+        return height is None or is_tall
+    is_own = length <= _SHORT_PAGE and "//" not in (frame.attr("src") or "//")
+    return (is_in_text or is_own) and is_tall and not _PLAYER.search(names)
 
 
 def paywall_notice(outline: Outline, kept: list[bool], classes: ClassIndex) -> int | None:
@@ -176,6 +189,8 @@ def paywall_notice(outline: Outline, kept: list[bool], classes: ClassIndex) -> i
     last = len(kept) - 1 - kept[::-1].index(True)
     near = range(max(last - _BLOCKS_BEFORE, 0), min(last + _BLOCKS_AFTER, len(kept)))
     walls = set(classes.having(_PAYWALL_NAMES))
+    if sum(kept) <= _BLOCKS_AFTER:
+        walls.update(each for _, _, each in outline.ranges if "paywall" in (each.attr("id") or ""))
     in_wall = {
         at
         for start, end, element in (outline.ranges if walls else ())

@@ -25,10 +25,14 @@ _MOST_SCRIPTS, _MOST_RECORDS = 20, 5
 
 
 class Embedded(NamedTuple):
-    """What was found. With no `html`, it is in a form that only the page's scripts can lay out."""
+    """What was found. With no `html`, it is in a form that only the page's scripts can lay out.
+
+    `is_own` says that it is in the record that has the page's title.
+    """
 
     html: str = ""
     is_paid: bool = False
+    is_own: bool = False
 
 
 def find_embedded(scripts: list[str], title: str, shown: str, *, waits: bool) -> Embedded | None:
@@ -48,10 +52,10 @@ def find_embedded(scripts: list[str], title: str, shown: str, *, waits: bool) ->
             text = max(map(_string, bodies), key=len, default="")
             if len(text) > shortest:
                 return Embedded(f"<h1>{escape(title)}</h1>{as_html(text)}", _is_paid(record))
-            if _has_more_prose(json.dumps(bodies, ensure_ascii=False), shown):
-                return Embedded(is_paid=_is_paid(record))
+            if _has_more_prose(json.dumps(record if own else bodies, ensure_ascii=False), shown):
+                return Embedded(is_paid=_is_paid(record), is_own=bool(own))
         is_data = title in script or (waits and script is streamed)
-        if not own and is_data and _has_more_prose(script, shown):
+        if is_data and _has_more_prose(script, shown):
             return Embedded()
     return None
 

@@ -66,6 +66,10 @@ _SPOKEN_BYLINE = re.compile(r"(?:(?i:written|posted) by|By|by|Von):? +((?:[A-Z][
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)[/-]([0-3]\d)\b")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_OTHER_DATE = re.compile(
+    r"updated|modified|edited|aktualisiert|joined|registered|since", re.IGNORECASE
+)
+_LONGEST_DATELINE, _LONGEST_LABEL = 70, 20
 _LONGEST_NAME = 60
 _LONGEST_FIELD = 1000
 _CANDIDATES = 8
@@ -180,7 +184,7 @@ class PageMetadata:
             self._ld("datePublished"),
             map(self._tags.get, _DATE_KEYS),
             self._ld("dateCreated"),
-            _marked_dates(body),
+            _marked_dates(body, opening),
             ("-".join(parts) for parts in _DATE_IN_URL.findall(url)),
             _written_dates(opening),
             [self._tags.get("article:modified_time")],
@@ -231,11 +235,39 @@ def _name(text: str) -> str | None:
     return name if len(name) > 1 and is_short and not _NOT_A_NAME.search(name) else None
 
 
-def _marked_dates(body: Element) -> Iterator[str | None]:
-    for element in body.select("[itemprop=datePublished], time, abbr.published")[:_CANDIDATES]:
-        if not element.closest(_ELSEWHERE) and not _dates_another_page(element):
-            yield element.attr("datetime") or element.attr("content") or element.attr("title")
-            yield from _written_dates([_tidy(element.text)])
+def _marked_dates(body: Element, opening: list[str]) -> Iterator[str | None]:
+    """Those that a tag marks. One in a line of `opening` goes first, and so does a dateline."""
+    marked = [
+        (element, _tidy(element.text))
+        for element in body.select("[itemprop=datePublished], time, abbr.published")[:_CANDIDATES]
+        if not element.closest(_ELSEWHERE) and not _dates_another_page(element)
+    ]
+    marked.sort(key=lambda each: _is_other_date(each[0]))
+    for element, text in marked:
+        if element.attr("itemprop") in ("datePublished", "dateCreated"):
+            yield from _stated(element, text)
+    lines = {
+        line: [each for each in marked if each[1] and each[1] in line] for line in opening if marked
+    }
+    # A short line with a tag is surely a dateline. A long one may be a sentence of the text.
+    for line in sorted(lines, key=lambda each: not lines[each] or len(each) > _LONGEST_DATELINE):
+        for element, text in lines[line]:
+            yield from () if _is_other_date(element) else _stated(element, text)
+        if not lines[line] and not _OTHER_DATE.search(line):
+            yield from _written_dates([line])
+    for element, text in marked:
+        yield from _stated(element, text)
+
+
+def _stated(time: Element, text: str) -> Iterator[str | None]:
+    yield time.attr("datetime") or time.attr("content") or time.attr("title")
+    yield from _written_dates([text])
+
+
+def _is_other_date(time: Element) -> bool:
+    label = time.previous_sibling.text[-_LONGEST_LABEL:] if time.previous_sibling else ""
+    words = f"{label} {time.attr('class')} {time.attr('itemprop')}"
+    return bool(_OTHER_DATE.search(words)) and "publish" not in words.lower()
 
 
 def _dates_another_page(time: Element) -> bool:

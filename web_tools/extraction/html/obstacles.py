@@ -68,7 +68,7 @@ _SENTENCE = re.compile(r"(?:\w+,? ){6}\w+[.!?]|\w{10}。")
 _PLACEHOLDERS = (
     "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], .loader,"
     " .loading, [class*=shimmer], .animate-pulse, .animate-spin, .placeholder-glow,"
-    " [class*=preloader]"
+    " [class*=preloader], [role=status]:has(> svg), [hx-trigger*=load], [data-endpoint]:empty"
 )
 _MEDIA = ("img", "video", "audio", "canvas", "object", "embed")
 _CONTAINERS = frozenset({"div", "section", "article", "ul", "ol", "tbody"})
@@ -90,6 +90,7 @@ _WALL_TITLE = re.compile(
 )
 _FEW_WORDS = 40
 _FEW_LINKS = 3
+_MOST_SPINNER_PARTS = 12
 _DEEPEST_CONTROL = 3
 _ERROR_PAGE = re.compile(r"\b[45]\d\d\b|not found|server error", re.IGNORECASE)
 
@@ -121,7 +122,7 @@ def read_markers(document: Document, url: str) -> Markers:
     main = document.select_one("main, [role=main]") or document.find("body") or Element("body")
     data = (each.attr(name) for name in _DATA_ATTRIBUTES for each in document.select(f"[{name}]"))
     return Markers(
-        asks_consent=bool(agree),
+        asks_consent=bool(agree or document.select_one("form[action*=consent]")),
         asks_consent_in_main=any(map(_is_under_the_headline, agree[:_FEW_WORDS])),
         placeholder=any(map(_in_content, main.select(_PLACEHOLDERS))),
         empty_container=_has_empty_container(main),
@@ -170,11 +171,18 @@ def _has_empty_container(main: Element) -> bool:
     heading = main.find("h1")
     elements = main.iter_elements()
     for each in dropwhile(lambda each: heading is not None and each != heading, elements):
-        if ((each.tag in _CONTAINERS and each.attrs) or "-" in each.tag) and not each.find():
-            is_empty = not each.text.strip() and not _DECORATION.search(names_of(each))
+        if (each.tag in _CONTAINERS and each.attrs) or "-" in each.tag:
+            is_empty = _holds_nothing(each) and not _DECORATION.search(names_of(each))
             if is_empty and _in_content(each):
                 return True
     return False
+
+
+def _holds_nothing(container: Element) -> bool:
+    """Whether it has no text, and at most a few bare boxes, which a style may draw as a spinner."""
+    inner = list(islice(container.iter_elements(), _MOST_SPINNER_PARTS + 1))
+    is_bare = len(inner) <= _MOST_SPINNER_PARTS and all(e.tag in ("div", "span") for e in inner)
+    return is_bare and not any(container.stripped_strings)
 
 
 def _is_spinner(image: Element) -> bool:
@@ -191,7 +199,8 @@ def refuse_consent_wall(markers: Markers, title: str, page: Substance) -> None:
         return
     # A notice may also lie over a really short page, which has its own heading or menus.
     is_titled = _WALL_TITLE.search(" ".join([title, *page.headings[:1]]))
-    is_wall = markers.asks_consent_in_main or (is_titled and not markers.has_site_layout)
+    is_bare = (is_titled or not page.headings) and not markers.has_site_layout
+    is_wall = markers.asks_consent_in_main or (is_bare and (is_titled or len(page.text) < asked))
     is_empty = len(page.text) < _FEW_WORDS and page.links <= 2 * _FEW_LINKS and not markers.media
     if (is_wall and len(page.text) < 2 * asked) or (is_empty and not _SENTENCE.search(page.text)):
         raise BlockedError(

@@ -18,7 +18,7 @@ from web_tools.extraction.html.structured import embedded_html
 from web_tools.extraction.html.substance import Substance, thin_substance
 from web_tools.extraction.markup import parse_markup
 
-_MOST_IN_A_STUB = 2
+_MOST_IN_A_STUB, _MOST_IN_OWN_STUB = 2, 5
 
 
 class Screened(NamedTuple):
@@ -78,7 +78,8 @@ def _from_data(
         return None
     if found.is_paid:
         return Screened(is_paid=True)
-    if not found.html and max(len(page.lines), len(page.headings), page.links) <= _MOST_IN_A_STUB:
+    most = _MOST_IN_OWN_STUB if found.is_own else _MOST_IN_A_STUB
+    if not found.html and max(len(page.lines), len(page.headings), page.links) <= most:
         raise obstacles.needs_scripts()
     body = _if_longer(found.html, page.text)
     return Screened(body) if body else None

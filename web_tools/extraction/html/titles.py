@@ -14,6 +14,9 @@ _SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜_]\s*(?=\W*[^\x0
 _BRANDING = re.compile(r"logo|brand|(?:site|menu|blog|book|project)[-_]?(?:title|name)", re.I)
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _WORD = re.compile(r"\w{3,}")
+_COPYRIGHT = re.compile(r"(?:©|Copyright)[^.\n]{0,60}")
+MARGINS = "header, nav, aside, #header, #masthead, .masthead, .site-header, .sidebar, #sidebar"
+_FOOTER, _LONGEST_SITE_NAME = 500, 40
 _CANDIDATES = 8
 _SUBHEADINGS_SEARCHED = 3
 _LONGEST_TITLE = 1000
@@ -24,6 +27,7 @@ class _Heading(NamedTuple):
     text: str
     is_branding: bool
     is_in_content: bool
+    is_in_margin: bool
     is_declared: bool = False
 
 
@@ -34,7 +38,7 @@ def choose_title(body: Element, titles: list[str], site: str) -> str | None:
     """
     site, window_title = site.casefold(), titles[-1]
     headings = [each for each in map(_read, by_tag(body, "h1")[:_CANDIDATES]) if each.text]
-    headings = headings or _in_place_of_h1(body, window_title)
+    headings = _with_branding(body, headings, window_title) or _in_place_of_h1(body, window_title)
     headings += _subheadings_in_title(body, window_title, headings)
     site = site or _site_among(headings, window_title)
     headings = [each for each in headings if each.text.casefold() != site]
@@ -54,6 +58,35 @@ def choose_title(body: Element, titles: list[str], site: str) -> str | None:
         if is_same_everywhere or is_declared or _is_reworded(own[0], stated):
             return own[0]
     return stated or next(iter(headlines), window_title) or None
+
+
+def _with_branding(body: Element, h1s: list[_Heading], window_title: str) -> list[_Heading]:
+    """`h1s`, with those that name the site marked; if all do, also the `h2` that heads the page."""
+    # A title of several parts tells the site's name better, in `_site_among`.
+    others = [each for each in h1s[1:] if not each.is_in_margin and not each.is_branding]
+    has_own = len(others) == 1 and not _SEPARATOR.search(window_title)
+    h1s = [
+        each._replace(is_branding=True)
+        if each.is_in_margin and (has_own or _is_named_in_footer(body, each.text))
+        else each
+        for each in h1s
+    ]
+    if not h1s or not all(each.is_branding or each.is_in_margin for each in h1s):
+        return h1s
+    h2s = [each for each in map(_read, by_tag(body, "h2")[:_CANDIDATES]) if not each.is_in_margin]
+    if len(h2s) != 1 or not h2s[0].text or h2s[0].is_branding:
+        return h1s
+    site, own, title = h1s[0], h2s[0], _fold(window_title)
+    is_untitled = site.is_branding and title in (_fold(site.text), "home", "")
+    if is_untitled or title == _fold(f"{site.text}: {own.text}"):
+        return [site._replace(is_branding=True), own._replace(is_declared=True)]
+    return h1s
+
+
+def _is_named_in_footer(body: Element, name: str) -> bool:
+    """Whether a line of copyright gives `name` as its holder."""
+    end = body.text.rstrip()[-_FOOTER:] if len(name) <= _LONGEST_SITE_NAME else ""
+    return any(name in notice for notice in _COPYRIGHT.findall(end))
 
 
 def _in_place_of_h1(body: Element, window_title: str) -> list[_Heading]:
@@ -89,9 +122,9 @@ def _read(h1: Element) -> _Heading:
     href = link and link.attr("href")
     leads_home = link and href and _HOME.fullmatch(href) and link.text.strip() == h1.text.strip()
     is_named = _BRANDING.search(names_of(h1) + names_of(h1.parent)) and not is_in_content
-    return _Heading(
-        one_line(text[:_LONGEST_TITLE]) or "", bool(leads_home or is_named), is_in_content
-    )
+    is_in_margin = not is_in_content and h1.closest(MARGINS) is not None
+    line = one_line(text[:_LONGEST_TITLE]) or ""
+    return _Heading(line, bool(leads_home or is_named), is_in_content, is_in_margin)
 
 
 def _site_among(headings: list[_Heading], window_title: str) -> str:

@@ -17,6 +17,7 @@ from web_tools.extraction.html.outline import (
     block_text,
 )
 from web_tools.extraction.html.threads import Post, find_posts
+from web_tools.extraction.html.titles import MARGINS
 
 _HEADLINE_REACH = 6
 _LINES_SEARCHED = 60
@@ -49,8 +50,7 @@ def arrange(
         targets = [each for at in headline for each in blocks[at].targets]
         added[0] = [TextBlock(runs, Place(1), [], targets=targets)]
         for at in range(headline.stop):
-            # A linked `h1` above the headline is the site's name.
-            is_own = kept[at] and at not in headline and not _is_linked_h1(blocks[at])
+            is_own = kept[at] and at not in headline and not _names_the_site(blocks[at])
             kept[at] = is_own and block_text(blocks[at]) != title
     blocks = blocks.copy() if posts else blocks
     for post in posts:
@@ -150,8 +150,12 @@ def _is_just_above(blocks: list[TextBlock], span: range, first: int) -> bool:
     return 0 < first - span.start <= _HEADLINE_REACH and not blocks[span.start].runs[0][1].href
 
 
-def _is_linked_h1(block: TextBlock) -> bool:
-    return block.place.heading == 1 and any(style.href for _, style in block.runs[:1])
+def _names_the_site(block: TextBlock) -> bool:
+    """Whether a block above the headline is an `h1` that is a link, or is in a banner."""
+    if block.place.heading != 1:
+        return False
+    is_in_margin = block.parent is not None and block.parent.closest(MARGINS) is not None
+    return is_in_margin or any(style.href for _, style in block.runs[:1])
 
 
 def _letters(text: str) -> str:
