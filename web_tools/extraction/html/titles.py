@@ -79,7 +79,7 @@ def _with_branding(body: Element, h1s: list[_Heading], window_title: str) -> lis
     site, own, title = h1s[0], h2s[0], _fold(window_title)
     is_untitled = site.is_branding and title in (_fold(site.text), "home", "")
     if is_untitled or title == _fold(f"{site.text}: {own.text}"):
-        return [site._replace(is_branding=True), own._replace(is_declared=True)]
+        return [own._replace(is_declared=True)]
     return h1s
 
 
