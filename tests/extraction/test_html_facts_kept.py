@@ -102,6 +102,23 @@ FACTS = {
         + "</ol></footer></article>",
         ["Ledger 1", "Ledger 7"],
     ),
+    "notes that are links": (
+        f'<article>{HEADLINE}<p>{FIRST}<sup><a href="#n1">1</a></sup></p>{STORY}'
+        '<div class="post-footer"><ol>'
+        + repeated('<li id="n{n}"><a href="#r{n}">^</a> <a href="/{n}">Ledger {n}</a></li>', 7)
+        + "</ol></div></article>",
+        ["Ledger 1"],
+    ),
+    "values that are words and links": (
+        f'<div>{HEADLINE}{STORY}</div><div class="k"><div><div>Team</div><div><a href="/t">Press'
+        " house</a></div></div><div><div>Place</div><div>Long Field</div></div><div><div>Term</div>"
+        "<div>Seasonal</div></div></div>",
+        ["Press house", "Long Field", "Seasonal"],
+    ),
+    "day above the title": (
+        f'<div class="a"><div class="b">Sat 9 May, 19:30</div>{HEADLINE}</div><div>{STORY}</div>',
+        ["9 May, 19:30"],
+    ),
     "standfirst": (
         f'<article><header>{HEADLINE}<div class="dek">Thin soil and old trees still fill the store'
         f' each autumn</div><a href="/by/ann">Ann</a></header><div class="body">{STORY}</div>'
@@ -199,7 +216,10 @@ INTRUDERS = {
     + repeated(f'<div><h2><a href="/s/{{n}}">Road {{n}}</a></h2><p>{{n}}: {OTHER}</p></div>', 25)
     + "</div>",
     "stream under a heading": f"<div>{HEADLINE}{STORY}</div><div><h2>Unwanted news</h2>"
-    + repeated(f'<div><a href="/s/{{n}}"><h3>Road {{n}}</h3></a><p>{{n}}: {OTHER}</p></div>', 20)
+    + repeated(
+        f'<div><a href="/s/{{n}}"><h3>Road {{n}} is shut</h3></a><p>{{n}}: {OTHER}</p></div>',
+        20,
+    )
     + "</div>",
     "carousel": f'<article>{HEADLINE}{STORY}<div class="swiper">'
     + repeated(f"<figure><img src=/{{n}}.jpg><figcaption>{{n}}: {OTHER}</figcaption></figure>", 12)
@@ -236,6 +256,21 @@ def test_a_list_of_linked_recommendations_is_the_story(read):
 def test_teasers_after_an_introduction_are_a_listing(read):
     items = repeated(f'<div><h2><a href="/p/{{n}}">Walk {{n}}</a></h2><p>{{n}}: {THIRD}</div>', 12)
     assert read(f"<div>{HEADLINE}<p>{FIRST}</p></div><div>{items}</div>").count(THIRD) == 12
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        '<h3>Saw {n}</h3><p>{n}: TEXT</p><a href="/buy/{n}">Buy saw {n} from the farm shop</a>',
+        '<h3><a href="#q{n}">Is the farm open on day {n}?</a></h3><p>{n}: TEXT</p>',
+        '<h4><a href="/u/{n}">picker{n}</a></h4><p>{n}: TEXT</p>',
+    ],
+    ids=["picks", "questions", "replies"],
+)
+def test_a_series_with_links_of_another_sort_is_no_stream_of_teasers(read, item):
+    items = repeated(f'<div class="i">{item}</div>', 6).replace("TEXT", THIRD)
+    markdown = read(f"<div>{HEADLINE}{STORY}</div><div><h2>More</h2>{items}</div>")
+    assert markdown.count(THIRD) == 7
 
 
 def test_chapters_with_top_headings_of_their_own_are_one_page(read):

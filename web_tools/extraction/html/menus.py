@@ -12,6 +12,7 @@ PANELS = frozenset({"aside", "div", "footer", "header", "section"})
 """The tags of what may be a site's header, footer or sidebar."""
 
 _NEVER_IN_MENUS = ("h1", "main", "article", "pre", "table")
+_NEVER_IN_PANELS = (*_NEVER_IN_MENUS, "ol")  # It may be a list of footnotes.
 _PANEL_NAME = re.compile("ooter|nav|Nav|[mM]enu|idebar|(?:^|site.?|main.?| )header")
 _FEWEST_IN_A_LIST, _FEWEST_IN_A_PANEL, _MOST_LINKS = 3, 6, 3000
 _LONGEST_LABEL = 35
@@ -25,9 +26,9 @@ def is_menu(element: Element, tag: str) -> bool:
         element.attr("class") or element.attr("id") or ""
     ):
         return False
-    if any(element.iter_elements(_NEVER_IN_MENUS)):
-        return False
     is_list = tag in LINK_LISTS
+    if any(element.iter_elements(_NEVER_IN_MENUS if is_list else _NEVER_IN_PANELS)):
+        return False
     links = list(islice(element.iter_elements("a"), _MOST_LINKS))
     if not (_FEWEST_IN_A_LIST if is_list else _FEWEST_IN_A_PANEL) <= len(links) < _MOST_LINKS:
         return False
@@ -41,5 +42,4 @@ def is_menu(element: Element, tag: str) -> bool:
 
 
 def _may_hold_notes(footer: Element) -> bool:
-    is_named = "note" in names_of(footer)
-    return is_named or any(footer.iter_elements("ol")) or bool(footer.closest("main, article"))
+    return "note" in names_of(footer) or footer.closest("main, article") is not None

@@ -12,7 +12,8 @@ from web_tools.extraction.html.choose.tree import Flags
 _STANDFIRST_REACH, _SHORTEST_STANDFIRST, _IN_DESCRIPTION = 6, 40, 0.6
 _FACT_REACH, _MOST_FACTS, _LONGEST_FACT = 20, 4, 4
 _LONGEST_FACT_BOX, _MOST_FACT_BOXES, _LONGEST_VALUE = 30, 3, 50
-_FEWEST_LINES, _FEW_LINKS, _BOX_REACH = 3, 0.25, 3
+_FEWEST_LINES, _FEW_LINKS, _LONGEST_LABEL = 3, 0.25, 25
+_BOX_REACH, _ROWS_REACH = 3, 20
 _PAIR = re.compile(r"^[^\d:：]{2,30}(?:: |：)\S")
 _FEWEST_CARDS, _LONGEST_CARD = 3, 10
 _CONTENTS_REACH = 6
@@ -39,6 +40,8 @@ def key_facts(page: Layout, allowed: Flags) -> Flags:
     named &= ~measures.is_prose & ~measures.is_price
     prices = _first(near & measures.is_price, _MOST_FACTS)
     named[1:] |= prices[:-1] & ~measures.is_prose[1:]  # As a rule, stock or delivery.
+    if not page.declares_article:  # The day of an event stands over its name.
+        named |= (page.distance == -1) & measures.has_digit & ~measures.is_prose
     return prices | _first(near & named, _MOST_FACTS)
 
 
@@ -60,14 +63,32 @@ def fact_boxes(page: Layout, trusted: Flags, clear: Flags, *, is_story: bool) ->
         are_lines &= 2 * page.total(measures.is_repeated) < page.counts
         are_facts |= has_values & are_lines & (page.linked < _FEW_LINKS)
     boxes &= are_facts
-    # Each post of a thread has one, about its author.
-    boxes &= np.bincount(page.markup[boxes], minlength=len(boxes))[page.markup] <= _MOST_FACT_BOXES
     places = trusted.nonzero()[0]
     if is_story or not len(places):
-        return page.inside(boxes) & trusted
+        return page.inside(_unless_on_each_post(page, boxes)) & trusted
     boxes[: len(trusted)] |= measures.is_set_out & ~page.is_link
-    is_beside = (tree.start <= places[-1] + _BOX_REACH) & (tree.end >= places[0] - _BOX_REACH)
-    return page.inside(boxes & is_beside & (tree.end < len(trusted))) & clear
+    gap = np.maximum(tree.start - places[-1], places[0] - tree.end)
+    boxes &= gap <= _BOX_REACH
+    rows = _labelled_rows(page) & (gap <= _ROWS_REACH)
+    boxes = _unless_on_each_post(page, boxes) | rows
+    return page.inside(boxes & (tree.end < len(trusted))) & clear
+
+
+def _labelled_rows(page: Layout) -> Flags:
+    """Nodes of two lines, a label and its value, of which several stand together."""
+    measures, tree = page.measures, page.tree
+    is_label = (measures.sizes < _LONGEST_LABEL) & ~(page.is_link | measures.has_digit)
+    rows = (page.counts == 2) & is_label[tree.start] & ~measures.is_prose[tree.end - 1]
+    rows = page.in_series(rows & (page.sizes < 2 * _LONGEST_VALUE), _FEWEST_LINES)
+    # Columns of a footer are such rows too, with nothing but links for values.
+    has_text = np.bincount(tree.parent[rows & (page.linked == 0)], minlength=len(rows)) > 1
+    return np.asarray(rows & has_text[tree.parent])
+
+
+def _unless_on_each_post(page: Layout, boxes: Flags) -> Flags:
+    """Under each post of a thread is a box about its author."""
+    uses = np.bincount(page.markup[boxes], minlength=len(boxes))
+    return np.asarray(boxes & (uses[page.markup] <= _MOST_FACT_BOXES))
 
 
 def goods(page: Layout) -> Flags:

@@ -11,7 +11,8 @@ from web_tools.extraction.html.choose.tree import Flags
 
 _FEWEST_PARAGRAPHS = 2
 _FEWEST_TEASERS, _LONGEST_TEASER = 4, 6
-_SHORTEST_TITLE, _SHORTEST_SUMMARY = 25, 80
+_SHORTEST_SUMMARY = 80
+_PHRASE = re.compile(r" \S+ |[\u3040-\u9fff]{6}")
 _SURE = 0.5
 _MOTTO_REACH = 2
 _LONGEST_MASTHEAD, _LONGEST_LABEL = 200, 45
@@ -64,12 +65,12 @@ def other_stories(page: Layout, kind: dict[str, float]) -> Flags:
     is_story = kind["article"] > _SURE or (page.declares_article and kind["documentation"] < 0.95)
     is_story = is_story or (may_be_story and story.is_in_an_article)
 
-    found = story.next_stories(is_sure=is_story)
+    found = story.next_stories(is_story=is_story)
     if is_story:
-        found |= story.teasers()
+        found |= story.teasers(any_heading=page.declares_article)
     elif may_be_story and story.paragraphs[story.node] > _FEWEST_PARAGRAPHS:
         # A listing's items follow its introduction with no heading of their own.
-        teasers = story.teasers()
+        teasers = story.teasers(any_heading=False)
         first = int(teasers.argmax())
         found |= teasers & (first > page.tree.end[story.node] and story.is_heading[first - 1])
     if page.has(names.GALLERY) and (is_story or story.is_in_an_article):
@@ -95,35 +96,36 @@ class _Story:
         self._later = tree.start >= tree.end[self.node]
         self._past_article = tree.start >= tree.end[page.narrowest(articles)]
 
-    def next_stories(self, *, is_sure: bool) -> Flags:
+    def next_stories(self, *, is_story: bool) -> Flags:
         """The next story is built as this one is, and has a headline of its own."""
         page, markup = self._page, self._page.markup
         candidates = self._later & self._is_told
-        if not candidates.any() or (not is_sure and page.measures.has_code.any()):
+        if not candidates.any() or (not is_story and page.measures.has_code.any()):
             return page.no_blocks()
         is_named = page.named(names.STORY)
         found = np.bincount(markup[self._around], minlength=len(markup))[markup] > 0
         found &= page.total(page.measures.headings == 1) == 1
-        found &= is_named | (is_sure and page.declares_article)
-        if is_sure:
+        found &= is_named | (is_story and page.declares_article)
+        if is_story:
             found |= (markup == markup[self.node]) & is_named & self.is_heading[page.tree.start]
             is_next = page.named(names.ARTICLE | names.NEXT) & self._past_article
             found |= is_next & (page.total(self.is_heading) > 0)
         return page.inside(candidates & found)
 
-    def teasers(self) -> Flags:
+    def teasers(self, *, any_heading: bool) -> Flags:
         """A series of items, each with a title, a link and a paragraph or two."""
         page, measures, tree = self._page, self._page.measures, self._page.tree
         items = self._later & (page.counts > 1) & (page.counts <= _LONGEST_TEASER)
         items &= (self.paragraphs <= 2) & (page.total(measures.sizes > _SHORTEST_SUMMARY) > 0)
         if not page.in_series(items, _FEWEST_TEASERS).any():
             return page.no_blocks()
+        leads_away = page.is_link & ~measures.links_within
         # A reply's link is its author's name, or the same words on every reply.
-        is_title = page.is_link & ~measures.is_repeated
-        is_title &= self.is_heading | (measures.sizes > _SHORTEST_TITLE)
-        has_title = page.total(is_title) > 0
+        is_title = matching(_PHRASE, measures.texts, leads_away & ~measures.is_repeated)
+        is_title |= leads_away & self.is_heading & any_heading
+        has_title = page.total(is_title) > is_title[tree.end - 1]
         # With the link at its end, it could be one of the picks that the story is made of.
-        has_title |= self._past_article & self.is_heading[tree.start] & page.is_link[tree.end - 1]
+        has_title |= self._past_article & self.is_heading[tree.start] & leads_away[tree.end - 1]
         return page.inside(page.in_series(items & has_title, _FEWEST_TEASERS))
 
     def galleries(self) -> Flags:

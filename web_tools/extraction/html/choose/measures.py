@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices
 from web_tools.extraction.html.metadata import Hints
-from web_tools.extraction.html.outline import CODE, STRONG, TextBlock, block_text
+from web_tools.extraction.html.outline import CODE, IMAGE, STRONG, TextBlock, block_text
 
 _UPPER, _SPACE, _DIGIT, _STOP, _COMMA, _COLON, _SIGN, _WIDE = range(8)
 _PUNCTUATION = {
@@ -32,6 +32,7 @@ _CURRENCY = (
 )
 _PRICE = re.compile(rf"(?=[^a-jl-y\s])(?:{_CURRENCY}\.? ?\d|\d(?:[.,]-)? ?{_CURRENCY})")
 _RUNNING, _MENU, _SET_OUT = range(3)
+_LINKS_WITHIN = IMAGE << 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,7 @@ class Measures:
         headings: Its level, or 0.
         is_set_out: Whether it is a listing or a table of data.
         is_sentence: Whether it ends in a full stop or the like.
+        links_within: Whether it has a link to a place on the same page.
         in_description: The share of its text that the page's description repeats.
         headline_likeness: From 0 to 1.5, by its tag and by how much of the title it repeats.
         shares: A row for each measure that makes sense as an average over several blocks.
@@ -60,6 +62,7 @@ class Measures:
     is_sentence: Flags
     is_repeated: Flags
     has_code: Flags
+    links_within: Flags
     in_description: Floats
     headline_likeness: Floats
     shares: Floats
@@ -161,6 +164,7 @@ def measure(blocks: list[TextBlock], hints: Hints) -> Measures:
         is_sentence=heads.is_sentence,
         is_repeated=is_repeated,
         has_code=has_code,
+        links_within=marks & _LINKS_WITHIN > 0,
         in_description=heads.in_description,
         headline_likeness=likeness + is_h1 * np.float32(0.5),
         shares=np.array(rows, dtype=np.float32),
@@ -176,6 +180,8 @@ def _read(blocks: list[TextBlock]) -> Indices:
             marks |= own_marks
             if href is not None and type(part) is str:
                 linked += len(part.strip()) + 1
+                if href[:1] == "#":
+                    marks |= _LINKS_WITHIN
         if (whole := block.whole) is not None:
             form = _MENU if block.is_menu else _SET_OUT
             if whole.tag == "pre":
