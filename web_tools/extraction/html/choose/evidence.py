@@ -27,6 +27,7 @@ _OVERCONFIDENCE = 1.5
 # A manual in an unknown design is easily taken for an article, so a small chance counts for more.
 _MANUAL_POWER = 0.6
 _UNPROMOTED, _UNPROMOTED_WITH_CODE = 0.3, 0.9
+_KNOWN, _LESS_KNOWN, _SURER_OF_BOILERPLATE = 0.5, 0.1, 0.6
 _PLAIN_PAGE_BOILERPLATE = 600
 _BARE_LEVELS = 3
 _SHORTEST_RUN = 5
@@ -47,15 +48,18 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     # With next to no boilerplate there is little to lose, and little for the classifier to go on.
     boilerplate = float(page.measures.sizes @ ((log_odds < 0) & ~unrelated))
     plainness = min(max(2 - boilerplate / _PLAIN_PAGE_BOILERPLATE, 0), 1)
-    manual = kind["documentation"] ** _MANUAL_POWER
+    manual = kind["documentation"] ** (1 if page.declares_article else _MANUAL_POWER)
+    # The classifier knows links best, and articles that are written for search engines.
+    doubt = 1 - kind["article"] * np.where(page.is_link | page.is_promoted, _KNOWN, _LESS_KNOWN)
     if not page.is_promoted:
         manual = max(manual, _UNPROMOTED_WITH_CODE if page.measures.has_code.any() else _UNPROMOTED)
     trusted, is_link = regions.trusted & ~regions.margins, page.is_link
+    essential = reduce(np.maximum, _for_essentials(page, regions, kind))
     reasons = [
-        plainness * (1 - kind["article"] / 2) * _ON_A_PLAIN_PAGE * trusted,
+        plainness * doubt * _ON_A_PLAIN_PAGE * trusted,
         manual * np.where(is_link, _LINK_IN_A_MANUAL, _IN_A_MANUAL) * trusted,
         manual * _BESIDE_A_MANUAL * (regions.clear & ~is_link & ~regions.margins),
-        *_for_essentials(page, regions, kind),
+        essential,
     ]
     added = reduce(np.maximum, reasons) + _from_other_blocks(
         page, regions, log_odds, kind["article"]
@@ -63,6 +67,10 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     added += (
         _BOILERPLATE * kind["article"] + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE
     ) * ~regions.clear
+    if page.is_promoted:
+        added += (
+            _SURER_OF_BOILERPLATE * kind["article"] * np.minimum(log_odds, 0) * (essential == 0)
+        )
     added += manual * _MENU_IN_A_MANUAL * regions.menus
     return np.asarray(np.where(intruding, _INTRUDER, log_odds + added), dtype=np.float32)
 

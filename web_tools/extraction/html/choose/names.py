@@ -40,7 +40,7 @@ STORY = _name("<<article article entry news post story")
 NEXT = _name("next")
 CONTENTS = _name("toc toctree")
 THREAD = _name("discussion forum forums thread threads")
-COMMENTS = _name("commentlist comments")
+COMMENTS = _name("commentlist comments kommentare recentcomments")
 
 NAV = _name("<<nav")
 HEADER = _name("<<header masthead")
@@ -51,7 +51,7 @@ FOOTER = _name("<<footer")
 ASIDE = _name("<<aside sidebar")
 BREADCRUMBS = _name("breadcrumb crumbs pager pagination subpages")
 MENU = _name("<<nav menu menubar nav navbar navfooter navheader navigation sidenav skip toolbar")
-MORE_LINKS = _name("facets filter filters recommended related similar upsell")
+MORE_LINKS = _name("facets filter filters recommended related similar tags trending upsell")
 CLUTTER = _name(
     """ads advert advertisement catlinks cookie feedback footer newsletter pagefooter printfooter
     promo signup sitefooter sponsor subscribe"""
