@@ -83,6 +83,11 @@ def test_a_page_that_is_not_html_has_no_fuller_view(site, fetch):
     assert fetch(url=site.tides, view="links").text.startswith("The page has no links.")
 
 
+def test_a_page_of_only_pictures_points_to_its_links(server, fetch):
+    url = server.add("/", "<title>Gate</title><a href=/in><img src=door.png></a>")
+    assert fetch(url=url).text.startswith('The page has no text. Try view="links".')
+
+
 def test_links_are_listed_and_a_query_narrows_them(site, fetch, short):
     everything = fetch(url=short, view="links").text
     assert f"- [Jobs]({site.server.url}/jobs)" in everything
@@ -156,6 +161,12 @@ def test_a_reranker_sees_what_was_dropped(site, long):
 
 def test_what_was_dropped_stays_out_of_an_answer_that_the_main_text_has(fetch, long):
     assert "Outside the main text" not in fetch(url=long, query="dock.call17 berth").text
+
+
+def test_dropped_code_stays_whole(server, fetch):
+    code = "winch = {\n\n# of the chandlery\n\n}"
+    page = html(f"<p>{PROSE * 9}").replace(COMMENT, f"{COMMENT}<pre>{code}</pre>")
+    assert f"```\n{code}\n```" in fetch(url=server.add("/", page), query="chandlery winch").text
 
 
 def test_a_table_of_contents_is_no_answer(server, fetch):

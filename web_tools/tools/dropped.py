@@ -12,6 +12,7 @@ _LABEL = "\n\n# Outside the main text\n\n"
 _WORD = re.compile(r"[^\W_]+")
 _ONLY_LINKS = re.compile(r"(?:\d+\. )?(?:\W{0,4}?\[[^\]]*+\]\(\S*\))++\W{0,4}")
 _HEADING = re.compile(r"#+ .*")
+_FENCE = re.compile(r"^[-> \d.]*(`{3,})[^`\n]*$", re.MULTILINE)
 _MARGIN = " >#*-"
 _PARTIAL_MATCH = 0.5
 
@@ -55,9 +56,23 @@ def _new_blocks(full: Page, main: Page) -> Iterator[str]:
             return False
         return bool(letters := _letters(text)) and letters not in contents
 
-    for block in full.markdown.split("\n\n"):
+    for block in _blocks(full.markdown):
         if new := list(filter(is_new, block.split("\n"))):
             yield block if "```" in block or "| ---" in block else "\n".join(new)
+
+
+def _blocks(markdown: str) -> Iterator[str]:
+    """Split at blank lines, except inside code."""
+    parts: list[str] = []
+    fence = ""
+    for part in markdown.split("\n\n"):
+        parts.append(part)
+        for ticks in _FENCE.findall(part):
+            fence = "" if ticks == fence else fence or ticks
+        if not fence:
+            yield "\n\n".join(parts)
+            parts = []
+    yield "\n\n".join(parts)
 
 
 def _letters(text: str) -> str:

@@ -13,6 +13,7 @@ from web_tools.tools.dropped import Dropped
 from web_tools.tools.untrusted import MARK_CHARS, mark
 
 _TRUNCATED = "This is only the first part of the page."
+_NO_TEXT, _TRY_LINKS = "The page has no text.", ' Try view="links".'
 _FOCUSED = (
     "\n[Passages from a page of {size} characters. To read it in order, leave out the query.]"
 )
@@ -151,7 +152,7 @@ def _notes(page: Page, view: str, given: list[str]) -> list[str]:
         not page.ok and f"HTTP {page.status}: this is an error page, not what was asked for.",
         *given,
         page.truncated and _TRUNCATED,
-        view != "links" and not page.markdown.strip() and "The page has no text.",
+        view != "links" and not page.markdown.strip() and _NO_TEXT + _TRY_LINKS * bool(page.links),
     ]
     return [note for note in notes if note]
 
