@@ -170,7 +170,9 @@ def test_a_search_keeps_its_secret(server, kind):
         assert_kept(server, web, outcome(web.search, "tides"), WebTools(web).search.call("tides"))
 
 
-@pytest.mark.parametrize("name", [n for n in BY_NAME if n not in ("local", "duckduckgo")])
+@pytest.mark.parametrize(
+    "name", [n for n in BY_NAME if n not in ("local", "browser", "duckduckgo")]
+)
 def test_every_service_keeps_its_key(server, name):
     for server.default in (complaint(401), complaint(200), ECHOES["402, where it is clipped"]):
         provider = once(BY_NAME[name], base_url=server.url, api_key=SECRET, rate_limit=None)

@@ -10,13 +10,13 @@ from web_tools.providers import Brave, Degoog, Parallel, SearXNG, Serper
 from web_tools.tools import WebTools
 
 
-def paged(total, faults=None):
+def paged(total, faults=None, usual=10):
     """Any provider's reply over `total` results. Those from 12 to 14 are on `rare.example`."""
 
     def answer(request):
         asked = request.fields
         page = int(asked.get("pageno") or asked.get("page") or int(asked.get("offset", 0)) + 1)
-        size = int(asked.get("count") or asked.get("num") or 10)
+        size = int(asked.get("count") or asked.get("num") or usual)
         numbers = range((page - 1) * size, min(page * size, total))
         urls = [f"https://{'rare' if 12 <= n < 15 else 'common'}.example/{n}" for n in numbers]
         rows = [{"url": url, "link": url, "title": "A page"} for url in urls]
@@ -38,11 +38,27 @@ def test_fifty_results_come_from_as_many_pages_as_they_take(serve, kind, request
     assert (len(server.requests), results.incomplete) == (requests, None)
 
 
-@pytest.mark.parametrize(("total", "requests"), [(4, 1), (23, 3), (30, 4)])
-def test_a_short_page_is_the_last(serve, total, requests):
+@pytest.mark.parametrize(
+    ("kind", "total", "wanted", "requests"),
+    [(Serper, 4, 50, 1), (Serper, 23, 50, 3), (Serper, 30, 50, 4), (SearXNG, 4, 8, 1)],
+)
+def test_a_short_page_is_the_last(serve, kind, total, wanted, requests):
     server = serve(paged(total))
+    web = WebClient(search=kind(base_url=server.url, api_key=KEY))
+    assert (len(web.search("q", max_results=wanted)), len(server.requests)) == (total, requests)
+
+
+def test_ones_own_server_may_have_short_pages(serve):
+    server = serve(paged(52, usual=5))
+    web = WebClient(search=SearXNG(base_url=server.url))
+    assert numbers(web.search("q", max_results=50)) == list(range(50))
+    assert numbers(web.search("q", include_domains=["rare.example"])) == [12, 13, 14]
+
+
+def test_an_empty_page_is_the_last(serve):
+    server = serve(paged(23))
     results = WebClient(search=SearXNG(base_url=server.url)).search("q", max_results=50)
-    assert (len(results), len(server.requests)) == (total, requests)
+    assert (len(results), len(server.requests), results.incomplete) == (23, 4, None)
 
 
 def test_a_server_that_repeats_its_first_page_is_asked_twice(site):

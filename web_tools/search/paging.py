@@ -33,8 +33,9 @@ async def ask_for_pages(
     clean = partial(normalise, query=query, provider=provider.name, policy=policy)
     last = sent = await turn.ask(partial(_ask, provider, query))
     results = clean(sent)
-    for page in range(2, _most_pages(provider, query) + 1):
-        if len(results) == query.max_results or len(last) < _FULL_SHARE * (provider.page_size or 0):
+    for page in range(2, _most_pages(provider, query, len(last)) + 1):
+        was_filtered = len(results) < len({str(row.url) for row in sent})
+        if len(results) == query.max_results or _is_last(len(last), provider, query, was_filtered):
             break
         on_page()
         try:
@@ -51,11 +52,20 @@ async def ask_for_pages(
     return results
 
 
-def _most_pages(provider: SearchProvider, query: Query) -> int:
-    if not provider.page_size:
+def _most_pages(provider: SearchProvider, query: Query, first_size: int) -> int:
+    if not provider.page_size or not first_size:
         return 1
-    needed = math.ceil(query.max_results / provider.page_size)
-    return min(needed + _SPARE_PAGES * (not provider.charges), _MOST_PAGES)
+    if provider.charges:
+        return min(math.ceil(query.max_results / provider.page_size), _MOST_PAGES)
+    needed = math.ceil(query.max_results / min(provider.page_size, first_size))
+    return min(needed + _SPARE_PAGES, _MOST_PAGES)
+
+
+def _is_last(size: int, provider: SearchProvider, query: Query, was_filtered: bool) -> bool:
+    """A short page usually is. Where asking is free and more are truly wanted, that is checked."""
+    usual = provider.page_size or 0
+    checks = not provider.charges and (was_filtered or query.max_results > usual)
+    return size < (1 if checks else _FULL_SHARE * usual)
 
 
 async def _ask(provider: SearchProvider, query: Query, http: Http) -> SearchResults:
