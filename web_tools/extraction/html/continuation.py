@@ -190,7 +190,8 @@ def paywall_notice(outline: Outline, kept: list[bool], classes: ClassIndex) -> i
     near = range(max(last - _BLOCKS_BEFORE, 0), min(last + _BLOCKS_AFTER, len(kept)))
     walls = set(classes.having(_PAYWALL_NAMES))
     if sum(kept) <= _BLOCKS_AFTER:
-        walls.update(each for _, _, each in outline.ranges if "paywall" in (each.attr("id") or ""))
+        after = (each for start, _, each in outline.ranges if start in near)
+        walls.update(each for each in after if "paywall" in (each.attr("id") or ""))
     in_wall = {
         at
         for start, end, element in (outline.ranges if walls else ())

@@ -12,7 +12,6 @@ from web_tools.extraction.html.choose import classifier
 from web_tools.extraction.html.choose.content import choose, choose_with_images, opening
 from web_tools.extraction.html.choose.long_pages import Chooser, PageBlocks
 from web_tools.extraction.html.clean.body import visible_body
-from web_tools.extraction.html.clean.footnotes import note_targets
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.elements import has_more_text
 from web_tools.extraction.html.facts import unshown_facts
@@ -101,7 +100,7 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
     if notice is not None:
         kept[notice] = True
         draft.note_paywall(block_text(start.blocks[notice]))
-    keep_cited_notes(start, kept, note_targets(source.links))
+    keep_cited_notes(start, kept)
     headline = None if options.extractor == "full" else draft.title
     blocks, flags = arrange(start, kept, headline, page.rest(kept, chooser))
     draft.markdown, draft.anchors = to_markdown(blocks, flags, source.addresses, options)

@@ -46,7 +46,7 @@ def clean(document: Document) -> Cleaned:
     # These find a use for some of what is hidden.
     prices.prefer_spoken_amounts(hidden)
     normalise_footnotes(body, classes, styled, hidden)
-    open_pop_ups(hidden, links)
+    open_pop_ups(body, hidden)
     label_tabs(body, classes, roles, hidden)
     icons.keep_written_icons(body, classes, hidden)
     mark_cookie_notice(body)

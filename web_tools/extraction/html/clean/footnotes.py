@@ -11,7 +11,6 @@ from web_tools.extraction.html.clean.raised import INLINE, NUMBER, mark_raised
 from web_tools.extraction.html.clean.styles import Styled
 from web_tools.extraction.html.clean.visible import Hidden
 from web_tools.extraction.html.elements import by_tag, element_after, has_more_text, short_text
-from web_tools.extraction.html.page_links import PageLinks
 from web_tools.extraction.markup import parse_body
 
 _STEMS = ("note", " fn", "-fn ", " ref ", "-ref ", " reference ", "sup", " cit", "annotation")
@@ -22,7 +21,7 @@ _NAME = re.compile(
 _NOTE_NAME = re.compile(r"(?:foot|end|side|margin)[_-]?note|annotation|\bfn\b", re.IGNORECASE)
 _POP_UP = re.compile("tooltip|pop-?(?:up|over)|note", re.IGNORECASE)
 _MARGIN_NOTES = ("sidenote", "marginnote", "footnote")
-_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡])[\])]?")
+NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡])[\])]?")
 _TEXT_ATTRIBUTES = (
     *("data-footnote", "data-footnote-content", "data-note", "data-content", "data-bs-content"),
     *("data-tippy-content", "data-tooltip", "title"),
@@ -70,20 +69,19 @@ def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
                     del hidden[note]
                     _parenthesise(note)
         written = next(filter(None, map(holder.attr, _TEXT_ATTRIBUTES)), "")
-        is_marker = written.count(" ") > 2 and _MARK.fullmatch(short_text(holder, _LONGEST_NUMBER))
+        is_marker = written.count(" ") > 2 and NOTE_MARK.fullmatch(
+            short_text(holder, _LONGEST_NUMBER)
+        )
         if is_marker and holder.parent and not is_listed(holder):
             text = parse_body(written).text if "</" in written else written
             holder.insert_after(Text(f" ({text.strip()})"))
 
 
-def note_targets(links: PageLinks) -> set[str]:
-    """The ids that links such as `1` and `[*]` lead to."""
-    return {href[1:] for href, text in links if href[0] == "#" and _MARK.fullmatch(text)}
-
-
-def open_pop_ups(hidden: Hidden, links: PageLinks) -> None:
+def open_pop_ups(body: Element, hidden: Hidden) -> None:
     """Keep hidden text that a note's number opens, whatever its classes are called."""
-    targets = note_targets(links) if any(note.attr("id") for note in hidden) else ()
+    links = by_tag(body, "a[href^='#']") if any(note.attr("id") for note in hidden) else ()
+    marks = (link for link in links if NOTE_MARK.fullmatch(short_text(link, _LONGEST_NUMBER)))
+    targets = {link.attr("href") for link in marks}
     for note in [note for note, effect in hidden.items() if effect is Effect.COLLAPSED]:
         name = note.attr("id")
         if note.tag in ("span", "small") and _follows_a_mark(note) and _is_a_note(note):
@@ -92,7 +90,7 @@ def open_pop_ups(hidden: Hidden, links: PageLinks) -> None:
             mark = note.previous_sibling
             if isinstance(mark, Element) and mark.tag == "button" and not mark.find("sup"):
                 mark.tag = "sup"
-        elif name and name in targets and not has_more_text(note, _LONGEST_POP_UP):
+        elif name and f"#{name}" in targets and not has_more_text(note, _LONGEST_POP_UP):
             del hidden[note]
 
 
@@ -103,11 +101,11 @@ def _follows_a_mark(note: Element) -> bool:
         return False
     if not isinstance(mark, Element):
         is_wrapped = holder.tag in INLINE and len(holder) == 2 and "class" in holder.attrs
-        return is_wrapped and bool(_MARK.fullmatch(mark.text.strip()))
+        return is_wrapped and bool(NOTE_MARK.fullmatch(mark.text.strip()))
     link = mark if mark.tag == "a" else mark.find("a")
     leads_on = link and link.attr("href") not in (None, "#", f"#{note.attr('id')}", "javascript:;")
     is_control = mark.tag in ("a", "button", "sup", "label") and not leads_on
-    return is_control and bool(_MARK.fullmatch(short_text(mark, _LONGEST_NUMBER)))
+    return is_control and bool(NOTE_MARK.fullmatch(short_text(mark, _LONGEST_NUMBER)))
 
 
 def _is_a_note(element: Element) -> bool:

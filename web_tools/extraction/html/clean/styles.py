@@ -127,10 +127,11 @@ class Styles:
     @cached_property
     def _is_plain(self) -> bool:
         """Whether no sheet, and no script, can paint a background."""
-        is_linked = self._document.select_one("link[rel~=stylesheet i], link[as=style]")
+        if self._document.select_one("link:is([rel~=stylesheet i], [as=style])"):
+            return False
         is_painted = "@import" in self._css or _DARK_BACKGROUND.search(self._css)
         is_dark = self._document.select_one("meta[name=color-scheme]")
-        return not (is_linked or is_painted or is_dark or self._body.select_one("[class*=bg-]"))
+        return not (is_painted or is_dark or self._body.select_one("[class*=bg-]"))
 
     @cached_property
     def _ids(self) -> set[str | None]:

@@ -6,6 +6,7 @@ from itertools import accumulate, chain, compress, islice, repeat
 
 from turbohtml import Element
 
+from web_tools.extraction.html.clean.footnotes import NOTE_MARK
 from web_tools.extraction.html.outline import (
     HEADINGS,
     LABEL,
@@ -82,17 +83,21 @@ def _extended(outline: Outline, more: list[TextBlock]) -> Outline:
     return Outline(outline.blocks + more, sorted(ranges, key=lambda each: (each[1], -each[0])))
 
 
-def keep_cited_notes(outline: Outline, kept: list[bool], targets: set[str]) -> None:
+def keep_cited_notes(outline: Outline, kept: list[bool]) -> None:
     """Keep each note that a raised number in kept text leads to, wherever the page puts it."""
     cited = {
         style.href[1:]
-        for block in compress(outline.blocks, kept if targets else ())
-        for _, style in block.runs
-        if style.marks & SUPER and style.href and style.href[1:] in targets
+        for block in compress(outline.blocks, kept)
+        for text, style in block.runs
+        if style.marks & SUPER and style.href and style.href[0] == "#" and _is_a_mark(text)
     }
     for start, end, element in outline.ranges if cited else ():
         if end - start <= _MOST_NOTE_BLOCKS and element.attr("id") in cited:
             kept[start:end] = [True] * (end - start)
+
+
+def _is_a_mark(text: str | Element) -> bool:
+    return isinstance(text, str) and bool(NOTE_MARK.fullmatch(text.strip()))
 
 
 def _keep_labels(outline: Outline, kept: list[bool]) -> None:
