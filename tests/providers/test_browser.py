@@ -1,0 +1,78 @@
+"""What the browser fetcher does before any browser starts. The rest is in tests/browser/."""
+
+import pickle
+import sys
+
+import pytest
+
+from tests.rig.apps import app, paragraphs
+from tests.rig.site import LOOPBACK, markdown
+from web_tools import BlockedError, ConfigError, NeedsJavaScriptError, WebClient, extract
+from web_tools.net.urls import route_of
+from web_tools.providers import Browser, Jina, Local
+
+ABSENT = "/no/such/browser"
+ORIGIN = "https://wiki.example"
+
+
+def test_plain_pages_and_files_start_no_browser(server):
+    browser = Browser(executable=ABSENT)
+    plain = WebClient(fetch=["local", browser], allow_networks=LOOPBACK)
+    assert plain.fetch(server.add("/", paragraphs("quay", "mole"))).provider == "local"
+    always = WebClient(fetch=browser, allow_networks=LOOPBACK)
+    assert always.fetch(server.add("/a.md", markdown("# Notes"))).markdown.strip() == "# Notes"
+
+
+@pytest.mark.parametrize(
+    ("html", "error"),
+    [
+        (app(), NeedsJavaScriptError),
+        ("<title>Just a moment...</title><p>Checking your browser", BlockedError),
+    ],
+)
+def test_shells_and_challenges_name_the_browser_first(html, error):
+    with pytest.raises(error, match=r'^[^"]*"local", "browser"'):
+        extract(html)
+
+
+def test_the_error_says_what_to_install(server, monkeypatch):
+    pytest.importorskip("playwright")
+    url = server.add("/", app())
+
+    def fetch(**settings):
+        WebClient(fetch=Browser(**settings), allow_networks=LOOPBACK).fetch(url)
+
+    WebClient(fetch="browser").close()  # one that is running needs no finding
+    monkeypatch.setattr("shutil.which", lambda _name: None)
+    with pytest.raises(ConfigError, match=r"No browser was found.*playwright install chromium"):
+        fetch()
+    with pytest.raises(ConfigError, match=f"no program at {ABSENT}"):
+        fetch(executable=ABSENT)
+    monkeypatch.setitem(sys.modules, "playwright.async_api", None)
+    with pytest.raises(ConfigError, match=r"pip install .*\[browser\]"):
+        fetch()
+
+
+def test_it_takes_over_the_settings_of_the_local_before_it_and_of_no_other():
+    ours = Local(cookies={ORIGIN: {"sid": "ours"}}, proxy="http://127.0.0.1:1", max_bytes=5)
+    web = WebClient(fetch=[ours, Jina(proxy="http://127.0.0.1:2"), Browser(max_bytes=7)])
+    browser = pickle.loads(pickle.dumps(web)).settings.fetchers[-1]
+    assert (browser.cookies, browser.proxy, browser.max_bytes) == (ours.cookies, ours.proxy, 7)
+    theirs = Local(headers={ORIGIN: {"X-Key": "theirs"}})
+    browser = web.with_options(fetch=[theirs, "browser"]).settings.fetchers[-1]
+    assert (browser.cookies, browser.headers, browser.max_bytes) == ({}, theirs.headers, 7)
+
+
+@pytest.mark.parametrize(
+    ("fragment", "route"),
+    [
+        *[(fragment, "") for fragment in ("", "#top", "#/", "#!", "#!/", "#/?id=intro")],
+        *[
+            (fragment, fragment)
+            for fragment in ("#/guide", "#!/a?page=2", "#/item?id=7", "#/item?id=a7f3")
+        ],
+        *[(f"#/guide{anchor}", "#/guide") for anchor in ("#step", "?id=first-step", "?id=step-2")],
+    ],
+)
+def test_a_route_is_told_from_an_anchor(fragment, route):
+    assert route_of(f"https://app.example/{fragment}") == route
