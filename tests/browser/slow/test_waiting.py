@@ -92,7 +92,40 @@ CASES = {
     "polling with no pause": case("say('keel'); for (;;) await fetch('/say?w=x&s=0.2&t=' + Date.now())", "keel", notes=("unfinished",)),
     "an endless loop": case("say('keel'); for (;;);", "keel", notes=("unfinished",)),
     "endless promises": case("say('keel'); await sleep(100); for (;;) await null", "keel", notes=("unfinished",)),
-    "an endless loop in a frame": case("say('keel')", "keel", '<iframe src="/loop"></iframe>', notes=("unfinished",)),
+    "an endless loop in a frame": case("say('keel')", "keel", '<iframe hidden src="/loop"></iframe>', notes=("unfinished",)),
+    "a number that counts up": case(
+        """const start = performance.now(), draw = (time) => { const done = time - start > 2000;
+        p.textContent = prose(done ? 'keel' : 'halfway'); done || requestAnimationFrame(draw) }; requestAnimationFrame(draw)""",
+        "keel", INTRO + "<p id=p></p>", "halfway"),
+    "an app that redraws for ever": case("say('keel'); (function draw() { root.style.rotate = Math.random() + 'deg'; requestAnimationFrame(draw) })()", "keel"),
+    "a message from a frame": case(
+        "onmessage = (event) => say(event.data)", "keel", f'{INTRO}<iframe hidden srcdoc="<script>setTimeout(() => parent.postMessage(`keel`), 2000)</script>"></iframe>'),
+    "a frame that is removed while it loads": case("await sleep(100); f.remove(); say('keel')", "keel", "<iframe id=f src=/hang></iframe>"),
+    "a reply that is never read": case("await fetch('/say?w=x'); say('keel')", "keel"),
+    "a script that writes the page": case("await sleep(300); document.open(); document.write(`<p>${prose('keel')}`); document.close()", "keel"),
+    "a route that a script picks": case(
+        "onhashchange = () => load('/say?w=keel&s=0.5').then(() => wait.remove()); await sleep(400); location.hash = '/start'", "keel", "<p id=wait>Loading…</p>"),
+    "a splash screen with more text than the page": case(
+        "await sleep(2000); root.innerHTML = ''; say('keel')", "keel", f"<div class=spinner></div>{paragraphs(*WORDS[:4])}", "anchor"),
+    "text that is hidden once the app starts": case(
+        "await sleep(800); old.style.display = 'none'; say('keel')", "keel", f"{INTRO}<div id=old>{paragraphs('anchor')}</div>", "anchor"),
+    "a retry after a failure": case("await fetch('/missing'); await sleep(2000); await fetch('/missing'); await sleep(4000); load('/say?w=keel')", "keel", INTRO),
+    "a poll that brings text the fifth time": case(
+        "let n = 0; const id = setInterval(() => fetch('/say?w=x').then(() => ++n == 5 && (say('keel'), clearInterval(id))), 400)", "keel", INTRO + "<div id=result></div>"),
+    "a sentinel that loads four more parts": case(
+        """let n = 0; new IntersectionObserver(([e]) => e.isIntersecting && n < 4 && load('/say?w=' + words[n++], box)
+        .then(() => box.insertAdjacentHTML('beforeend', '<div style=height:1500px></div>'))).observe(end)""",
+        "anchor dinghy", f"{INTRO}<div id=box></div><div id=end></div>"),
+    "a table that keeps only the rows in view": case(
+        """const row = (w) => Object.assign(document.createElement('tr'), {innerHTML: `<td height=100>${w}<td>${prose(w)}`});
+        let last = 4; rows.append(...words.slice(0, last).map(row)); box.addEventListener('scroll', () => {
+        for (; last < 12 && last < box.scrollTop / 100 + 4; last++) { rows.firstChild.remove(); rows.append(row(words[last])) } })""",
+        ALL, '<div id=box style="height:300px;overflow:auto"><table style="position:sticky;top:0"><tbody id=rows></tbody></table><div style=height:900px></div></div>'),
+    "a lazy part far down a long page": case(
+        "new IntersectionObserver(([e], self) => e.isIntersecting && (self.disconnect(), load('/say?w=keel', box))).observe(box)",
+        "keel", f"{INTRO}{TALL * 31}<div id=box></div>{TALL * 30}"),
+    "a page that replaces our tools": case("say('keel'); scheduler = Promise = Map = JSON = null; Array.prototype.flatMap = () => { throw 1 }", "keel"),
+    "a flood of messages": case("say('keel'); setInterval(() => { for (let n = 0; n < 999; n++) console.log(words); throw 1 }, 1)", "keel"),
 }  # fmt: skip
 
 

@@ -17,6 +17,12 @@ from web_tools.providers.browser.tab import Event, Tab
 from web_tools.providers.local import Local
 
 _HAVE_NO_TEXT = ("Image", "Media", "Font", "Ping")
+_PIXEL = Download(
+    200,
+    {"content-type": "image/gif", "access-control-allow-origin": "*"},
+    b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"),
+    url="",
+)
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _REDIRECTS = (301, 302, 303, 307, 308)
 _FORBIDDEN = 403
@@ -69,6 +75,8 @@ class Interception:
         try:
             if "responseStatusCode" in event or "responseErrorReason" in event:
                 await self._replied(event, is_top)
+            elif event["resourceType"] == "Image":  # some scripts wait for one
+                await self._fulfil(event, _PIXEL)
             elif event["resourceType"] in _HAVE_NO_TEXT:
                 await self._abort(event)
             elif is_top:

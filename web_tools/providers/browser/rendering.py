@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 _LONGEST_WAIT = 20
 _SHARE_FOR_WAITING = 0.7  # of the time left. The last snapshot and extraction need the rest
 _BODIES_IN_A_PAGE = 5
-_LETTERS_OF_A_STUB = 400
 _VALIDATORS = ("etag", "last-modified")
 _SCREEN = {"width": 1280, "height": 1024}
 
@@ -174,16 +173,12 @@ class _Rendering:
         self, waiter: Waiter, departure: WebError | str | None, unfinished: str | None
     ) -> Download:
         downloaded = self._request.replies[-1]
-        page, notes = waiter.latest, {}
-        if page and not page.url.startswith(WEB_SCHEMES):
-            page = None
-        earlier = waiter.fullest
-        if earlier and (
-            earlier.letters > _LETTERS_OF_A_STUB or (page and page.document == earlier.document)
-        ):
-            page = earlier
+        page, notes = waiter.taken_away or waiter.latest, {}
+        if waiter.taken_away:
             notes["replaced"] = "The page later took this text away. This is what it showed before."
-        if departure and not (page and page.letters > _LETTERS_OF_A_STUB):
+        if page and not page.url.startswith(WEB_SCHEMES):  # such as the browser's error page
+            page = None
+        if departure and (not page or page.is_stub):
             if isinstance(departure, WebError):
                 raise departure
             if url_key(parse_url(departure)) == url_key(as_url(downloaded.url)):
@@ -195,7 +190,7 @@ class _Rendering:
                 raise DeadlineError("The page did not load in time. Try again, or allow more time.")
             raise UnreadableError("The page's scripts left it for no web page. Use another source.")
         if unfinished:
-            notes["unfinished"] = f"The page was still {unfinished}. This is its text so far."
+            notes["unfinished"] = f"The page was still {unfinished} when it was read."
         if refusal := departure if isinstance(departure, WebError) else self._refusal:
             notes["refused"] = f"The page asked for something that was not loaded. {refusal}"
         reply = self._replies[page.document]

@@ -22,6 +22,7 @@ _OUR_WORLD = "web_tools"
 _MOST_FRAMES = 30
 _SECONDS_BETWEEN_CHECKS = 0.5
 _STUCK_CPU_SECONDS = 4
+_LETTERS_OF_A_LABEL, _LETTERS_OF_A_TEXT, _LETTERS_OF_A_STUB = 40, 200, 400
 
 
 class Snapshot(msgspec.Struct, rename="camel"):
@@ -43,6 +44,19 @@ class Snapshot(msgspec.Struct, rename="camel"):
     is_loaded: bool
     has_placeholder: bool
     has_gap: bool
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.is_loaded or self.letters < _LETTERS_OF_A_LABEL
+
+    @property
+    def has_text(self) -> bool:
+        return self.is_loaded and self.letters_in_flow >= _LETTERS_OF_A_TEXT
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether it may be no more than a notice on the way to another page."""
+        return self.letters <= _LETTERS_OF_A_STUB
 
 
 class Tab:
@@ -83,13 +97,13 @@ class Tab:
         tree, *_ = await asyncio.gather(
             self.send("Page.getFrameTree"),
             *(self.send(f"{domain}.enable") for domain in ("Page", "Runtime", "Performance")),
-            self.send(add_script, source=_script("hurry.js")),
+            self.send(add_script, source=_steps()),
             self.send(add_script, source=_script("flatten.js"), worldName=_OUR_WORLD),
         )
         self.main_frame = tree["frameTree"]["frame"]["id"]
 
     async def ask(self, step: str, *arguments: object) -> bool:
-        """Whether a step of `hurry.js` says yes in any frame, or the page has been replaced."""
+        """Whether `settle`, `scroll` or `skip` says yes in any frame, or the page is replaced."""
         code = f"__webTools.{step}(...{json.dumps(arguments)})"
         frames = [self.main_frame, *self._parents][:_MOST_FRAMES]
         answers = await asyncio.gather(*(self._evaluate(frame, "", code) for frame in frames))
@@ -169,6 +183,13 @@ class Tab:
         self._parents.pop(event["frameId"], None)
 
 
+def _steps() -> str:
+    """The scripts that share the page's own world, which sees only one name of theirs."""
+    parts = "".join(map(_script, ("watch.js", "clock.js", "scroll.js")))
+    steps = "{ value: Object.freeze({ settle, scroll, skip }) }"
+    return f"(() => {{ {parts}; Object.defineProperty(window, '__webTools', {steps}) }})()"
+
+
 @cache
 def _script(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return files(__package__).joinpath("scripts", name).read_text(encoding="utf-8")

@@ -14,8 +14,6 @@ _SECONDS_OF_SILENCE = 3  # for a page that looks unfinished, and waits for nothi
 _SECONDS_BETWEEN_SNAPSHOTS = 0.5
 _SECONDS_BETWEEN_LOOKS = 0.1
 _MOST_SCROLLS = 12
-_LETTERS_OF_A_SHELL = 40
-_LETTERS_OF_A_TEXT = 200
 _SHRUNK = 0.75
 
 
@@ -24,7 +22,6 @@ class Waiter:
 
     Attributes:
         latest: The last snapshot.
-        fullest: An earlier one, if the page has since taken much of its text away.
     """
 
     def __init__(
@@ -34,76 +31,79 @@ class Waiter:
         self._fullest: Snapshot | None = None
         self._tab, self._activity, self._snapshot = tab, activity, snapshot
         self._most_letters = self._scrolls = 0
-        self._grew_at = time.monotonic()
+        self._answers_seen = -1
+        self._may_skip = True
 
     @property
-    def fullest(self) -> Snapshot | None:
-        best, now = self._fullest, self.latest.letters_in_flow if self.latest else 0
-        return best if best and now < _SHRUNK * best.letters_in_flow else None
+    def taken_away(self) -> Snapshot | None:
+        """An earlier snapshot, if the page has since lost much of its text."""
+        best, now = self._fullest, self.latest
+        if not (best and now) or now.letters_in_flow >= _SHRUNK * best.letters_in_flow:
+            return None
+        return None if best.is_stub and best.document != now.document else best
 
     async def until_done(self) -> str | None:
         """Returns what the page was still doing when it was left, if anything."""
-        tab, activity = self._tab, self._activity
-        events = -1
+        activity = self._activity
         while True:
             await activity.wait(self._seconds_to_wait, at_most=_SECONDS_BETWEEN_SNAPSHOTS)
-            if await tab.ask("settle") or events != activity.events:
-                events = activity.events
-                if not await self.look():
-                    events = -1
-                    await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-                    continue
-            if self._seconds_to_wait() or events != activity.events:
-                continue
-            if self._scrolls < _MOST_SCROLLS and await tab.ask("scroll"):
-                self._scrolls += 1
-                continue
-            if await tab.ask("skip", self._looks_unfinished):
-                continue
-            if not self._looks_unfinished or (
-                time.monotonic() - self._grew_at > _SECONDS_OF_SILENCE and not activity.is_polling
-            ):
-                break
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            if (await self._tab.ask("settle") or self._has_news) and not await self.look():
+                await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            elif not (self._is_busy or await self._step() or self._is_busy):
+                is_silent = time.monotonic() - activity.grew_at > _SECONDS_OF_SILENCE
+                if not self._looks_unfinished or (is_silent and not activity.is_polling):
+                    break
+                await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         if self._scrolls == _MOST_SCROLLS:
             return "loading more as it was scrolled"
         if activity.is_unanswered or activity.is_polling:
             return "asking its server for more"
-        return (
-            "showing that it was loading" if self.latest and self.latest.has_placeholder else None
-        )
+        return "showing a spinner" if self.latest and self.latest.has_placeholder else None
 
     async def look(self) -> bool:
         """Take a snapshot. False if the document was replaced meanwhile."""
-        is_styled = not self._activity.is_unstyled
+        is_styled, before = not self._activity.is_unstyled, self.latest
+        answers, self._answers_seen = self._activity.answers, -1
         if not (now := await self._snapshot()):
             return False
-        if not self.latest or now.document != self.latest.document:
+        self.latest, self._answers_seen = now, answers
+        if before and now.document != before.document:
             self._most_letters = self._scrolls = 0
-        elif self._scrolls:  # some pages put the part that is in view into their address
-            now.url = self.latest.url
-        self.latest = now
+            self._may_skip &= before.is_stub  # else a page that reloads itself would never end
+        elif before and self._scrolls:  # some pages put the part in view into their address
+            now.url = before.url
         if now.letters > self._most_letters:
-            self._most_letters, self._grew_at = now.letters, time.monotonic()
+            self._most_letters = now.letters
             self._activity.text_grew()
-        most = self._fullest.letters_in_flow if self._fullest else _LETTERS_OF_A_TEXT
-        if is_styled and not self._looks_unfinished and now.letters_in_flow >= most:
+        is_fullest = not self._fullest or now.letters_in_flow >= self._fullest.letters_in_flow
+        if is_fullest and is_styled and now.has_text and not now.has_placeholder:
             self._fullest = now
         return True
 
+    async def _step(self) -> bool:
+        """Scroll on, or else run timers early. False if there is neither to do."""
+        if self._scrolls < _MOST_SCROLLS and await self._tab.ask("scroll"):
+            self._scrolls += 1
+            return True
+        return self._may_skip and await self._tab.ask("skip", self._looks_unfinished)
+
     @property
-    def _is_empty(self) -> bool:
-        page = self.latest
-        return not page or not page.is_loaded or page.letters < _LETTERS_OF_A_SHELL
+    def _has_news(self) -> bool:
+        return self._answers_seen != self._activity.answers
+
+    @property
+    def _is_busy(self) -> bool:
+        return self._has_news or self._seconds_to_wait() > 0
 
     @property
     def _looks_unfinished(self) -> bool:
-        return self._is_empty or bool(self.latest and self.latest.has_placeholder)
+        return not self.latest or self.latest.is_empty or self.latest.has_placeholder
 
     def _seconds_to_wait(self) -> float:
-        if self._is_empty:
+        page = self.latest
+        if not page or page.is_empty:
             patience = math.inf
-        elif self._looks_unfinished or (self.latest and self.latest.has_gap):
+        elif page.has_placeholder or page.has_gap:
             patience = _SECONDS_FOR_A_REPLY_TO_A_GAP
         else:
             patience = _SECONDS_FOR_A_REPLY

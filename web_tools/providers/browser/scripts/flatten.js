@@ -112,9 +112,10 @@ globalThis.flatten = (limit) => {
   function writeElement(element, above) {
     let tag = get(element, "localName");
     if (LEFT_OUT.test(tag) || (!isTop && /^(head|script)$/.test(tag))) return;
-    if (/^(head|script|math)$/.test(tag) && tag !== "head") return write(element.outerHTML);
+    if (tag === "script" || tag === "math") return write(element.outerHTML);
     if (tag === "svg") return write(element.outerHTML.length < 2000 ? element.outerHTML : "<svg></svg>");
     const attributes = new Map([...get(element, "attributes")].map(({ name, value }) => [name, value]));
+    if (attributes.has("data-web-tools-copied")) return; // see scroll.js
     if (above.isHead || tag === "head") {
       writeTag(tag, attributes);
       if (tag === "title") write(escaped(element.text));
