@@ -2,6 +2,7 @@
 
 python -m benchmarks.soak              20,000 calls
 python -m benchmarks.soak --documents  3,000 calls on PDFs and Office files, as workers are killed
+python -m benchmarks.soak --browser    400 calls on rendered pages, as the browser is killed
 python -m benchmarks.soak --prove      a short run with a fault planted for each check
 """
 
@@ -24,10 +25,11 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.soak.browser import BrowserCalls, browser_processes
 from benchmarks.soak.calls import Breach, Calls
 from benchmarks.soak.documents import DocumentCalls, workers
 from benchmarks.soak.server import misbehaving
-from tests.rig import tripwire
+from tests.rig import isolated, tripwire
 from web_tools import Page, WebError
 from web_tools._runtime import loop, processes
 from web_tools._runtime.system import start_python
@@ -36,7 +38,8 @@ CHECKS = (
     *("deadline", "outcome", "whole", "answers", "socket"),
     *("task", "thread", "process", "log", "memory"),
 )
-_THREADS, _LOOPS, _TASKS_PER_LOOP = 8, 2, 12
+# Threads, event loops, and tasks on each loop.
+_CALLERS, _CALLERS_OF_A_BROWSER = (8, 2, 12), (2, 1, 3)
 _ROUNDS = 8
 _CANCELLED_SHARE = 0.35  # of the calls from tasks
 _STUCK_SECONDS = 30
@@ -50,12 +53,13 @@ _MOST_MEGABYTES = 20
 class Soak(logging.Handler):
     """Runs calls and collects breaches, among them whatever asyncio or Python complains of."""
 
-    def __init__(self, make, slack):
+    def __init__(self, make, slack, callers):
         super().__init__(logging.WARNING)
         self.breaches = defaultdict(list)
         self.outcomes = []
         self.latest = 0.0
         self._make, self._slack = make, slack
+        self._threads, self._loops, self._tasks_per_loop = callers
         logging.getLogger("asyncio").addHandler(self)
         warnings.simplefilter("always")
         warnings.showwarning = lambda message, *_: self.breach("log", repr(message))
@@ -69,7 +73,7 @@ class Soak(logging.Handler):
 
     def run(self, numbers):
         numbers = iter(numbers)
-        jobs = [self._block] * _THREADS + [lambda n: asyncio.run(self._tasks(n))] * _LOOPS
+        jobs = [self._block] * self._threads + [lambda n: asyncio.run(self._tasks(n))] * self._loops
         threads = [threading.Thread(target=job, args=(numbers,), daemon=True) for job in jobs]
         for thread in threads:
             thread.start()
@@ -89,7 +93,7 @@ class Soak(logging.Handler):
             self._ended(call, result, started)
 
     async def _tasks(self, numbers):
-        await asyncio.gather(*(self._await(numbers) for _ in range(_TASKS_PER_LOOP)))
+        await asyncio.gather(*(self._await(numbers) for _ in range(self._tasks_per_loop)))
 
     async def _await(self, numbers):
         for call in map(self._make, numbers):
@@ -150,7 +154,7 @@ def _soak(soak, calls, count, unattended):
     for number in range(_ROUNDS):
         soak.run(range(count * number // _ROUNDS, count * (number + 1) // _ROUNDS))
         soak.expect_none("task", "tasks left", lambda: loop.run(_other_tasks()))
-        soak.expect_none("process", "workers left", workers)
+        soak.expect_none("process", "processes left", lambda: workers() + browser_processes())
         soak.expect_none("thread", "threads left", lambda: set(sys._current_frames()) - threads)
         soak.expect_none("socket", "connections held but unusable", unattended)
         if number % 2:  # so that a leak which closing would clear has two rounds to show
@@ -206,11 +210,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--calls", type=int)
     parser.add_argument("--documents", action="store_true")
+    parser.add_argument("--browser", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--slack", type=float, default=1, help="seconds allowed past a deadline")
     parser.add_argument("--prove", action="store_true", help="succeed only if every check fails")
     options = parser.parse_args()
-    count = 400 if options.prove else options.calls or (3000 if options.documents else 20_000)
+    if options.browser and not isolated.is_isolated() and "unshare" in isolated.prefix():
+        os.execvp("unshare", [*isolated.prefix(), *sys.orig_argv])
+    usual = 400 if options.browser else 3000 if options.documents else 20_000
+    count = 400 if options.prove else options.calls or usual
     tripwire.install()
     processes._IDLE_SECONDS = processes._LAST_IDLE_SECONDS = 1  # so each round ends with no worker
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
@@ -219,15 +227,16 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         ca_file = Path(folder, "ca.pem")
         with misbehaving(ca_file) as (ports, unattended):
-            if options.documents:
-                calls = DocumentCalls(ports, Path(folder), options.seed)
+            if options.documents or options.browser:
+                kind = BrowserCalls if options.browser else DocumentCalls
+                calls = kind(ports, Path(folder), options.seed)
             else:
                 calls = Calls(ports, ca_file, options.seed)
             calls.warm_up()
             make = calls.make
             if options.prove:
                 make = _with_planted_faults(make, options.slack, count)
-            soak = Soak(make, options.slack)
+            soak = Soak(make, options.slack, _CALLERS_OF_A_BROWSER if options.browser else _CALLERS)
             _soak(soak, calls, count, unattended)
     print(f"{time.monotonic() - started:.0f} s; at worst {soak.latest:.2f} s past a deadline")
     for check in CHECKS:

@@ -98,7 +98,7 @@ class DocumentCalls:
         return Call(f"{way} {url}", seconds, blocking, awaitable, partial(self._judge, name))
 
     def _judge(self, name, result):
-        code, text = _code_and_text(result)
+        code, text = code_and_text(result)
         if code is None:
             if self._expected.get(name, "\0") not in text:
                 raise Breach("whole", f"a page that ends {text[-60:]!r}")
@@ -120,7 +120,7 @@ class DocumentCalls:
                     random.choice(found).kill()
 
 
-def _code_and_text(result):
+def code_and_text(result):
     """Of an error, a tool's result, a batch's outcome or a page."""
     if getattr(result, "is_error", False):
         return result.data["error"]["code"], result.text

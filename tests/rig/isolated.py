@@ -35,7 +35,8 @@ def prefix():
     can_read_all = [sys.executable, "-c", "import os, web_tools; os.listdir(os.getcwd())"]
     for namespace, user in _WAYS if shutil.which("unshare") else ():
         setup = f"PATH=$PATH:/usr/sbin {_LOOPBACK_UP} &&" if namespace else ""
-        words = [*namespace.split(), "sh", "-c", f'{setup} exec {user} "$@"', "sh"]
+        # Through `env`, since the first program still starts with the rights of before.
+        words = [*namespace.split(), "sh", "-c", f'{setup} exec {user} env "$@"', "sh"]
         if subprocess.run([*words, *can_read_all], capture_output=True).returncode == 0:
             return words
     return []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from web_tools._common.checks import UNCHECKED
-from web_tools.errors import ConfigError
+from web_tools.errors import ConfigError, ProviderError, WebError
 from web_tools.extraction.sniff import is_html
 from web_tools.models.request import HTML_FIRST, PageRequest, RenderRequest
 from web_tools.net.download import Download
@@ -72,6 +72,11 @@ class Browser(Local):
 
         reply = await render(pool.of(self._launch), self, request, http.connections)
         return await self.masked(reply)
+
+    def retry_wait(self, error: WebError, tries: int, *, is_last: bool) -> float | None:
+        if tries == 1 and isinstance(error, ProviderError) and error.transient:
+            return 0  # the browser died, and the next try starts another
+        return super().retry_wait(error, tries, is_last=is_last)
 
     async def start(self) -> None:
         await pool.of(self._launch).start()

@@ -2,17 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from web_tools._runtime.system import usable_cores
-from web_tools.errors import ConfigError
+from web_tools.errors import ProviderError, WebError
 from web_tools.providers.browser.launch import Launch, start_browser, start_driver
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, BrowserContext, CDPSession
+
+OnDeath = Callable[[], None]
 
 _MOST_PAGES = 8
 _IDLE_SECONDS = 30
@@ -53,15 +55,9 @@ class Pool:
             await self._process.stop()
 
     @asynccontextmanager
-    async def context(self, **options: Any) -> AsyncIterator["BrowserContext"]:
+    async def context(self, on_death: OnDeath, **options: Any) -> AsyncIterator["BrowserContext"]:
         """A context with no cookies, cache or storage, which is kept in memory only."""
-        async with AsyncExitStack() as stack:
-            try:
-                context = await stack.enter_async_context(self._current().context(options))
-            except ConfigError:
-                raise
-            except Exception:  # it died unnoticed
-                context = await stack.enter_async_context(self._current().context(options))
+        async with self._current().context(on_death, options) as context:
             yield context
 
     def _current(self) -> "_Process":
@@ -74,7 +70,7 @@ class _Process:
     """One browser, from its start to its end. No caller's cancellation interrupts either."""
 
     def __init__(self, launch: Launch) -> None:
-        self.pages = 0
+        self.pages: set[OnDeath] = set()
         self.is_retired = False
         self._last_used = time.monotonic()
         self._wake = asyncio.Event()
@@ -89,23 +85,25 @@ class _Process:
         await asyncio.shield(self._life)
 
     @asynccontextmanager
-    async def context(self, options: dict[str, Any]) -> AsyncIterator["BrowserContext"]:
-        self.pages += 1
+    async def context(
+        self, on_death: OnDeath, options: dict[str, Any]
+    ) -> AsyncIterator["BrowserContext"]:
+        self.pages.add(on_death)
         opening = _in_background(self._open(options))
         try:
             yield await asyncio.shield(opening)
+        except Exception as error:
+            if isinstance(error, ProviderError) or not isinstance(error, WebError):
+                self._retire()  # the fault is not the page's
+            raise
         finally:
-            self.pages -= 1
+            self.pages.discard(on_death)
             self._last_used = time.monotonic()
             _in_background(self._close(opening))
 
     async def _open(self, options: dict[str, Any]) -> "BrowserContext":
-        try:
-            browser = await self.browser()
-            return await asyncio.wait_for(browser.new_context(**options), _SECONDS_TO_ANSWER)
-        except Exception:
-            self._retire()
-            raise
+        browser = await self.browser()
+        return await asyncio.wait_for(browser.new_context(**options), _SECONDS_TO_ANSWER)
 
     async def _close(self, opening: "asyncio.Task[BrowserContext]") -> None:
         try:
@@ -130,16 +128,18 @@ class _Process:
                 except Exception as error:
                     if not self._started.done():
                         self._started.set_exception(error)
-                        self._started.exception()  # its callers may all have left
                 finally:
                     self._retire()
+                    for on_death in self.pages if self._started.exception() is None else ():
+                        on_death()
 
     async def _watch(self, session: "CDPSession") -> None:
         while self.pages or not self.is_retired:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), _SECONDS_BETWEEN_CHECKS)
             self._wake.clear()
-            listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+            async with asyncio.timeout(_SECONDS_TO_ANSWER):
+                listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
             has_grown = _limit_memory(listed) > _GROWN_BYTES
             is_idle = not self.pages and time.monotonic() - self._last_used > _IDLE_SECONDS
             self.is_retired |= has_grown or is_idle

@@ -47,6 +47,7 @@ async def render(
         async with (
             listen(connections.guard, fetcher.route(), max_bytes, rendering.report) as proxy,
             pool.context(
+                rendering.browser_died,
                 proxy={"server": proxy, "bypass": "<-loopback>"},
                 user_agent=request.headers.get("user-agent", fetcher.user_agent),
                 viewport=_SCREEN,
@@ -55,12 +56,11 @@ async def render(
             ) as context,
         ):
             return await rendering.run(context)
-    except WebError:
-        raise
     except Exception as error:
-        if not type(error).__module__.startswith(("playwright", "builtins")):
-            raise
-        raise _stopped() from error
+        # Once its driver is gone, Playwright raises a bare `Exception`.
+        if type(error) in (Exception, TimeoutError) or "playwright" in type(error).__module__:
+            raise _stopped() from error
+        raise
 
 
 def _stopped() -> ProviderError:
@@ -83,8 +83,11 @@ class _Rendering:
             self._fail(error)
         self._refusal = self._refusal or error
 
+    def browser_died(self) -> None:
+        self._fail(_stopped())
+
     async def run(self, context: "BrowserContext") -> Download:
-        context.on("close", lambda _: self._fail(_stopped()))
+        context.on("close", lambda _: self.browser_died())
         work = asyncio.create_task(self._read(context))
         try:
             ends: list[asyncio.Future[Any]] = [work, self._failure]
