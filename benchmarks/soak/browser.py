@@ -23,7 +23,7 @@ SECONDS = 15
 _SECONDS_BETWEEN_KILLS = 10
 _KILLED = ("The browser stopped", "The page crashed", "did not start")
 _GOOD = """say(`own ${number}`);
-    fetch(`/${kind}/${number}`).then((reply) => reply.text()).then((text) => say(text.slice(-60)))"""
+    say((await (await fetch(`/${kind}/${number}`)).text()).slice(-60))"""
 # Each with the code of its error. A page's text so far is no error.
 _HOSTILE = {
     "loop": ("say(`own ${number}`); for (;;);", None),

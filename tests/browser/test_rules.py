@@ -2,6 +2,7 @@
 
 import gzip
 import ssl
+import threading
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,7 +10,7 @@ import trustme
 
 from tests.rig.apps import app, data, paragraphs, paths, prose, script
 from tests.rig.network import PUBLIC, ScriptedNetwork
-from tests.rig.server import Response, in_turn, redirect
+from tests.rig.server import Response, hang, in_turn, redirect
 from web_tools import AddressRefusedError, DomainRefusedError, TooLargeError, TooManyRedirectsError
 from web_tools.providers import Local
 
@@ -64,8 +65,9 @@ def test_credentials_go_to_their_origin_only_and_never_for_a_stranger(client, se
     other = serve(data("other origin"))
     steps = f"""say("jar " + document.cookie); await load("/echo"); await load("/away");
         await fetch("/post", {{method: "POST", body: "a=1"}}); await load("{other.url}/direct")"""
+    framed = other.add("/framed", f"<script src='{server.url}/from-frame'></script>")
     url = server.add("/", redirect("/app", **{"set-cookie": "hop=1"}))
-    server.add("/app", app(steps))
+    server.add("/app", app(steps, f'<iframe src="{framed}"></iframe>'))
     server.add("/echo", lambda request: data(request.headers["x-key"]))
     server.add("/away", redirect(f"{other.url}/redirected"))
     signed_in = Local(headers={server.url: {"X-Key": SECRET}}, cookies={server.url: {"sid": "own"}})
@@ -85,18 +87,22 @@ def test_credentials_go_to_their_origin_only_and_never_for_a_stranger(client, se
     server.add("/probe", data("signed out"))
     stranger = other.add("/", app(f"load('{server.url}/probe')"))
     assert prose("signed out") in web.fetch(stranger).markdown
-    probe = next(request for request in server.requests if request.path == "/probe")
+    sent = {request.path: request.headers for request in server.requests}
+    assert sent["/from-frame"]["x-key"] is None
     # Nor is anything left of the fetch before.
-    assert (probe.headers["x-key"], probe.headers["cookie"]) == (None, None)
+    assert (sent["/probe"]["x-key"], sent["/probe"]["cookie"]) == (None, None)
 
 
 def test_a_proxy_carries_everything(client, serve, server):
-    pages = {"/": app("new WebSocket('ws://a.test/'); load('/data')"), "/data": data("by proxy")}
+    code = "new WebSocket('ws://a.test/'); fetch('/hang', {signal: AbortSignal.timeout(300)}); load('/data')"
+    pages = {"/": app(code), "/data": data("by proxy"), "/hang": lambda r: hang(r) or ended.set()}
+    ended = threading.Event()
     proxy = serve(lambda request: pages.get(urlsplit(request.target).path, Response(status=404)))
     network = ScriptedNetwork(server)
     page = client(Local(proxy=proxy.url), network=network).fetch("http://a.test/")
     assert prose("by proxy") in page.markdown
     assert {port for _, port in network.dials} == {proxy.port}
+    assert ended.wait(5)  # no request outlives its fetch
 
 
 def test_a_private_ca_is_trusted_only_when_it_is_named(client, serve, server, tmp_path):

@@ -5,9 +5,16 @@ import sys
 
 import pytest
 
-from tests.rig.apps import app, paragraphs
+from tests.rig.apps import app, paragraphs, paths
 from tests.rig.site import LOOPBACK, markdown
-from web_tools import BlockedError, ConfigError, NeedsJavaScriptError, WebClient, extract
+from web_tools import (
+    BlockedError,
+    ConfigError,
+    NeedsJavaScriptError,
+    UnsupportedTypeError,
+    WebClient,
+    extract,
+)
 from web_tools.net.urls import route_of
 from web_tools.providers import Browser, Jina, Local
 
@@ -76,3 +83,16 @@ def test_it_takes_over_the_settings_of_the_local_before_it_and_of_no_other():
 )
 def test_a_route_is_told_from_an_anchor(fragment, route):
     assert route_of(f"https://app.example/{fragment}") == route
+
+
+def test_a_chain_raises_the_one_error_that_matters(server):
+    web = WebClient(fetch=["local", Browser(executable=ABSENT)], allow_networks=LOOPBACK)
+    with pytest.raises(ConfigError) as caught:
+        web.fetch(server.add("/", app()))
+    assert [each.outcome for each in caught.value.attempts] == [
+        "needs_javascript",
+        "invalid_config",
+    ]
+    with pytest.raises(UnsupportedTypeError):
+        web.fetch(server.add("/picture", b"GIF89a"))
+    assert paths(server).count("/picture") == 1

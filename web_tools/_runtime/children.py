@@ -35,19 +35,28 @@ class Loop(asyncio.SelectorEventLoop):
     ) -> Any:
         if not _is_helper.get():
             return await super().subprocess_exec(protocol_factory, *command, **options)
+        started: asyncio.Future[Any] = self.create_future()
+
+        def start() -> None:
+            try:
+                with threads.fork_lock:  # a forked child must find every pipe, to close it
+                    _running.add(process := start_piped(list(command), options.get("env")))
+                self.call_soon_threadsafe(started.set_result, process)
+            except OSError as error:
+                self.call_soon_threadsafe(started.set_exception, error)
+
+        threads.start(start)  # on this thread, gevent would put off closing a pipe for ever
         protocol = protocol_factory()
-        return _Helper(self, protocol, list(command), options.get("env")), protocol
+        return _Helper(self, protocol, await started), protocol
 
 
 class _Helper(asyncio.SubprocessTransport, asyncio.Transport):
     """The process, and both of its pipes. A thread serves each pipe."""
 
-    def __init__(self, loop: Loop, protocol: Any, command: list[str], env: Any) -> None:
+    def __init__(self, loop: Loop, protocol: Any, process: Any) -> None:
         super().__init__()
-        self._loop, self._protocol = loop, protocol
+        self._loop, self._protocol, self._process = loop, protocol, process
         self._unsent = SimpleQueue[bytes | None]()
-        self._process = start_piped(command, env)  # no fork comes between: it pauses the loop
-        _running.add(self._process)
         self._ended: asyncio.Future[int] = loop.create_future()
         protocol.connection_made(self)
         threads.start(self._send)

@@ -42,8 +42,6 @@ _state = _State()
 _inherited: list[_State] = []
 # Else the collector would close a dropped run's nested generators all at once, in any order.
 _open_streams: set[object] = set()
-# No fork happens while this is held.
-fork_lock = greenlets.new_lock()
 
 
 def current() -> asyncio.AbstractEventLoop:
@@ -299,8 +297,6 @@ def _reset_in_child() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    release = fork_lock.release  # registered first, so taken last
-    os.register_at_fork(before=fork_lock.acquire, after_in_parent=release, after_in_child=release)
     os.register_at_fork(
         before=_pause_for_fork, after_in_parent=_resume_in_parent, after_in_child=_reset_in_child
     )

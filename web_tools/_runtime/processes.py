@@ -209,7 +209,7 @@ class _Worker:
 
     def _start_process(self) -> None:
         try:
-            with loop.fork_lock:  # a forked child must find every pipe, to close it
+            with threads.fork_lock:  # a forked child must find every pipe, to close it
                 self._process = start_python("web_tools._runtime.worker")
                 _pool.processes.add(self._process)
         except OSError as error:
@@ -220,7 +220,7 @@ class _Worker:
     def _end_process(self) -> None:
         process, self._process = self._process, None
         if process:
-            with loop.fork_lock:
+            with threads.fork_lock:
                 _pool.processes.discard(process)
                 _close_pipes(process)
             process.wait()

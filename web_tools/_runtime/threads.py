@@ -10,14 +10,18 @@ import threading
 from _queue import Empty, SimpleQueue  # gevent patches those in `queue`
 from collections.abc import Callable
 
-from web_tools._runtime.greenlets import existing_hub, original, thread_id
+from web_tools._runtime.greenlets import existing_hub, new_lock, original, thread_id
 
 Job = Callable[[], object]
 
 _IDLE_SECONDS = 1
 
 _ours: set[int] = set()
+# No fork happens while this is held. It is registered before the loop's pause, so taken after it.
+fork_lock = new_lock()
 if hasattr(os, "register_at_fork"):
+    _release = fork_lock.release
+    os.register_at_fork(before=fork_lock.acquire, after_in_parent=_release, after_in_child=_release)
     os.register_at_fork(after_in_child=_ours.clear)
 
 

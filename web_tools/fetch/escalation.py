@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from web_tools.errors import (
     AddressRefusedError,
+    BlockedError,
     DeadlineError,
     InvalidURLError,
     NeedsJavaScriptError,
@@ -30,6 +31,7 @@ from web_tools.routing.turn import Member, Turn
 
 # These turn this visitor away, and say nothing about the page itself.
 _BLOCKING_STATUSES = (403, 429, 503, 999)
+_CHARS_AROUND_FRAMES = 500
 _FINAL_ERRORS = (RefusedError, InvalidURLError, TooLargeError, TooManyRedirectsError)
 
 
@@ -69,7 +71,7 @@ class FetchChain:
                 turn := await self.start_turn(member, is_last=member is order[-1], in_run=in_run)
             )
             found = await turn.record(read(turn))
-            _assess(turn, found.page if found else None)
+            _assess(turn, found.page if found else None, self.renders_here)
             attempts[member] = turn.attempt(started)
             if turn.outcome == "ok" or not entry:
                 entry = found
@@ -80,7 +82,7 @@ class FetchChain:
         }
         trail = finish_trail("fetch", (ahead | attempts).values(), url)
         if entry is None:
-            errors = [turn.error for turn in turns if turn.error] or list(filter(None, [withheld]))
+            errors = _causes(turns) or list(filter(None, [withheld]))
             here = [member.position for member in self.members if member.provider.runs_here]
             raise total_failure("fetch", errors, trail, unnamed=here)
         return replace(entry, page=replace(entry.page, attempts=trail))
@@ -114,24 +116,53 @@ class FetchChain:
         )
 
 
+def _causes(turns: Sequence[Turn[Fetcher]]) -> list[WebError]:
+    """Why each failed. A browser's error replaces the one that it was asked to cure."""
+    is_rendered = any(turn.member.provider.renders_here for turn in turns)
+    return [
+        turn.error
+        for turn in turns
+        if turn.error
+        and (turn.member.provider.runs_scripts or not (is_rendered and _is_obstacle(turn.error)))
+    ]
+
+
+def _is_obstacle(error: WebError | None) -> bool:
+    return isinstance(error, BlockedError | NeedsJavaScriptError)
+
+
 def _why_skipped(fetcher: Fetcher, earlier: Sequence[Turn[Fetcher]], is_route: bool) -> str | None:
     if fetcher.charges and any(not turn.tries for turn in earlier):
         return "it charges, and a fetcher before it was only held back by pacing"
+    for turn in earlier if fetcher.renders_here and fetcher.downloads else ():
+        other = turn.member.provider
+        is_alike = other.downloads and (other.route(), other.identity) == (
+            fetcher.route(),
+            fetcher.identity,
+        )
+        if is_alike and not other.runs_scripts and turn.error and not _is_obstacle(turn.error):
+            return "scripts would not help"
     needs_scripts = is_route or any(
         isinstance(turn.error, NeedsJavaScriptError) for turn in earlier
     )
     return "it runs no JavaScript" if needs_scripts and not fetcher.runs_scripts else None
 
 
-def _assess(turn: Turn[Fetcher], page: Page | None) -> None:
+def _assess(turn: Turn[Fetcher], page: Page | None, can_render: bool) -> None:
     """Mark a poor page as such in the trail, and count a service's own fault against it."""
     if page and page.status in _BLOCKING_STATUSES:
         turn.outcome, turn.detail = "blocked", f"the site answered HTTP {page.status}"
     elif page and page.ok and not page.markdown.strip():
         turn.outcome, turn.detail = "empty", "the page has no text"
+    elif can_render and page and not turn.member.provider.runs_scripts and _is_all_frames(page):
+        turn.outcome, turn.detail = "empty", "the page has little but frames"
     # One site's faults must not put a fetcher that every other site needs into cooldown.
     elif turn.error and not (turn.member.provider.runs_here or isinstance(turn.error, PageError)):
         turn.record_failure(turn.error)
+
+
+def _is_all_frames(page: Page) -> bool:
+    return page.ok and "framed" in page.notes and len(page.markdown) < _CHARS_AROUND_FRAMES
 
 
 def _worth_another(turn: Turn[Fetcher]) -> bool:

@@ -25,17 +25,30 @@ _PIECE = 1 << 16
 _BROKEN = (OSError, EOFError, ValueError, httpcore.NetworkError, WebError)
 
 
+class Allowance:
+    """The bytes that one page may move, in both directions together."""
+
+    def __init__(self, max_bytes: int, report: Callable[[WebError], None]) -> None:
+        self._max_bytes = self._left = max_bytes
+        self._report = report
+
+    def spend(self, data: bytes) -> bytes:
+        self._left -= len(data)
+        if self._left < 0:
+            error = TooLargeError(
+                f"The page and its parts are larger than the limit of {self._max_bytes:,} bytes."
+            )
+            self._report(error)
+            raise error
+        return data
+
+
 @asynccontextmanager
 async def listen(
-    guard: Guard, route: Route, max_bytes: int, report: Callable[[WebError], None]
+    guard: Guard, route: Route, allowance: Allowance, report: Callable[[WebError], None]
 ) -> AsyncIterator[str]:
-    """Yields the proxy's URL. Every connection ends with the block.
-
-    Args:
-        max_bytes: The most that all connections may carry, in both directions together.
-        report: Is told of each refusal, and of passing `max_bytes`.
-    """
-    tunnels = _Tunnels(guard, route, max_bytes, report)
+    """Yields the proxy's URL, and reports each refusal. Every connection ends with the block."""
+    tunnels = _Tunnels(guard, route, allowance, report)
     server = await asyncio.start_server(tunnels.accept, "127.0.0.1", 0, start_serving=False)
     try:
         await server.start_serving()
@@ -47,10 +60,10 @@ async def listen(
 
 class _Tunnels:
     def __init__(
-        self, guard: Guard, route: Route, max_bytes: int, report: Callable[[WebError], None]
+        self, guard: Guard, route: Route, allowance: Allowance, report: Callable[[WebError], None]
     ) -> None:
         self._guard, self._route, self._report = guard, route, report
-        self._max_bytes = self._bytes_left = max_bytes
+        self._allowance = allowance
         self._open: set[asyncio.Task[None]] = set()
         self._is_closed = False
 
@@ -84,7 +97,7 @@ class _Tunnels:
                 sending = asyncio.create_task(self._send(reader, site))
                 try:
                     while piece := await site.read(_PIECE):
-                        writer.write(self._counted(piece))
+                        writer.write(self._allowance.spend(piece))
                         await writer.drain()
                 finally:
                     sending.cancel()
@@ -100,18 +113,8 @@ class _Tunnels:
     async def _send(self, reader: asyncio.StreamReader, site: httpcore.AsyncNetworkStream) -> None:
         with suppress(*_BROKEN):
             while piece := await reader.read(_PIECE):
-                await site.write(self._counted(piece))
+                await site.write(self._allowance.spend(piece))
         await site.aclose()
-
-    def _counted(self, piece: bytes) -> bytes:
-        self._bytes_left -= len(piece)
-        if self._bytes_left < 0:
-            error = TooLargeError(
-                f"The page and its parts are larger than the limit of {self._max_bytes:,} bytes."
-            )
-            self._report(error)
-            raise error
-        return piece
 
 
 async def _destination(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> URL:

@@ -21,7 +21,8 @@ from web_tools.providers.browser import pool
 SANDBOX = os.geteuid() != 0
 PROGRAM = """
 {before}
-import os, sys, time
+import faulthandler, os, sys, time
+faulthandler.dump_traceback_later(90, exit=True)
 from web_tools import WebClient
 from web_tools.providers import Browser
 web = WebClient(fetch=Browser(sandbox={sandbox}), allow_networks=["127.0.0.1"])

@@ -1,5 +1,6 @@
 """The rules that need a whole URL. The listener guards addresses, and sees only hosts."""
 
+import asyncio
 from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Callable
@@ -8,11 +9,11 @@ from web_tools.errors import RefusedError, RobotsRefusedError, TooLargeError, We
 from web_tools.extraction.sniff import split_content_type
 from web_tools.models.page import redirect_kind
 from web_tools.models.request import RenderRequest
-from web_tools.net.body import ACCEPT_ENCODING
-from web_tools.net.connections import Connections
-from web_tools.net.cookies import CookieJar, merge_cookies
-from web_tools.net.download import Download, download
+from web_tools.net.download import Download
+from web_tools.net.guard import Guard
+from web_tools.net.links import WEB_SCHEMES
 from web_tools.net.urls import URL, as_url, host_of, origin_of, parse_url
+from web_tools.providers.browser.relay import Relay
 from web_tools.providers.browser.tab import Event, Tab
 from web_tools.providers.local import Local
 
@@ -45,31 +46,43 @@ class Interception:
         tab: Tab,
         fetcher: Local,
         request: RenderRequest,
-        connections: Connections,
+        guard: Guard,
+        relay: Relay,
         report: Callable[[WebError], None],
     ) -> None:
         self._tab, self._fetcher, self._request = tab, fetcher, request
-        self._connections, self._report = connections, report
+        self._guard, self._report = guard, report
         self.reply = request.replies[-1]
         self.departure: WebError | str | None = None
         # The browser gets what has been downloaded, redirects too, for their cookies.
         self._downloaded = deque(reply.unmasked or reply for reply in request.replies)
         self._last_status = 0
-        self._bytes_relayed = 0
+        self._is_stopped = False
+        self._strangers: set[str] = set()  # frames from origins that the user has not listed
+        self._relay = relay
+        self._deciding: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:
         self._tab.on("Fetch.requestPaused", self._paused)
-        route = self._fetcher.route()
-        is_bound = self._fetcher.headers or self._fetcher.cookies
         # Each pause costs time, and for most pages the listener has all the rules there are.
-        if is_bound or route.may_use_proxy or route.has_own_roots or self._request.is_closed:
+        if self._relay.may_be_needed or self._request.is_closed:
             patterns = [{"urlPattern": "*"}]
         else:
             patterns = [{"resourceType": kind} for kind in ("Document", *_HAVE_NO_TEXT)]
         patterns.append({"resourceType": "Document", "requestStage": "Response"})
         await self._tab.send("Fetch.enable", patterns=patterns)
 
-    async def _paused(self, event: Event) -> None:
+    def stop(self) -> None:
+        for task in self._deciding:
+            task.cancel()
+        self._is_stopped = True
+
+    def _paused(self, event: Event) -> None:
+        if not self._is_stopped:
+            self._deciding.add(task := asyncio.create_task(self._decide(event)))
+            task.add_done_callback(self._deciding.discard)
+
+    async def _decide(self, event: Event) -> None:
         is_document = event["resourceType"] == "Document"
         is_top = is_document and event["frameId"] == self._tab.main_frame
         try:
@@ -82,7 +95,10 @@ class Interception:
             elif is_top:
                 await self._navigate(event)
             else:
-                await self._send(event, await self._admit(event["request"]["url"], is_document))
+                url = await self._admit(event["request"]["url"], is_document)
+                if is_document and not self._fetcher.signs_in_to(url):
+                    self._strangers.add(event["frameId"])
+                await self._send(event, url)
         except WebError as error:
             if is_top:
                 self.departure = error
@@ -91,7 +107,7 @@ class Interception:
             await self._abort(event)
 
     async def _admit(self, text: str, is_frame: bool) -> URL:
-        guard, is_closed = self._connections.guard, self._request.is_closed
+        guard, is_closed = self._guard, self._request.is_closed
         # A page needs scripts and data from other domains, but shows no document of theirs.
         url = guard.check(text) if is_frame else parse_url(text)
         guard.domains.check_not_blocked(host_of(url))
@@ -115,39 +131,28 @@ class Interception:
 
     async def _send(self, event: Event, url: URL, *, is_top: bool = False) -> None:
         """The browser sends it, unless it needs what only our own client has."""
-        fetcher, route, request = self._fetcher, self._fetcher.route(), event["request"]
-        # A stranger's page must not act as the user.
-        is_users = fetcher.signs_in_to(as_url(self.reply.url)) or (
-            is_top and request["method"] == "GET"
-        )
-        own = fetcher.bound_headers(url) if is_users else {}
-        if not (own or route.proxy_for(url) or (url.scheme == "https" and route.has_own_roots)):
+        own = self._fetcher.bound_headers(url) if self._acts_for_user(event, is_top) else {}
+        if not (own or self._relay.is_needed_for(url)):
             await self._tab.try_send("Fetch.continueRequest", requestId=event["requestId"])
             return
-        headers = {name.lower(): value for name, value in request["headers"].items()}
-        if "cookie" in own:
-            own["cookie"] = merge_cookies(own["cookie"], headers.get("cookie", ""))
-        reply = await download(
-            url,
-            self._connections,
-            route,
-            headers=headers | own | {"accept-encoding": ACCEPT_ENCODING},
-            cookies=CookieJar(),
-            method=request["method"],
-            content=b"".join(
-                b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ())
-            ),
-            limit_for=lambda _head: fetcher.max_bytes,
-        )
-        self._bytes_relayed += len(reply.body)
-        if self._bytes_relayed > (most := fetcher.max_bytes * 5):
-            raise TooLargeError(
-                f"The page and its parts are larger than the limit of {most:,} bytes."
-            )
+        reply = await self._relay.send(url, event["request"], own)
         if is_top and not self._arrive(reply):
             await self._abort(event)
         else:
             await self._fulfil(event, reply)
+
+    def _acts_for_user(self, event: Event, is_top: bool) -> bool:
+        """A stranger's page or frame may lead to the user's site, but may not act there."""
+        request, signs_in_to = event["request"], self._fetcher.signs_in_to
+        if is_top and request["method"] == "GET":
+            return True
+        # A page that is being left can still send requests.
+        sender = request["headers"].get("Origin", self.reply.url)
+        return (
+            sender.startswith(WEB_SCHEMES)
+            and all(signs_in_to(parse_url(url)) for url in (sender, self.reply.url))
+            and self._strangers.isdisjoint(self._tab.ancestry(event["frameId"]))
+        )
 
     async def _replied(self, event: Event, is_top: bool) -> None:
         if is_top and "responseStatusCode" in event:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,11 +19,12 @@ from web_tools.models.request import RenderRequest
 from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import WEB_SCHEMES
-from web_tools.net.listener import listen
+from web_tools.net.listener import Allowance, listen
 from web_tools.net.urls import as_url, parse_url, url_key
 from web_tools.providers.browser.activity import Activity
 from web_tools.providers.browser.interception import Interception
 from web_tools.providers.browser.pool import Pool
+from web_tools.providers.browser.relay import Relay
 from web_tools.providers.browser.tab import Event, Snapshot, Tab
 from web_tools.providers.browser.waiting import Waiter
 from web_tools.providers.local import Local
@@ -42,10 +44,11 @@ async def render(
 ) -> Download:
     """The rendered page; or a redirect to what the page leads to, if that is no page."""
     rendering = _Rendering(fetcher, request, connections)
-    max_bytes = _BODIES_IN_A_PAGE * fetcher.max_bytes
     try:
         async with (
-            listen(connections.guard, fetcher.route(), max_bytes, rendering.report) as proxy,
+            listen(
+                connections.guard, fetcher.route(), rendering.allowance, rendering.report
+            ) as proxy,
             pool.context(
                 rendering.browser_died,
                 proxy={"server": proxy, "bypass": "<-loopback>"},
@@ -72,8 +75,10 @@ def _stopped() -> ProviderError:
 class _Rendering:
     def __init__(self, fetcher: Local, request: RenderRequest, connections: Connections) -> None:
         self._fetcher, self._request, self._connections = fetcher, request, connections
+        self._deadline = time.monotonic() + request.seconds
         self._stop_at = time.monotonic() + min(_SHARE_FOR_WAITING * request.seconds, _LONGEST_WAIT)
         self._failure: asyncio.Future[WebError] = asyncio.get_running_loop().create_future()
+        self.allowance = Allowance(_BODIES_IN_A_PAGE * fetcher.max_bytes, self.report)
         self._refusal: WebError | None = None
         self._unreachable: str | None = None
         self._replies: dict[float, Download] = {}  # by document
@@ -115,7 +120,9 @@ class _Rendering:
         page.on("crash", lambda _: self._fail(crashed))
         tab = Tab(await context.new_cdp_session(page))
         tab.on("Page.frameNavigated", self._navigated)
-        rules = Interception(tab, self._fetcher, self._request, self._connections, self.report)
+        relay = Relay(self._fetcher, self._connections, self.allowance)
+        guard = self._connections.guard
+        rules = Interception(tab, self._fetcher, self._request, guard, relay, self.report)
         activity = Activity(tab, limit, partial(self._fail, too_large))
         await asyncio.gather(
             tab.prepare(),
@@ -130,18 +137,24 @@ class _Rendering:
                 self._replies.setdefault(found.document, reply)
             return found
 
-        waiter = Waiter(tab, activity, snapshot)
-        unfinished = await self._load(tab, waiter)
-        return await self._result(waiter, rules.departure or self._unreachable, unfinished)
+        def departure() -> WebError | str | None:
+            return rules.departure or self._unreachable
 
-    async def _load(self, tab: Tab, waiter: Waiter) -> str | None:
-        """Returns what the page was still doing when it was left, if anything."""
+        waiter = Waiter(tab, activity, snapshot)
+        try:
+            unfinished = await self._load(tab, waiter, departure)
+        finally:
+            rules.stop()
+        return await self._result(waiter, departure(), unfinished)
+
+    async def _load(self, tab: Tab, waiter: Waiter, departure: Callable[[], object]) -> str | None:
+        """Returns what the page was still doing at the end, if anything."""
 
         async def load() -> str | None:
             if "errorText" in await tab.send("Page.navigate", url=self._request.replies[0].url):
                 self._unreachable = self._request.replies[-1].url
                 return None
-            return await waiter.until_done()
+            return await waiter.until_done(departure)
 
         loading, stuck = asyncio.create_task(load()), asyncio.create_task(tab.until_stuck())
         try:
@@ -156,8 +169,11 @@ class _Rendering:
         finally:
             loading.cancel()
             stuck.cancel()
-        await tab.stop_scripts()
-        _ = await waiter.look() or await waiter.look()  # the first may be what gets terminated
+        with suppress(TimeoutError):  # an earlier snapshot must then do
+            async with asyncio.timeout((self._deadline - time.monotonic()) * _SHARE_FOR_WAITING):
+                await tab.stop_scripts()
+                if not await waiter.look():  # that may be the script that was stopped
+                    await waiter.look()
         return unfinished
 
     def _navigated(self, event: Event) -> None:

@@ -102,6 +102,13 @@ class Tab:
         )
         self.main_frame = tree["frameTree"]["frame"]["id"]
 
+    def ancestry(self, frame: str) -> list[str]:
+        """`frame`, and each frame around it."""
+        frames = [frame]
+        while parent := self._parents.get(frames[-1]):
+            frames.append(parent)
+        return frames
+
     async def ask(self, step: str, *arguments: object) -> bool:
         """Whether `settle`, `scroll` or `skip` says yes in any frame, or the page is replaced."""
         code = f"__webTools.{step}(...{json.dumps(arguments)})"

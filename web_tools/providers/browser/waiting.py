@@ -42,15 +42,19 @@ class Waiter:
             return None
         return None if best.is_stub and best.document != now.document else best
 
-    async def until_done(self) -> str | None:
-        """Returns what the page was still doing when it was left, if anything."""
+    async def until_done(self, has_left: Callable[[], object]) -> str | None:
+        """Returns what the page was still doing at the end, if anything.
+
+        Args:
+            has_left: Whether the page has tried to go elsewhere, so that no text is due.
+        """
         activity = self._activity
         while True:
             await activity.wait(self._seconds_to_wait, at_most=_SECONDS_BETWEEN_SNAPSHOTS)
             if (await self._tab.ask("settle") or self._has_news) and not await self.look():
                 await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
             elif not (self._is_busy or await self._step() or self._is_busy):
-                is_silent = time.monotonic() - activity.grew_at > _SECONDS_OF_SILENCE
+                is_silent = has_left() or time.monotonic() - activity.grew_at > _SECONDS_OF_SILENCE
                 if not self._looks_unfinished or (is_silent and not activity.is_polling):
                     break
                 await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)

@@ -75,6 +75,7 @@ async function scrollThrough(box) {
 
 /** Scrolls through what has not been seen, if any script would notice. Was there any? */
 async function scroll() {
+  if (isInert()) return false;
   const lazy = [...document.querySelectorAll("iframe[loading=lazy]")];
   lazy.forEach((frame) => (frame.loading = "eager"));
   let hasMoved = lazy.length > 0;

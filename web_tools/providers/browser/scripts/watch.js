@@ -82,8 +82,12 @@ for (const name of ["compile", "compileStreaming", "instantiate", "instantiateSt
   spy(WebAssembly, name, (_, __, job) => startJob(job));
 }
 
+// In a sandboxed frame no timer fires, so no step would end.
+const isInert = () => matchMedia("(scripting: none)").matches;
+
 /** Waits until the text is still. Has anything changed since the last time? */
 async function settle() {
+  if (isInert()) return false;
   const start = realNow();
   await nextFrame();
   for (const animation of roots.flatMap((root) => root.getAnimations())) {
