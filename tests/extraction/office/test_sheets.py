@@ -5,8 +5,9 @@ import re
 from datetime import date
 
 import pytest
+import xlwt
 
-from tests.extraction.office.samples import edited, sample, workbook, workbook_of
+from tests.extraction.office.samples import edited, sample, saved, workbook, workbook_of
 from web_tools import extract
 from web_tools.extraction.office.sheets.numbers import number_writer
 
@@ -64,6 +65,10 @@ def test_a_workbook_reads_the_same_in_each_format(kind):
         ('General" kg"', 1.5, "1.5 kg"),
         ('0"%"', 5, "5%"),
         ("0.00;[Red]0.00", -3, "-3.00"),
+        ("#,##0;[Red]0.0", -3, "-3.0"),
+        ("[hh]:mm", 1 / 24, "01:00"),
+        ("[s].00", 1.5 / 86400, "1.50"),
+        ('上午/下午h"时"mm"分"', 0.75, "下午6时00分"),
         (";;;", 42, "42"),
         ("[$-409]mmmm\\ d\\,\\ yyyy;@", 45352, "March 1, 2024"),
         ("[$-F800]dddd\\,\\ mmmm\\ dd\\,\\ yyyy", 45352, "2024-03-01"),
@@ -111,6 +116,16 @@ def test_a_formula_with_no_result_is_shown_and_never_a_zero(stored):
         )
     )
     assert page.markdown.endswith("| 4 | =A2*2 |")
+    assert page.notes.keys() == {"uncalculated"}
+
+
+def test_a_formula_with_no_result_in_an_xls_file_is_no_empty_cell():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Dues")
+    sheet.write(0, 0, "Twice")
+    sheet.write(1, 0, xlwt.Formula("2*2"))
+    page = extract(saved(book))
+    assert page.markdown.endswith("| =(formula) |")
     assert page.notes.keys() == {"uncalculated"}
 
 
@@ -170,6 +185,49 @@ LAYOUTS = {
         ["A2:A3", "C2:C3"],
         ["| Year | Port | Fee |", "| 2024 | North | 2000 |", "| 2024 | South |  |"],
     ),
+    "a merged name over rows of text": (
+        [["Name", "Address"], ["Ann", "Pier", "Oslo"], ["Bob", "Quay", "Rome"]],
+        ["B1:C1"],
+        ["| Name | Address | Address |", "| Ann | Pier | Oslo |", "| Bob | Quay | Rome |"],
+    ),
+    "a header of three rows": (
+        [["Port", "Ships"], [None, "In", None, "Out"], [None, *"abab"], ["North", 1, 2, 3, 4]],
+        ["A1:A3", "B1:E1", "B2:C2", "D2:E2"],
+        [
+            "| Port | Ships In a | Ships In b | Ships Out a | Ships Out b |",
+            "| North | 1 | 2 | 3 | 4 |",
+        ],
+    ),
+    "numbers as the names in a group": (
+        [["Port", "Age"], [None, 10, 20], ["North", 1, 2]],
+        ["A1:A2", "B1:C1"],
+        ["| Port | Age 10 | Age 20 |", "| North | 1 | 2 |"],
+    ),
+    "groups that are not merged": (
+        [[None, 2023, None, 2024], ["Port", "In", "Out", "In", "Out"], ["North", 1, 2, 3, 4]],
+        [],
+        ["| Port | 2023 In | 2023 Out | 2024 In | 2024 Out |", "| North | 1 | 2 | 3 | 4 |"],
+    ),
+    "a title with its unit in the far corner": (
+        [["Dues", None, "in euros"], ["Port", "In", "Out"], ["North", 1, 2]],
+        [],
+        ["| Dues | in euros |", "| Port | In | Out |", "| North | 1 | 2 |"],
+    ),
+    "a header of one name": (
+        [[None, "Fee"], ["North", 1], ["South", 2]],
+        [],
+        ["|  | Fee |", "| North | 1 |", "| South | 2 |"],
+    ),
+    "tables side by side": (
+        [["Port", "Fee", None, "Role", "Count"], ["North", 1, None, "Pilot", 2]],
+        [],
+        ["| Port | Fee |  | Role | Count |", "| North | 1 |  | Pilot | 2 |"],
+    ),
+    "two tables of text": (
+        [["Name", "Role"], ["Ann", "Pilot"], [], ["Ships"], [*"abc"], [*"def"]],
+        [],
+        ["| Name | Role |", "| Ann | Pilot |", "Ships", "| a | b | c |", "| d | e | f |"],
+    ),
     "no header": ([["North", 1], ["South", 2]], [], ["|  |  |", "| North | 1 |", "| South | 2 |"]),
 }
 
@@ -178,6 +236,12 @@ LAYOUTS = {
 def test_a_sheet_as_people_lay_it_out(name):
     rows, merged, expected = LAYOUTS[name]
     assert lines(workbook_of(rows, merged)) == expected
+
+
+@pytest.mark.parametrize(("pair", "tables"), [((1950, 2010), 1), ((2023, 2024), 2)])
+def test_amounts_that_look_like_years_head_no_table(pair, tables):
+    rows = [["Port", "In", "Out"], ["North", 1, 2], [], ["East", *pair], ["South", 5, 6]]
+    assert extract(workbook_of(rows)).markdown.count("\n| ---") == tables
 
 
 @pytest.mark.parametrize("seed", range(40))

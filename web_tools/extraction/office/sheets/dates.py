@@ -13,7 +13,8 @@ _DAY_ZERO, _DAY_ZERO_1904 = date(1899, 12, 30).toordinal(), date(1904, 1, 1).too
 _FALSE_LEAP_DAY = 60
 _LAST_DAY = 2_957_003
 
-_PART = re.compile(r"[ymdhs]+|\[(?:h+|m+|s+)\]|am/pm|a/p|[eg]+|b+|a{3,}", re.IGNORECASE)
+_PART = re.compile(r"[ymdhs]+|\[(?:h+|m+|s+)\]|am/pm|a/p|上午/下午|[eg]+|b+|a{3,}", re.IGNORECASE)
+_SECONDS = re.compile(r"s+|\[s+\]", re.IGNORECASE)
 _SYSTEM_FORMATS = {
     **dict.fromkeys(("[$-f800]", "[$-x-sysdate]"), "yyyy - mm - dd"),
     **dict.fromkeys(("[$-f400]", "[$-x-systime]"), "h : mm : ss"),
@@ -38,10 +39,13 @@ _FIELDS = {
         "nn": "{minute:02}",
         "s": "{second}",
         "ss": "{second:02}",
-        "am/pm a/p": "{half}",
-        "[h] [hh]": "{hours}",
-        "[m] [mm]": "{minutes}",
-        "[s] [ss]": "{seconds}",
+        "am/pm a/p 上午/下午": "{half}",
+        "[h]": "{hours}",
+        "[hh]": "{hours:02}",
+        "[m]": "{minutes}",
+        "[mm]": "{minutes:02}",
+        "[s]": "{seconds}",
+        "[ss]": "{seconds:02}",
     }.items()
     for token in tokens.split()
 }
@@ -49,7 +53,7 @@ _FIELDS = {
 
 def is_date(tokens: list[str]) -> bool:
     """Whether a format code's section shows a date, a time or a duration."""
-    has_digits = "#" in tokens or ("0" in tokens and not {"s", "ss", "[ss]", "SS"} & {*tokens})
+    has_digits = "#" in tokens or ("0" in tokens and not any(map(_SECONDS.fullmatch, tokens)))
     return not has_digits and any(map(_PART.fullmatch, tokens))
 
 
@@ -62,6 +66,7 @@ def date_writer(tokens: list[str], texts: list[str], from_1904: bool) -> Callabl
     months, ticks_in_second = _MONTHS.split(), 10**places
     has_day = any(name in template for name in ("{yy", "{day", "{month", "{weekday"))
     is_twelve_hour = "{half" in template
+    halves = ("上午", "下午") if "上午/下午" in tokens else ("AM", "PM")
 
     @lru_cache(maxsize=4096)
     def write(value: float) -> str:
@@ -77,7 +82,7 @@ def date_writer(tokens: list[str], texts: list[str], from_1904: bool) -> Callabl
             month=months[day.month - 1],
             weekday=_DAYS[day.weekday()],
             hour=hours % 12 or 12 if is_twelve_hour else hours % 24,
-            half="AM" if hours % 24 < 12 else "PM",
+            half=halves[hours // 12 % 2],
             minute=minutes % 60,
             second=seconds % 60,
             ticks=str(ticks).zfill(places),

@@ -10,23 +10,25 @@ from itertools import chain, pairwise
 from web_tools.errors import TooLargeError
 from web_tools.extraction.html.write.escaping import escape_line_start
 from web_tools.extraction.office.contents import Contents, comment, headed_list, inline
-from web_tools.extraction.office.sheets.sheet import MAX_CELLS, Row, Sheet, cell_name, check_cells
-from web_tools.extraction.pipe_table import pipe_table
+from web_tools.extraction.office.sheets.sheet import MAX_CELLS, Sheet, cell_name, check_cells
+from web_tools.extraction.office.tables import (
+    MOST_HEADER_ROWS,
+    Row,
+    amount_columns,
+    holds_names,
+    is_amount,
+    is_data,
+    write_table,
+)
 
 _MOST_CHARS = 100_000_000
 _MOST_POSITIONS = 1_000_000_000
 _MOST_TABLE_CELLS = 4 * MAX_CELLS
 _ROWS_ABOVE_A_HEADER = 10
-_MOST_HEADER_ROWS = 3
-_FEWEST_COUNTED_COLUMNS = 3
+_MOST_YEARS_APART = 10
 _LONGEST_REPEATED_CELL = 200
 # Merges may add this many cells for each real one, so output stays linear in input.
 _FILLER_PER_CELL, _FILLER_ALLOWANCE = 8, 1000
-# A year or a date is more often a label.
-_AMOUNT = re.compile(
-    r"(?!(?:19|20)\d\d$|\d\d?\.\d\d?\.\d+$)"
-    r"[^\w=]{0,4}(?:[A-Z]{3} ?)?\d[\d.,' ]*+(?:E[+-]\d+)?\W{0,3}[^\W\d]{0,3}\W?"
-)
 _WORD = re.compile(r"[^\W\d]{3}|[^\W\x00-\xff]{2}|^[^\W\d]\w$")
 
 
@@ -67,14 +69,12 @@ def _blocks(sheet: Sheet) -> Iterator[str]:
     for start, end in pairwise([*_table_starts(rows, after_gap), len(rows)]):
         first, last = _without_captions(rows, start, end, after_gap)
         yield from map(_caption, rows[start:first])
-        depth = 1
-        while (
-            depth < min(_MOST_HEADER_ROWS, last - first - 1)
-            and numbers[first + depth - 1] in groups
-            and _holds_names(rows[first + depth])
-        ):
-            depth += 1
-        yield _table(rows[first:last], depth)
+        heading = {
+            at
+            for at in range(MOST_HEADER_ROWS)
+            if first + at < last and numbers[first + at] in groups
+        }
+        yield write_table(rows[first:last], heading)
         yield from map(_caption, rows[last:end])
 
 
@@ -96,22 +96,29 @@ def _fill_merged(sheet: Sheet) -> set[int]:
     """
     rows, groups = sheet.rows, set()
     filler = _FILLER_ALLOWANCE + _FILLER_PER_CELL * sum(map(len, rows.values()))
-    for down, across in sheet.merged:
+    tall = {down.start for down, _ in sheet.merged if len(down) > 1}
+    # From the bottom up, so that a group finds all the columns of the groups under it.
+    for down, across in sorted(sheet.merged, key=lambda area: -area.rows.start):
         text = sheet.cell(down.start, across.start)
         top, below = rows.get(down.start, {}), rows.get(down.stop, {})
-        work = len(down) + len(across) + len(top) + len(below)
-        if not text or len(text) > _LONGEST_REPEATED_CELL or work > filler or _is_amount(text):
+        work = len(down) + len(across) + len(top) + len(below) + len(rows.get(down.stop + 1, ()))
+        if not text or len(text) > _LONGEST_REPEATED_CELL or work > filler or is_amount(text):
             continue
         filler -= work
         if not text.isdigit() or across.start == min(top):  # further right, 2000 is no year
             for row in filter(None, map(rows.get, down[1:])):
                 row.setdefault(across.start, text)
         heads = [column for column in across if column in below]
-        if len(heads) > 1 and _holds_names(top) and _holds_names(below):
-            is_title = len(top) == 1 and across.start <= min([*below, *rows.get(down.stop + 1, ())])
-            if not is_title:
+        after = rows.get(down.stop + 1, {})
+        is_title = len(top) == 1 and across.start <= min([*below, *after], default=0)
+        if len(heads) < 2 or is_title or not holds_names(top):
+            continue
+        is_in_tall_header = len(down) == 1 and down.start in tall
+        if is_in_tall_header or holds_names(below):
+            top.update({column: top.get(column, text) for column in heads})
+            has_own_label = min(top) not in across and min(top) in below
+            if is_in_tall_header or not has_own_label or amount_columns(after).intersection(heads):
                 groups.add(down.start)
-                top.update({column: top.get(column, text) for column in heads})
     return groups
 
 
@@ -127,19 +134,25 @@ def _table_starts(rows: list[Row], after_gap: set[int]) -> list[int]:
         while at < min(len(rows) - 1, start + _ROWS_ABOVE_A_HEADER) and _is_caption(rows[at]):
             at += 1
         has_table = any(len(rows[above]) > 1 for above in range(start - 1, starts[-1] - 1, -1))
-        if has_table and _heads_amounts(rows[at], rows[at + 1 : at + _MOST_HEADER_ROWS]):
+        row, below = rows[at], rows[at + 1 : at + MOST_HEADER_ROWS]
+        above = rows[starts[-1] : min(start, starts[-1] + _ROWS_ABOVE_A_HEADER)]
+        is_titled_and_wider = at > start and below and len(row) > max(map(len, above), default=0)
+        if has_table and holds_names(row) and (is_titled_and_wider or _heads_amounts(row, below)):
             starts.append(start)
     return starts
 
 
 def _follows_details(above: list[Row], row: Row, below: Row) -> bool:
-    """Whether `row` is a header under lines such as `Date: | 1 May`."""
-    widest = max(map(len, above))
+    """Whether `row` is a header under lines such as `Date: | 1 May`, or `Title | | | in euros`."""
+    widest, corners = max(map(len, above)), {min(row), max(row)}
     return (
         widest == 2 < min(len(row), len(below))
-        and all(max(each) <= min(row) + 1 and min(each) >= min(row) for each in above)
-        and _holds_names(row)
-        and not all(map(_holds_names, [below, *above]))
+        and all(
+            min(row) <= min(each) and (max(each) <= min(row) + 1 or each.keys() == corners)
+            for each in above
+        )
+        and holds_names(row)
+        and not all(map(holds_names, [below, *above]))
     )
 
 
@@ -148,10 +161,11 @@ def _heads_amounts(row: Row, below: list[Row]) -> bool:
     names = [
         name
         for column, name in row.items()
-        if any(_is_amount(each.get(column, "")) for each in below)
+        if any(is_amount(each.get(column, "")) for each in below)
     ]
-    has_years = sum(map(str.isdigit, names)) > 1
-    return _holds_names(row) and (has_years or any(map(_WORD.search, names)))
+    years = sorted({int(name) for name in names if name.isdecimal()})
+    has_years = len(years) > 1 and all(b - a <= _MOST_YEARS_APART for a, b in pairwise(years))
+    return has_years or any(map(_WORD.search, names))
 
 
 def _without_captions(rows: list[Row], start: int, end: int, gaps: set[int]) -> tuple[int, int]:
@@ -159,7 +173,10 @@ def _without_captions(rows: list[Row], start: int, end: int, gaps: set[int]) -> 
     first = next((at for at in range(start, end) if not _is_caption(rows[at])), None)
     if first is None or all(len(rows[at]) == 1 for at in range(first, end)):
         return start, end
-    left = min(min(row) for row in rows[first : min(end, first + _MOST_HEADER_ROWS)])
+    left = min(min(row) for row in rows[first : min(end, first + MOST_HEADER_ROWS)])
+    is_under_a_name = first > start and first not in gaps and min(rows[first - 1]) > left
+    if is_under_a_name and is_data(rows[first], rows[min(first + 1, end - 1)]):
+        first -= 1
     last = end
     for at in range(end - 1, first, -1):
         if not _is_caption(rows[at]) or min(rows[at]) > left:
@@ -169,37 +186,9 @@ def _without_captions(rows: list[Row], start: int, end: int, gaps: set[int]) -> 
     return first, last
 
 
-def _table(rows: list[Row], header_rows: int) -> str:
-    columns = sorted(set().union(*rows))
-    lines = [[row.get(column, "") for column in columns] for row in rows]
-    if len(rows) > 1 and _is_data(rows[0], rows[1]):
-        return pipe_table([[""], *lines])  # GFM demands a header, and data must not pass for one
-    names = zip(*lines[:header_rows], strict=True)
-    lines[:header_rows] = [[" ".join(dict.fromkeys(filter(None, each))) for each in names]]
-    return pipe_table(lines)
-
-
-def _is_data(first: Row, second: Row) -> bool:
-    """Whether a table's first row is no header. One may have numbers: `65+`, or months 1 to 12."""
-    amounts = {column: text for column, text in sorted(first.items()) if _is_amount(text)}
-    counts = [str(count + 1) for count in range(max(len(amounts), _FEWEST_COUNTED_COLUMNS))]
-    if not amounts or list(amounts.values()) == counts:
-        return False
-    below = {column for column in first if _is_amount(second.get(column, ""))}
-    return below <= amounts.keys() or 2 * len(amounts) >= len(first)
-
-
 def _caption(row: Row) -> str:
     return escape_line_start(*row.values())
 
 
 def _is_caption(row: Row) -> bool:
-    return len(row) == 1 and not _is_amount(*row.values())
-
-
-def _holds_names(row: Row) -> bool:
-    return len(row) > 0 and not any(map(_is_amount, row.values()))
-
-
-def _is_amount(text: str) -> bool:
-    return bool(_AMOUNT.fullmatch(text))
+    return len(row) == 1 and not is_amount(*row.values())

@@ -46,7 +46,7 @@ BUILT_IN = {
 
 _LONGEST_CODE = 255
 _TOKEN = re.compile(
-    r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|e+|g+|b+|a{3,}|.',
+    r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|e+|g+|b+|a{3,}|.',
     re.IGNORECASE | re.DOTALL,
 )
 _CONDITION = re.compile(r"\[([<>]=?|=|<>)\s*(-?\d+\.?\d*)\]")
@@ -84,7 +84,7 @@ def number_writer(code: str, from_1904: bool = False) -> Writer:
     writers = [_section(tokens, from_1904) for tokens in sections]
     # A section for negative numbers alone has its own sign, unless that is only a colour.
     signs = [
-        "-" * (test(0) or test(1e300) or (at > 0 and writer(1.5) == writers[0](1.5)))
+        "-" * (test(0) or test(1e300) or (at > 0 and _marks(writer) == _marks(writers[0])))
         for at, (test, writer) in enumerate(zip(tests, writers, strict=True))
     ]
     choices = list(zip(tests, writers, signs, strict=True))
@@ -100,6 +100,11 @@ def number_writer(code: str, from_1904: bool = False) -> Writer:
         return general(value)
 
     return write
+
+
+def _marks(writer: Writer) -> str:
+    """What a section writes around a number's digits."""
+    return re.sub(r"[\d., ]", "", writer(1.5))
 
 
 def _tests(sections: list[list[str]]) -> list[Callable[[float], bool]]:

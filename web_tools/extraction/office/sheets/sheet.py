@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from web_tools.errors import TooLargeError
 from web_tools.extraction.markdown_links import destination
+from web_tools.extraction.office.tables import Row
 
 MAX_CELLS = 5_000_000
-
-Row = dict[int, str]
 
 
 class Area(NamedTuple):

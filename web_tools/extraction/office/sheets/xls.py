@@ -15,6 +15,9 @@ from web_tools.extraction.office.sheets.numbers import BUILT_IN, Writer, number_
 from web_tools.extraction.office.sheets.sheet import Area, Sheet
 
 _SUPERSCRIPT = 1
+_HEAD = 200
+# xlwt stores empty text as the result of every formula. Only its user name tells it apart.
+_USER_OF_XLWT = b"\x5c\x00\x70\x00None "
 # A text object's record, and the one with its text. xlrd reads only those of comments.
 _TEXT_OBJECT = re.compile(rb"\xb6\x01\x12\x00.{18}\x3c\x00", re.DOTALL)
 
@@ -31,13 +34,13 @@ def read_xls(file: Compound, contents: Contents) -> None:
         )
     except xlrd.XLRDError as error:
         raise encrypted() if "encrypted" in str(error) else damaged("it has a bad record") from None
-    sheets = list(_sheets(book))
+    sheets = list(_sheets(book, is_calculated=_USER_OF_XLWT not in stream[:_HEAD]))
     if len(_TEXT_OBJECT.findall(stream)) > sum(len(sheet.comments) for sheet in sheets):
         contents.note("objects")
     write_sheets(sheets, contents)
 
 
-def _sheets(book: Any) -> Iterator[Sheet]:
+def _sheets(book: Any, *, is_calculated: bool) -> Iterator[Sheet]:
     codes = {key: each.format_str or "" for key, each in book.format_map.items()}
     # Under these numbers, xlrd has American forms. The file may name its own currency.
     codes |= {key: code for key, code in BUILT_IN.items() if key > 8 and not 41 <= key <= 44}
@@ -46,7 +49,7 @@ def _sheets(book: Any) -> Iterator[Sheet]:
         source = book.sheet_by_index(index)
         lines = (*source.rowinfo_map.values(), *source.colinfo_map.values())
         sheet = Sheet(source.name, bool(source.visibility), any(each.hidden for each in lines))
-        _read_cells(source, writers, sheet)
+        _read_cells(source, writers, sheet, is_calculated=is_calculated)
         for (row, column), runs in source.rich_text_runlist_map.items():
             if text := _rich(source.cell_value(row, column), runs, book.font_list):
                 sheet.rows[row][column] = text
@@ -61,7 +64,7 @@ def _sheets(book: Any) -> Iterator[Sheet]:
         yield sheet
 
 
-def _read_cells(source: Any, writers: list[Writer], sheet: Sheet) -> None:
+def _read_cells(source: Any, writers: list[Writer], sheet: Sheet, *, is_calculated: bool) -> None:
     for row in range(source.nrows):
         cells = sheet.rows[row]
         values = zip(source.row_types(row), source.row_values(row), strict=True)
@@ -72,6 +75,9 @@ def _read_cells(source: Any, writers: list[Writer], sheet: Sheet) -> None:
                 value = "TRUE" if value else "FALSE"
             elif kind == xlrd.XL_CELL_ERROR:
                 value = xlrd.error_text_from_code.get(value, "#N/A")
+            elif not (is_calculated or value) and kind == xlrd.XL_CELL_TEXT:
+                value = "=(formula)"
+                sheet.uncalculated += 1
             if value and (text := inline(value)):
                 cells[column] = text
 
