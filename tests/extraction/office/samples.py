@@ -97,6 +97,26 @@ def epub_of(chapters, css=""):
     )
 
 
+def odf_of(kind, body, styles="", chart=""):
+    """A `text` or `presentation`. Its one embedded object is a chart with the table `chart`."""
+    prefixes = {"o": "office", "t": "text", "d": "drawing", "s": "style", "b": "table"}
+    names = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for prefix, name in {**prefixes, "p": "presentation"}.items()
+    )
+    part = (
+        f'<o:document-content {names} xmlns:x="http://www.w3.org/1999/xlink"><o:automatic-styles>'
+        f"{styles}</o:automatic-styles><o:body><o:{{0}}>{{1}}</o:{{0}}></o:body></o:document-content>"
+    )
+    return zip_of(
+        {
+            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
+            "content.xml": part.format(kind, body),
+            "Object 1/content.xml": part.format("chart", chart),
+        }
+    )
+
+
 def _book():
     first = '<h2>Spring</h2><p>It holds 10<sup>6</sup> litres. <a href="c1.xhtml">Next</a></p>'
     second = '<h2>Neap</h2><p>In 2019<span class="x up">3</span> it was low.</p>'

@@ -9,7 +9,15 @@ import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import RELATIONSHIP_TYPE
 
-from tests.extraction.office.samples import edited, epub_of, sample, saved, word_xml, zip_of
+from tests.extraction.office.samples import (
+    edited,
+    epub_of,
+    odf_of,
+    sample,
+    saved,
+    word_xml,
+    workbook,
+)
 from web_tools import UnreadableError, extract
 
 TABLE = "| Port | In | Out |\n| --- | --- | --- |\n| North |  | 200 |\n| South | 5 | 6 |"
@@ -129,19 +137,13 @@ def test_an_embedded_object_is_noted():
 
 
 def test_footnotes_text_boxes_and_numbered_clauses_are_kept():
-    names = " ".join(
-        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for prefix, name in {"o": "office", "t": "text", "d": "drawing", "s": "style"}.items()
-    )
     level = '<t:list-level-style-number t:level="{}" s:num-format="{}" s:num-prefix="{}"/>'
-    content = f"""<o:document-content {names}><o:automatic-styles><t:list-style s:name="L">
-    {level.format(1, "1", "Article ")}{level.format(2, "a", "Part ")}</t:list-style>
-    </o:automatic-styles><o:body><o:text><t:p>Built in 2019<t:note t:id="n"><t:note-body><t:p
+    levels = level.format(1, "1", "Article ") + level.format(2, "a", "Part ")
+    body = """<t:p>Built in 2019<t:note t:id="n"><t:note-body><t:p
     >By the council.</t:p></t:note-body></t:note><d:frame><d:text-box><t:p>Boxed</t:p></d:text-box
     ></d:frame></t:p><t:list t:style-name="L"><t:list-item><t:p>Pay</t:p><t:list><t:list-item><t:p
-    >in cash</t:p></t:list-item></t:list></t:list-item></t:list></o:text></o:body>
-    </o:document-content>"""
-    file = zip_of({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+    >in cash</t:p></t:list-item></t:list></t:list-item></t:list>"""
+    file = odf_of("text", body, f'<t:list-style s:name="L">{levels}</t:list-style>')
     assert extract(file).markdown.split("\n\n") == [
         *("Built in 2019[^1]", "Boxed", "- Article 1 Pay", "  - Part a in cash"),
         "[^1]: By the council.",
@@ -171,3 +173,86 @@ def test_a_file_with_no_text_says_so():
 def test_invisible_characters_are_dropped():
     page = extract(epub_of(["<p>Plain\U000e0041\u202e words</p>"]))
     assert page.markdown.endswith("Plain words")
+
+
+def _lowered_in(kind, pieces):
+    """A file whose every second piece of text is lowered."""
+    pattern = "{}<A>{}<Z>" * (len(pieces) // 2) + "{}"
+    text = pattern.format(*pieces)
+    if kind == "epub":
+        return epub_of([f"<p>{text}</p>".replace("<A>", "<sub>").replace("<Z>", "</sub>")])
+    if kind == "rtf":
+        return r"{\rtf1 " + text.replace("<A>", r"{\sub ").replace("<Z>", "}") + "}"
+    if kind == "odt":
+        style = '<s:style s:name="L"><s:text-properties s:text-position="-33% 58%"/></s:style>'
+        text = text.replace("<A>", '<t:span t:style-name="L">').replace("<Z>", "</t:span>")
+        return odf_of("text", f"<t:p>{text}</t:p>", style)
+    if kind == "xlsx":
+
+        def fill(sheet, book):
+            fonts = [book.add_format({"font_script": script}) for script in (0, 2)]
+            runs = [each for at, piece in enumerate(pieces) for each in (fonts[at % 2], piece)]
+            sheet.write_rich_string("A1", *runs)
+
+        return workbook(fill)
+    if kind == "docx":
+        paragraph = (file := docx.Document()).add_paragraph()
+        for at, piece in enumerate(pieces):
+            paragraph.add_run(piece).font.subscript = bool(at % 2)
+        return saved(file)
+    file = pptx.Presentation()
+    paragraph = file.slides.add_slide(file.slide_layouts[5]).shapes.title.text_frame.paragraphs[0]
+    for at, piece in enumerate(pieces):
+        (run := paragraph.add_run()).text = piece
+        run.font._rPr.set("baseline", str(-25000 * (at % 2)))
+    return saved(file)
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "rtf", "epub", "pptx", "xlsx"])
+def test_lowered_text_does_not_fuse_with_a_number(kind):
+    content = _lowered_in(kind, ["CO", "2", ", 101", "2", ", log", "10", "5, x", "i+1", "."])
+    assert "CO2, 101_2, log10 5, x_{i+1}." in extract(content).markdown
+
+
+def test_a_table_with_merged_names_has_them_as_its_header():
+    table = (document := docx.Document()).add_table(3, 5)
+    rows = [["Port", "2023", "", "2024", ""], ["", "In", "Out", "In", "Out"], ["N|S", *"1234"]]
+    for row, texts in zip(table.rows, rows, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    for first, last in (((0, 0), (1, 0)), ((0, 1), (0, 2)), ((0, 3), (0, 4))):
+        table.cell(*first).merge(table.cell(*last))
+    assert extract(saved(document)).markdown.split("\n")[::2] == [
+        "| Port | 2023 In | 2023 Out | 2024 In | 2024 Out |",
+        r"| N\|S | 1 | 2 | 3 | 4 |",
+    ]
+
+
+@pytest.mark.parametrize(
+    "footer", ["+47 555 1234", "2024-03-01", "Page 2 of 9", "Seite 2", "- 7 -"]
+)
+def test_only_a_page_number_is_dropped_from_a_footer(footer):
+    (document := docx.Document()).add_paragraph("Text")
+    document.sections[0].footer.paragraphs[0].text = footer
+    assert (extract(saved(document)).markdown == "Text") == (footer[0] in "PS-")
+
+
+def test_the_footers_of_slides_and_sheets_are_kept_once():
+    def fill(sheet, book):
+        sheet.write("A1", "Fee")
+        sheet.set_footer('&L&"Arial,Bold"&12&KFF0000R&&D, in thousands&C&A&RPage &P of &N')
+
+    deck = pptx.Presentation()
+    for _ in range(2):
+        shape = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1]
+        shape.text = "R&D, in thousands"
+        shape._element.ph.set("type", "ftr")
+    footer = '<p:footer-decl p:name="f">R&amp;D, in thousands</p:footer-decl><d:page/>'
+    for content in (workbook(fill), saved(deck), odf_of("presentation", footer)):
+        assert extract(content).markdown.endswith("## Headers and footers\n\n- R&D, in thousands")
+
+
+def test_a_book_with_no_title_of_its_own_gets_no_false_heading():
+    changes = {"b/book.opf": lambda xml: xml.replace(b"Tides", b"Unknown Title")}
+    page = extract(edited(sample("epub"), changes))
+    assert (page.markdown[:9], page.title) == ("## Spring", "Spring")

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 
 from web_tools._common.text import clip
 from web_tools.extraction.html.write.escaping import escape, escape_line_start, pairable
-
-# Marks that pass through anydoc as text. Unicode keeps these code points for such private use.
-RAISE, END_RAISE, SLIDE = "\ufdd0", "\ufdd1", "\ufdd2"
+from web_tools.extraction.office.scripts import with_scripts
 
 _NOTES = {
     "tracked_changes": "The file has tracked changes. This is its text with all of them accepted.",
@@ -21,9 +19,11 @@ _NOTES = {
 }
 _LONGEST_QUOTE = 80
 _NEEDS_CARE = re.compile(r"[\\<&\]*_~`]|  |^ | $")
-_RAISED = re.compile(f"{RAISE}([^{RAISE}{END_RAISE}]*+){END_RAISE}")
-_ORDINALS = ("st", "nd", "rd", "th", "er", "re", "e", "o", "a")
-_ONLY_A_PAGE_NUMBER = re.compile(r"(?:page|of|[\W\d])*+", re.IGNORECASE)
+_ONLY_A_PAGE_NUMBER = re.compile(
+    r"\W*+(?:(?:page|seite|p[aá]gina|sid[ae]|strona|страница|第)\W*+)?(?:\d{1,3}(?!\d)\W*+)?"
+    r"(?:(?:of|von|van|de|di|sur|из|页)\W*+)?(?:\d{1,3}\W*+)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Contents:
             *headed_list("## Comments", self.comments),
             *headed_list("## Headers and footers", dict.fromkeys(map(inline, margins))),
         ]
-        return with_exponents("\n\n".join(filter(None, blocks)))
+        return with_scripts("\n\n".join(filter(None, blocks)))
 
 
 def inline(text: str) -> str:
@@ -78,23 +78,3 @@ def quote(text: str) -> str:
     """The start of a paragraph, for `comment`."""
     start = inline(clip(" ".join(text.split()), _LONGEST_QUOTE))
     return start and f"“{start}”"
-
-
-def raised(text: str) -> str:
-    """`text`, marked as a superscript."""
-    return f"{RAISE}{text}{END_RAISE}"
-
-
-def with_exponents(markdown: str) -> str:
-    """Raised text in a form that cannot fuse with its base: 10^6 and 10^{-6}, but 1st."""
-
-    def write(match: re.Match[str]) -> str:
-        text, core = match[1], match[1].strip()
-        if core in _ORDINALS or not any(map(str.isalnum, core)):
-            return text
-        return text.replace(core, "^" + (core if core.isalnum() else f"{{{core}}}"), 1)
-
-    if RAISE not in markdown and END_RAISE not in markdown:
-        return markdown
-    markdown = _RAISED.sub(write, markdown.replace(END_RAISE + RAISE, ""))
-    return markdown.replace(RAISE, "^").replace(END_RAISE, "")

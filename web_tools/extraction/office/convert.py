@@ -8,10 +8,14 @@ import anydoc
 from web_tools.errors import TooLargeError
 from web_tools.extraction.office.contents import Contents
 from web_tools.extraction.office.package import Package, damaged, encrypted
+from web_tools.extraction.office.tables import amount_columns, holds_names, write_table
 
 _ANCHOR = re.compile(r"""^<a id="[^"<>]*+"></a>\n\n|(?<!\\)<a id="[^"<>]*+"></a>""", re.MULTILINE)
 # Code is matched so that it is passed over.
 _LIST = re.compile(r"^(`{3,}).*\n(?s:.*?)^\1$|^(?:- |\d+\. ).*(?:\n++ .*)++", re.MULTILINE)
+_TABLE_WITHOUT_HEADER = re.compile(
+    r"^(`{3,}).*\n(?s:.*?)^\1$|^\|(?:  \|){3,}\n\|(?: --- \|)++((?:\n\| .*){2,})", re.MULTILINE
+)
 _BULLET = re.compile(r"- |\d+\. ")
 
 
@@ -31,7 +35,21 @@ def to_markdown(
     except anydoc.ConvertError:  # its message may quote the file
         raise damaged("its main part is missing or malformed") from None
     markdown = _ANCHOR.sub("", markdown) if "<a id=" in markdown else markdown
+    if "|  |  |  |\n| --- " in markdown:
+        markdown = _TABLE_WITHOUT_HEADER.sub(_with_header, markdown)
     return _LIST.sub(_reindented, markdown) if "\n    " in markdown else markdown
+
+
+def _with_header(match: re.Match[str]) -> str:
+    """anydoc finds no header in a table with merged cells, and each chunk needs one."""
+    if match[1]:
+        return match[0]
+    lines = [line[2:-2].split(" | ") for line in match[2].split("\n")[1:]]
+    rows = [
+        {at: cell.replace(r"\|", "|") for at, cell in enumerate(line) if cell} for line in lines
+    ]
+    has_header = len(rows[0]) > 1 and holds_names(rows[0]) and any(map(amount_columns, rows[1:]))
+    return write_table(rows) if has_header else match[0]
 
 
 def _reindented(match: re.Match[str]) -> str:

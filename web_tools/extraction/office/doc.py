@@ -11,9 +11,10 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from web_tools.extraction.office.compound import Compound
-from web_tools.extraction.office.contents import Contents, comment, raised
+from web_tools.extraction.office.contents import Contents, comment
 from web_tools.extraction.office.convert import to_markdown
 from web_tools.extraction.office.package import damaged, encrypted
+from web_tools.extraction.office.scripts import RAISE, marked
 
 # Offsets in the file's header, and its flags.
 _VERSION, _STORY_LENGTHS, _RUN_PAGES, _PIECES = 0x02, 0x4C, 0xFA, 0x1A2
@@ -65,7 +66,7 @@ def read_doc(file: Compound, contents: Contents) -> None:
     def restore(match: re.Match[str]) -> str:
         text = match[1].strip("*")
         is_raised = not struck_texts or (text in raised_texts and text not in struck_texts)
-        return raised(text) if is_raised else match[0]
+        return marked(RAISE, text) if is_raised else match[0]
 
     markdown = to_markdown(file.replacing("WordDocument", bytes(stream)), "doc")
     contents.markdown = _STRUCK_TEXT.sub(restore, markdown) if raised_texts else markdown

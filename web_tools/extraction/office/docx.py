@@ -3,9 +3,11 @@
 import re
 from itertools import takewhile
 
-from web_tools.extraction.office.contents import Contents, comment, quote, raised
+from web_tools.extraction.office.charts import mended_charts
+from web_tools.extraction.office.contents import Contents, comment, quote
 from web_tools.extraction.office.convert import to_markdown
 from web_tools.extraction.office.package import Package, Xml, parse, remove, serialise, whole
+from web_tools.extraction.office.scripts import mark_for, marked
 from web_tools.extraction.office.symbols import in_symbol_font
 
 _NEEDS_MENDING = re.compile(
@@ -21,7 +23,7 @@ _OFF = ("0", "false", "off")
 
 def read_docx(package: Package, contents: Contents) -> None:
     main = package.main_part
-    mended = {}
+    mended = mended_charts(package, main, contents)
     quotes: dict[str, str] = {}
     for part in [main, *package.related(main, "footnotes"), *package.related(main, "endnotes")]:
         data = whole(package.read(part))
@@ -45,11 +47,11 @@ def read_docx(package: Package, contents: Contents) -> None:
 
 
 def _marking_styles(package: Package) -> dict[str, Xml]:
-    """The properties of the styles that raise or hide text."""
+    """The properties of the styles that raise, lower or hide text."""
     return {
         _get(style, "styleId"): style.find("{*}rPr")
         for part in package.related(package.main_part, "styles")
-        if re.search(b"superscript|:vanish", data := package.read(part))
+        if re.search(b":vertAlign|:vanish", data := package.read(part))
         for style in parse(data).iter("{*}style")
         if style.find("{*}rPr/{*}vertAlign") is not None
         or style.find("{*}rPr/{*}vanish") is not None
@@ -79,8 +81,8 @@ def _mend(root: Xml, styles: dict[str, Xml], contents: Contents) -> None:
             if _setting(sources, "vanish") not in (None, *_OFF):
                 contents.note("hidden_text")
                 remove(text)
-            elif _setting(sources, "vertAlign") == "superscript":
-                text.text = raised(text.text or "")
+            else:
+                text.text = marked(mark_for(_setting(sources, "vertAlign") or ""), text.text or "")
 
 
 def _make_text(element: Xml, text: str) -> None:

@@ -1,14 +1,15 @@
-"""EPUB books. anydoc reads the chapters, once their raised text is marked."""
+"""EPUB books. anydoc reads the chapters, once their raised and lowered text is marked."""
 
 import re
 
-from web_tools.extraction.office.contents import END_RAISE, RAISE, Contents
+from web_tools.extraction.office.contents import Contents
 from web_tools.extraction.office.convert import to_markdown
 from web_tools.extraction.office.package import Package, damaged, encrypted, resolve, well_formed
+from web_tools.extraction.office.scripts import END, mark_for
+from web_tools.extraction.properties import is_placeholder
 
 _ENCRYPTION = "META-INF/encryption.xml"
-_RAISING_RULE = re.compile(rb"\.([\w-]++)\s*+\{[^{}]*?vertical-align:\s*super")
-_RAISE, _END_RAISE = (b"&#%d;" % ord(mark) for mark in (RAISE, END_RAISE))
+_SHIFTING_RULE = re.compile(rb"\.([\w-]++)\s*+\{[^{}]*?vertical-align:\s*(super|sub)")
 
 
 def read_epub(package: Package, contents: Contents) -> None:
@@ -25,21 +26,28 @@ def read_epub(package: Package, contents: Contents) -> None:
         if any(resolve(each.get("URI", ""), "") in listed for each in locked):
             raise encrypted()
     sheets = [part for part in set(parts.values()) if part.endswith(".css") and package.has(part)]
-    classes = [name for part in sheets for name in _RAISING_RULE.findall(package.read(part))]
+    rules = [rule for part in sheets for rule in _SHIFTING_RULE.findall(package.read(part))]
     marked = {}
     for part in chapters:
         data = package.read(part)
-        if (changed := _with_raised_text(well_formed(data), classes)) != data:
+        if (changed := _with_scripts_marked(well_formed(data), rules)) != data:
             marked[part] = changed
     contents.markdown = to_markdown(package.replacing(marked), "epub")
     for each in book.iterfind("{*}metadata//{http://purl.org/dc/elements/1.1/}*"):
         contents.properties.setdefault(each.tag.partition("}")[2], each.text or "")
+    if (title := contents.properties.get("title")) and is_placeholder(title):
+        contents.markdown = contents.markdown.removeprefix(f"# {title}\n")
 
 
-def _with_raised_text(html: bytes, classes: list[bytes]) -> bytes:
-    html = re.sub(rb"<sup(?:\s[^<>]*+)?(?<!/)>", rb"\g<0>" + _RAISE, html)
-    html = html.replace(b"</sup>", _END_RAISE + b"</sup>")
-    if not classes:
-        return html
-    span = rb'(<\w+\s[^<>]*?class="(?:[^"<>]* )?(?:%s)[ "][^<>]*+>)([^<]++)' % b"|".join(classes)
-    return re.sub(span, rb"\1" + _RAISE + rb"\2" + _END_RAISE, html)
+def _with_scripts_marked(html: bytes, rules: list[tuple[bytes, bytes]]) -> bytes:
+    """`rules` are the style sheets' classes that shift text, each with its position."""
+    end = b"&#%d;" % ord(END)
+    for position in (b"super", b"sub"):
+        tag, mark = position[:3], b"&#%d;" % ord(mark_for(position.decode()))
+        if b"</%s>" % tag in html:
+            html = re.sub(rb"<%s(?:\s[^<>]*+)?(?<!/)>" % tag, rb"\g<0>" + mark, html)
+            html = html.replace(b"</%s>" % tag, b"%s</%s>" % (end, tag))
+        if names := b"|".join(name for name, own in rules if own == position):
+            span = rb'(<\w+\s[^<>]*?class="(?:[^"<>]* )?(?:%s)[ "][^<>]*+>)([^<]++)' % names
+            html = re.sub(span, rb"\1" + mark + rb"\2" + end, html)
+    return html

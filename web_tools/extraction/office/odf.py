@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from web_tools.extraction.office.contents import END_RAISE, RAISE
 from web_tools.extraction.office.package import Xml, remove
+from web_tools.extraction.office.scripts import END, mark_for
 
 DRAW, OFFICE, PRESENTATION, STYLE, TABLE, TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -20,10 +20,10 @@ _HIDING = {
 
 
 class Styles:
-    """The names of the styles that raise text, and of those that hide something."""
+    """The mark of each style that raises or lowers text, and the styles that hide something."""
 
     def __init__(self, *roots: Xml) -> None:
-        self.raised: set[str] = set()
+        self.marks: dict[str, str] = {}
         self.hidden: set[str] = set()
         for root in roots:
             for style in root.iter(STYLE + "style"):
@@ -32,26 +32,26 @@ class Styles:
     def add(self, style: Xml) -> None:
         name, parent = style.get(STYLE + "name"), style.get(STYLE + "parent-style-name")
         settings = {key: value for properties in style for key, value in properties.items()}
-        position = settings.get(STYLE + "text-position", "super" * (parent in self.raised))
-        if position.startswith(("super", *"123456789")):  # else `sub`, or a height from 0% down
-            self.raised.add(name)
+        position = settings.get(STYLE + "text-position")
+        if mark := mark_for(position) if position else self.marks.get(parent):
+            self.marks[name] = mark
         if not _HIDING.isdisjoint(settings.items()):
             self.hidden.add(name)
 
     def mark(self, root: Xml) -> bool:
-        """Mark raised text, and take out hidden text. Returns whether any was hidden."""
+        """Mark raised and lowered text. Take out hidden text, and say whether there was any."""
         has_hidden = False
         for span in list(root.iter(TEXT + "span", TEXT + "p")):
             name = span.get(TEXT + "style-name")
             if name in self.hidden:
                 has_hidden = True
                 remove(span)
-            elif name in self.raised and span.tag != TEXT + "p" and not _holds_a_note(span):
-                span.text = RAISE + (span.text or "")
+            elif name in self.marks and span.tag != TEXT + "p" and not _holds_a_note(span):
+                span.text = self.marks[name] + (span.text or "")
                 if len(span):
-                    span[-1].tail = (span[-1].tail or "") + END_RAISE
+                    span[-1].tail = (span[-1].tail or "") + END
                 else:
-                    span.text += END_RAISE
+                    span.text += END
         return has_hidden
 
 

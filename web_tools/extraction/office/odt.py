@@ -1,12 +1,13 @@
 """OpenDocument texts and presentations. What anydoc would misread is first put right."""
 
-from web_tools.extraction.office.contents import SLIDE, Contents, comment, quote
+from web_tools.extraction.office.contents import Contents, comment, quote
 from web_tools.extraction.office.convert import to_markdown
 from web_tools.extraction.office.odf import (
     DRAW,
     OFFICE,
     PRESENTATION,
     STYLE,
+    TABLE,
     TEXT,
     XLINK,
     Styles,
@@ -14,7 +15,7 @@ from web_tools.extraction.office.odf import (
     read_comment,
 )
 from web_tools.extraction.office.package import Package, Xml, remove, resolve, serialise
-from web_tools.extraction.office.slides import Slide, split_slides, write_slides
+from web_tools.extraction.office.slides import SLIDE, Slide, split_slides, write_slides
 
 
 def read_odt(package: Package, contents: Contents) -> None:
@@ -43,6 +44,7 @@ def read_odp(package: Package, contents: Contents) -> None:
             if frame.get(PRESENTATION + "class", "notes") != "notes" or _is_page_number(frame):
                 remove(frame)
         page.addprevious(_marker_page(page))
+    contents.margins += [each.text or "" for each in root.iter(PRESENTATION + "footer-decl")]
     markdown = to_markdown(_mended(package, root, styles, contents), "odp")
     contents.markdown = write_slides(split_slides(markdown, slides))
 
@@ -54,11 +56,26 @@ def _shared_styles(package: Package) -> list[Xml]:
 def _mended(package: Package, root: Xml, styles: Styles, contents: Contents) -> bytes:
     if styles.mark(root):
         contents.note("hidden_text")
-    for embedded in root.iter(DRAW + "object", DRAW + "object-ole"):
+    for embedded in list(root.iter(DRAW + "object", DRAW + "object-ole")):
         part = resolve(embedded.get(XLINK + "href", ""), "") + "/content.xml"
-        if not (package.has(part) and b"<office:document-content" not in package.read(part)):
-            contents.note("objects")  # anydoc reads only formulas
+        inner = package.xml(part) if package.has(part) else embedded
+        if (chart := inner.find(f".//{OFFICE}chart")) is not None:
+            _show_chart(chart, embedded)
+        elif next(inner.iter("{*}math"), None) is None:  # anydoc reads only formulas
+            contents.note("objects")
     return package.replacing({"content.xml": serialise(root)})
+
+
+def _show_chart(chart: Xml, embedded: Xml) -> None:
+    """Make `embedded` a text box with the chart's titles and its table of data."""
+    for cell in chart.iterfind(f".//{TABLE}table-cell"):
+        if cell.findtext(TEXT + "p") == "NaN":  # a gap
+            cell.clear()
+    for picture in list(embedded.itersiblings(DRAW + "image")):  # anydoc would read the box twice
+        remove(picture)
+    embedded.clear()
+    embedded.tag = DRAW + "text-box"
+    embedded.extend(chart.findall(f".//{{*}}title/{TEXT}p") + chart.findall(f".//{TABLE}table"))
 
 
 def _is_page_number(frame: Xml) -> bool:

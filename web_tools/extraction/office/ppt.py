@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from web_tools.extraction.html.write.escaping import escape_line_start
 from web_tools.extraction.office.compound import Compound
-from web_tools.extraction.office.contents import Contents, comment, inline, raised
+from web_tools.extraction.office.contents import Contents, comment, inline
 from web_tools.extraction.office.package import damaged, encrypted
+from web_tools.extraction.office.scripts import LOWER, RAISE, marked
 from web_tools.extraction.office.slides import Slide, write_slides
 from web_tools.extraction.pipe_table import pipe_table
 
@@ -26,6 +27,7 @@ _WIDE_TEXT = 0xFA0  # TextCharsAtom
 _RUNS = 0xFA1  # StyleTextPropAtom
 _NARROW_TEXT = 0xFA8  # TextBytesAtom
 _STRING = 0xFBA  # CString
+_MARGINS = 0xFD9  # HeadersFootersContainer
 _PAGE_LIST = 0xFF0  # SlideListWithText
 _EDIT = 0xFF5  # UserEditAtom
 _TAGS = 0x138B  # BinaryTagDataBlob
@@ -35,7 +37,7 @@ _TEXT_BOX = 0xF00D  # OfficeArtClientTextbox
 _PLACE_IN_GROUP = 0xF00F  # OfficeArtChildAnchor
 _MORE_OPTIONS = 0xF122  # OfficeArtTertiaryFOPT
 
-_SLIDES, _NOTES = 0, 2
+_SLIDES, _NOTES, _FOOTER = 0, 2, 2
 _TITLES, _BODIES = (0, 6), (1, 7, 8)
 _IS_TABLE, _IS_HIDDEN, _ENCRYPTED = 0x39F, 4, 0xF3D1C4DF
 # For each property that a run may have: the bits that say it is there, and its size.
@@ -93,6 +95,13 @@ def read_ppt(file: Compound, contents: Contents) -> None:
         for owner in page.find(_NOTES_OF):
             if slide := slides.get(owner.number()):
                 slide.speaker_notes = "\n\n".join(map(_block, _shapes(page, outline)))
+    contents.margins += [
+        str(each.body, "utf-16-le", "replace")
+        for page in pages.values()
+        for margins in page.find(_MARGINS)
+        for each in margins.find(_STRING)
+        if each.instance == _FOOTER
+    ]
     contents.markdown = write_slides(slides.values())
 
 
@@ -207,7 +216,7 @@ def _texts(records: list[_Record], outline: list[_Text]) -> list[_Text]:
             )
             texts[-1].lines[:] = _lines(text)
         elif record.kind == _RUNS and text:
-            texts[-1].lines[:] = _lines(_with_raised_text(text, record))
+            texts[-1].lines[:] = _lines(_with_scripts_marked(text, record))
     return texts
 
 
@@ -216,7 +225,7 @@ def _lines(text: str) -> list[str]:
     return [line for each in text.split("\r") if each != "*" and (line := inline(each))]
 
 
-def _with_raised_text(text: str, runs: _Record) -> str:
+def _with_scripts_marked(text: str, runs: _Record) -> str:
     units = text.encode("utf-16-le")  # which is what the runs count
     at = covered = 0
     while covered <= len(units) and at < len(runs.body):  # skip the paragraphs' runs
@@ -230,8 +239,9 @@ def _with_raised_text(text: str, runs: _Record) -> str:
         at += 8 + _size(mask, _LETTER_SIZES)
         piece, start = units[start:end].decode("utf-16-le", "replace"), end
         if mask & _HAS_POSITION:
-            if 0 < runs.number(at) & 0xFFFF <= 100:
-                piece = "\r".join(line and raised(line) for line in piece.split("\r"))
+            if height := int.from_bytes(runs.body[at : at + 2], "little", signed=True):
+                mark = RAISE if height > 0 else LOWER
+                piece = "\r".join(line and marked(mark, line) for line in piece.split("\r"))
             at += 2
         pieces.append(piece)
     return "".join(pieces) + units[start:].decode("utf-16-le", "replace")

@@ -9,9 +9,10 @@ from web_tools._common.dates import parse_date
 from web_tools._common.text import one_line
 from web_tools.errors import UnreadableError
 from web_tools.extraction.html.write.escaping import printable
-from web_tools.extraction.office.contents import Contents, with_exponents
+from web_tools.extraction.office.contents import Contents
 from web_tools.extraction.office.kinds import EPUB, identify
 from web_tools.extraction.office.package import damaged
+from web_tools.extraction.office.scripts import with_scripts
 from web_tools.extraction.office.symbols import with_symbols
 from web_tools.extraction.properties import is_placeholder
 from web_tools.extraction.text import markdown_page
@@ -40,7 +41,7 @@ def read_office(content: bytes, *, url: str, options: ExtractOptions) -> Page:
         raise UnreadableError("The file has no text: it is empty, or only pictures.")
     is_clean = markdown.replace("\n", "").isprintable()  # far quicker than the cleaning
     page = _page(markdown if is_clean else printable(with_symbols(markdown)), url, options)
-    if heading := _FIRST_HEADING.search(with_exponents(contents.markdown[:_OPENING_CHARS])):
+    if heading := _FIRST_HEADING.search(with_scripts(contents.markdown[:_OPENING_CHARS])):
         contents.properties["heading"] = label_text(heading[1]).replace("**", "")
     given = {
         name: text

@@ -4,14 +4,15 @@ comments, headers and footers. So one pass first puts those right."""
 import re
 from typing import NamedTuple
 
-from web_tools.extraction.office.contents import END_RAISE, RAISE, Contents, comment
+from web_tools.extraction.office.contents import Contents, comment
 from web_tools.extraction.office.convert import to_markdown
 from web_tools.extraction.office.package import damaged
+from web_tools.extraction.office.scripts import END, LOWER, RAISE
 from web_tools.reading.links import label_text
 
 _TOKEN = re.compile(rb"\\([a-z]{1,32})(-?\d{1,10})? ?|\\'..|\\.|[{}]|[^\\{}]++", re.DOTALL)
 _NEEDS_MENDING = re.compile(
-    rb"\\(?:deleted|revised|v|super|up|annotation|header|footer)(?![a-z]{2})"
+    rb"\\(?:deleted|revised|v|super|up|sub|dn|annotation|header|footer)(?![a-z]{2})"
 )
 _CHARACTERS = {
     *(b"u", b"tab", b"line", b"bullet", b"emdash", b"endash"),
@@ -20,7 +21,7 @@ _CHARACTERS = {
 _ASIDE = re.compile(rb"annotation|(?:header|footer)[lrf]?")
 # The text in these is no part of the document's, so it is left as it is.
 _DATA = re.compile(rb"\w+tbl|stylesheet|info|pict|fldinst|listtext|bkmk\w+|at[nr]\w+|xe|tc")
-_RAISE, _END_RAISE = (rb"{\uc0\u%d}" % (ord(mark) - 0x10000) for mark in (RAISE, END_RAISE))
+_RAISE, _LOWER, _END = (rb"{\uc0\u%d}" % (ord(mark) - 0x10000) for mark in (RAISE, LOWER, END))
 
 
 class _State(NamedTuple):
@@ -30,7 +31,7 @@ class _State(NamedTuple):
     is_data: bool = False
     is_deleted: bool = False
     is_hidden: bool = False
-    is_raised: bool = False
+    mark: bytes = b""
 
 
 def read_rtf(content: bytes, contents: Contents) -> None:
@@ -61,7 +62,7 @@ def _mend(content: bytes, contents: Contents) -> tuple[bytes, list[bytes], list[
     while match := _TOKEN.match(content, at):
         token, word, at = match[0], match[1], match.end()
         if is_marking and (token in b"{}" or (word and word not in _CHARACTERS)):
-            state.output.append(_END_RAISE)
+            state.output.append(_END)
             is_marking = False
         if token == b"{":
             outer.append(state)
@@ -83,8 +84,8 @@ def _mend(content: bytes, contents: Contents) -> tuple[bytes, list[bytes], list[
                 if not state.is_deleted:
                     contents.note("hidden_text")
                 token = b"{}"
-            elif state.is_raised and not is_marking:
-                token, is_marking = _RAISE + token, True
+            elif state.mark and not is_marking:
+                token, is_marking = state.mark + token, True
         state.output.append(token)
     return b"".join(main), comments, margins
 
@@ -98,9 +99,11 @@ def _after(state: _State, word: bytes, is_on: bool, contents: Contents) -> _Stat
         case b"v":
             return state._replace(is_hidden=is_on)
         case b"super" | b"up":
-            return state._replace(is_raised=is_on)
-        case b"nosupersub" | b"sub" | b"footnote":
-            return state._replace(is_raised=False)
+            return state._replace(mark=_RAISE * is_on)
+        case b"sub" | b"dn":
+            return state._replace(mark=_LOWER * is_on)
+        case b"nosupersub" | b"footnote":
+            return state._replace(mark=b"")
         case b"plain":
             return _State(state.output, state.is_data)
     return state._replace(is_data=True) if _DATA.fullmatch(word) else state

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from web_tools.extraction.office.contents import SLIDE, headed_list
+from web_tools.extraction.office.contents import headed_list
 from web_tools.extraction.office.package import damaged
+
+SLIDE = "\ufdd2"  # passes through anydoc as text; Unicode keeps it for such private use
 
 _MARKER = re.compile(f"^.*{SLIDE}.*$", re.MULTILINE)
 _TITLE = re.compile(r"^## (.*)\n*", re.MULTILINE)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
-from math import inf
+from math import inf, isfinite
 from operator import eq, ge, gt, le, lt, ne
 
 from web_tools.extraction.office.sheets.dates import date_writer, is_date
@@ -66,6 +66,15 @@ _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 def general(value: float) -> str:
     """With the 15 digits that a spreadsheet keeps."""
     return f"{value + 0:.15G}"
+
+
+def formatted(write: Writer, stored: str) -> str:
+    """A number that a file stores as text. What is no number stays as it is."""
+    try:
+        number = float(stored)
+    except ValueError:
+        return stored
+    return write(number) if isfinite(number) else stored
 
 
 @lru_cache(maxsize=1024)

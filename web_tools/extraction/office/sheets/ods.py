@@ -14,7 +14,7 @@ from web_tools.extraction.office.odf import (
     paragraphs_text,
     read_comment,
 )
-from web_tools.extraction.office.package import Package, Xml
+from web_tools.extraction.office.package import Package, Xml, remove
 from web_tools.extraction.office.sheets.layout import write_sheets
 from web_tools.extraction.office.sheets.sheet import Area, Sheet, check_cells
 
@@ -22,11 +22,21 @@ _TABLE, _ROW, _COLUMN = TABLE + "table", TABLE + "table-row", TABLE + "table-col
 _STYLE, _SHAPES, _PARAGRAPH = STYLE + "style", TABLE + "shapes", TEXT + "p"
 _REPEATS = TABLE + "number-columns-repeated"
 _SPANS = (TABLE + "number-rows-spanned", TABLE + "number-columns-spanned")
+# What a printed header fills in. The file holds only stand-ins, such as `???`.
+_FIELDS = [
+    TEXT + name
+    for name in ("sheet-name", "title", "file-name", "date", "time", "page-number", "page-count")
+]
 _VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 
 def read_ods(package: Package, contents: Contents) -> None:
     write_sheets(_Workbook(contents).sheets(package), contents)
+    if package.has("styles.xml"):
+        for paragraph in package.xml("styles.xml").iterfind(f".//{STYLE}master-page//{_PARAGRAPH}"):
+            for field in list(paragraph.iter(*_FIELDS)):
+                remove(field)
+            contents.margins.append(paragraphs_text([paragraph]))
 
 
 class _Workbook:

@@ -1,5 +1,6 @@
 """A sheet's cells, as every workbook format fills them in."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from web_tools.extraction.markdown_links import destination
 from web_tools.extraction.office.tables import Row
 
 MAX_CELLS = 5_000_000
+
+# In a printed header or footer: a font, a size, a colour, or a field such as the page's number.
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*+"|\d++|K[\dA-Fa-f+-]{6}|.)')
 
 
 class Area(NamedTuple):
@@ -44,6 +48,12 @@ class Sheet:
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise TooLargeError(f"The workbook has more than {MAX_CELLS:,} cells. Split it first.")
+
+
+def margin_texts(code: str) -> list[str]:
+    """The left, middle and right parts of a header or footer, in Excel's notation."""
+    texts = {"&&": "&", "&L": "\0", "&C": "\0", "&R": "\0"}
+    return _MARGIN_CODE.sub(lambda match: texts.get(match[0], ""), code).split("\0")
 
 
 def cell_name(row: int, column: int) -> str:

@@ -2,24 +2,28 @@
 
 import io
 import re
+import struct
 from collections.abc import Iterator
 from typing import Any
 
 import xlrd
 
 from web_tools.extraction.office.compound import Compound
-from web_tools.extraction.office.contents import Contents, inline, raised
+from web_tools.extraction.office.contents import Contents, inline
 from web_tools.extraction.office.package import damaged, encrypted
+from web_tools.extraction.office.scripts import LOWER, RAISE, marked
 from web_tools.extraction.office.sheets.layout import write_sheets
 from web_tools.extraction.office.sheets.numbers import BUILT_IN, Writer, number_writer
-from web_tools.extraction.office.sheets.sheet import Area, Sheet
+from web_tools.extraction.office.sheets.sheet import Area, Sheet, margin_texts
 
-_SUPERSCRIPT = 1
+_MARKS = {1: RAISE, 2: LOWER}
 _HEAD = 200
 # xlwt stores empty text as the result of every formula. Only its user name tells it apart.
 _USER_OF_XLWT = b"\x5c\x00\x70\x00None "
 # A text object's record, and the one with its text. xlrd reads only those of comments.
 _TEXT_OBJECT = re.compile(rb"\xb6\x01\x12\x00.{18}\x3c\x00", re.DOTALL)
+# The record of a header or footer: its size, the length of its text, and whether that is UTF-16.
+_MARGIN = re.compile(rb"[\x14\x15]\0(?=(.[\0-\2].\0[\0\1])&)", re.DOTALL)
 
 
 def read_xls(file: Compound, contents: Contents) -> None:
@@ -37,7 +41,17 @@ def read_xls(file: Compound, contents: Contents) -> None:
     sheets = list(_sheets(book, is_calculated=_USER_OF_XLWT not in stream[:_HEAD]))
     if len(_TEXT_OBJECT.findall(stream)) > sum(len(sheet.comments) for sheet in sheets):
         contents.note("objects")
+    contents.margins += _margins(stream)
     write_sheets(sheets, contents)
+
+
+def _margins(stream: bytes) -> Iterator[str]:
+    """xlrd skips these."""
+    for match in _MARGIN.finditer(stream):
+        size, length, is_wide = struct.unpack("<HH?", match[1])
+        if size == 3 + (length << is_wide):
+            data = stream[match.end(1) : match.start(1) + 2 + size]
+            yield from margin_texts(data.decode("utf-16-le" if is_wide else "latin-1", "replace"))
 
 
 def _sheets(book: Any, *, is_calculated: bool) -> Iterator[Sheet]:
@@ -85,7 +99,7 @@ def _read_cells(source: Any, writers: list[Writer], sheet: Sheet, *, is_calculat
 def _rich(text: str, runs: list[tuple[int, int]], fonts: list[Any]) -> str:
     pieces, end = [], len(text)
     for start, font in reversed(runs):
-        is_raised = font < len(fonts) and fonts[font].escapement == _SUPERSCRIPT
-        pieces.append(raised(text[start:end]) if is_raised else text[start:end])
+        mark = _MARKS.get(fonts[font].escapement, "") if font < len(fonts) else ""
+        pieces.append(marked(mark, text[start:end]))
         end = start
     return inline(text[:end] + "".join(reversed(pieces)))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from functools import cache, partial
 from html import escape, unescape
-from math import isfinite
 
-from web_tools.extraction.office.contents import Contents, inline, raised
+from web_tools.extraction.office.contents import Contents, inline
 from web_tools.extraction.office.package import Package, Xml, damaged, parse, relation_id
+from web_tools.extraction.office.scripts import mark_for, marked
 from web_tools.extraction.office.sheets.layout import write_sheets
-from web_tools.extraction.office.sheets.numbers import BUILT_IN, general, number_writer
-from web_tools.extraction.office.sheets.sheet import Area, Sheet, check_cells
+from web_tools.extraction.office.sheets.numbers import BUILT_IN, formatted, general, number_writer
+from web_tools.extraction.office.sheets.sheet import Area, Sheet, check_cells, margin_texts
 
 # The usual spellings have groups of their own, for speed. `\Z` keeps a failed search linear.
 _CELL = re.compile(
@@ -23,7 +23,7 @@ _CELL = re.compile(
 _NEXT_CELL = re.compile(r"<(?:c|row)[\s>]")
 _STRING = re.compile(r"<si>(?:<t>([^<]*+)</t>|(.*?))(?:</si>|\Z)|<si\s*/>", re.DOTALL)
 _RUN_PART = re.compile(
-    r"<rPh\b.*?(?:</rPh>|\Z)|<vertAlign\s+val=.(superscript)|<t(?:\s[^<>]*+)?>([^<]*+)", re.DOTALL
+    r"<rPh\b.*?(?:</rPh>|\Z)|<vertAlign\s+val=.(\w++)|<t(?:\s[^<>]*+)?>([^<]*+)", re.DOTALL
 )
 _FORMULA = re.compile(r"<f(?:\s[^<>]*+|/?)>([^<]*+)")
 _VALUE = re.compile(r"<v(?:\s[^<>]*+)?>([^<]*+)")
@@ -102,11 +102,9 @@ class _Workbook:
                 fragment = f"#{link.get('location')}" if link.get("location") else ""
                 sheet.link(*_position(link.get("ref")), relation.target + fragment)
         self._read_comments(part, sheet)
-        for drawing in self._package.related(part, "drawing"):
-            for box in self._package.xml(drawing).iter("{*}txBody"):
-                sheet.text_boxes.append(inline(" ".join(map(_all_text, box.iter("{*}p")))))
-        if self._package.related(part, "oleObject") or self._package.related(part, "package"):
-            self._contents.note("objects")
+        self._read_drawings(part, sheet)
+        for margin in root.iterfind("{*}headerFooter/*"):
+            self._contents.margins += margin_texts(_decoded(margin.text or ""))
 
     def _read_cells(self, matches: Iterator[re.Match[str]], sheet: Sheet) -> None:
         rows, reader, placeholder = sheet.rows, self._reader, self._placeholder
@@ -165,6 +163,17 @@ class _Workbook:
                 return _general if write is general else partial(_number, write)
         return _plain
 
+    def _read_drawings(self, part: str, sheet: Sheet) -> None:
+        """A chart's data is in the cells, so only its title is read."""
+        package = self._package
+        for drawing in package.related(part, "drawing"):
+            sheet.text_boxes += map(_paragraphs, package.xml(drawing).iter("{*}txBody"))
+            for chart in package.related(drawing, "chart"):
+                titles = map(_paragraphs, package.xml(chart).iterfind("{*}chart/{*}title"))
+                sheet.text_boxes += [f"Chart: {title}" for title in titles if title]
+        if package.related(part, "oleObject") or package.related(part, "package"):
+            self._contents.note("objects")
+
     def _read_comments(self, part: str, sheet: Sheet) -> None:
         for threads in self._package.related(part, "threadedComment"):
             for each in self._package.xml(threads).iter("{*}threadedComment"):
@@ -186,6 +195,10 @@ def _attributes(root: Xml, name: str) -> dict[str, str]:
 
 def _all_text(element: Xml) -> str:
     return "".join(each.text or " " for each in element.iter("{*}t", "{*}br"))
+
+
+def _paragraphs(element: Xml) -> str:
+    return inline(" ".join(map(_all_text, element.iter("{*}p"))))
 
 
 def _format_codes(styles: Xml) -> list[str]:
@@ -217,10 +230,10 @@ def _plain(xml: str) -> str:
 
 def _rich(xml: str) -> str:
     """Runs of text, without the guides to their pronunciation."""
-    pieces, is_raised = [], False
-    for superscript, text in _RUN_PART.findall(xml):
-        pieces.append(raised(_decoded(text)) if is_raised else _decoded(text))
-        is_raised = bool(superscript)
+    pieces, mark = [], ""
+    for position, text in _RUN_PART.findall(xml):
+        pieces.append(marked(mark, _decoded(text)))
+        mark = mark_for(position)
     return inline("".join(pieces))
 
 
@@ -230,11 +243,7 @@ def _general(value: str) -> str:
 
 
 def _number(write: Callable[[float], str], value: str) -> str:
-    try:
-        number = float(value)
-    except ValueError:
-        return _plain(value)
-    return inline(write(number)) if isfinite(number) else value.strip()
+    return inline(formatted(write, value))
 
 
 def _iso_date(write: Callable[[float], str], value: str) -> str:
