@@ -1,5 +1,7 @@
 """Which parts of a page `extract` keeps."""
 
+import json
+
 import pytest
 
 from web_tools import extract
@@ -213,3 +215,12 @@ def test_readability_finds_an_article():
 def test_readability_gives_way_where_it_finds_next_to_nothing():
     html = site(f'<p>Open daily, from nine until six.</p><div class="sidebar">{FIRST}</div>')
     assert extract(html, extractor="readability") == extract(html, extractor="full")
+
+
+def test_a_large_menu_in_the_header_does_not_pass_for_the_text_of_a_stub():
+    data = json.dumps({"@type": "Article", "articleBody": f"{FIRST} {SECOND} {THIRD}"})
+    html = (
+        f'<title>A year</title><script type="application/ld+json">{data}</script>'
+        f"<header><nav><ul>{MENU * 100}</ul></nav></header><div id=app></div><script></script>"
+    )
+    assert SECOND in extract(html).markdown

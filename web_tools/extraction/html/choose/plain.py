@@ -1,5 +1,6 @@
 """Chooses without the classifier, where a page's markup leaves no doubt."""
 
+from web_tools.extraction.html.menus import PANELS
 from web_tools.extraction.html.outline import HEADINGS, Outline, TextBlock
 
 _BOILERPLATE = frozenset({"nav", "aside", "footer"})
@@ -46,7 +47,7 @@ def _is_running_text(block: TextBlock) -> bool:
 
 def outside_boilerplate(outline: Outline) -> list[bool]:
     """For each block, whether it is outside menus, sidebars and footers; all, if none is."""
-    kept = [True] * len(outline.blocks)
+    kept = [block.whole is None or block.whole.tag not in PANELS for block in outline.blocks]
     for start, end, element in outline.ranges:
         if element.tag in _BOILERPLATE:
             kept[start:end] = [False] * (end - start)
