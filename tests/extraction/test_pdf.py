@@ -1,6 +1,7 @@
 import io
 import multiprocessing
 import os
+import re
 import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -92,6 +93,15 @@ def test_a_table_is_read_by_rows():
         for x, cell in zip((60, 310), row, strict=True)
     ]
     assert text_of(drawn(page)) == pipe_table(rows)
+
+
+def test_an_index_in_two_columns_is_read_in_turn():
+    words = sorted(set(re.findall(r"\w{5,}", f"{WEST} {EAST}")))[:16]
+    page = []
+    for n, word in enumerate(words):
+        x, y = 60 + 250 * (n // 8), 700 - 12 * (n % 8)
+        page += [(x, y, word), (x + 190, y, str(n * 37 % 90))]
+    assert re.findall(r"[a-z]+", text_of(drawn(page))) == words
 
 
 def test_lists_and_code_keep_their_lines():

@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator
-from functools import partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -21,6 +20,7 @@ _PLAIN_SIGNS = {
 }
 _SIGN = re.compile(f"[{''.join(_PLAIN_SIGNS)}]")
 _BEFORE_DASH = re.compile(r"(?<!\S)\S+—(?= ?\r)")
+_SURE_LENGTH = 20
 _MOST_PIECES = 16
 # Fewer lost letters than these are ligatures and symbols, which the two spell differently.
 _FEWEST_LOST_LETTERS = 4
@@ -43,19 +43,44 @@ def check(
         blocks = {span.block for span in spans if RIGHT_TO_LEFT.search(span.text)}
         kept = [span for span in spans if span.block not in blocks]
         spans[:] = kept + _in_blocks(_uncovered(visible(bool), kept), spans)
-    elif missing := _mend_spelling(spans, text):
+        return
+    tokens = _plain(text).split()
+    missing = _mend_spelling(spans, text, tokens)
+    _find_places(spans, "".join(tokens).replace(".", ""))
+    if missing:
         words = visible(lambda word: _plain(word) in missing and _WORD.search(word))
         if lost := _uncovered(words, spans):
             spans += _in_blocks(_uncovered(lost, clipped_too()), spans)
 
 
-def _mend_spelling(spans: list[Span], text: str) -> Container[str]:
+def _find_places(spans: list[Span], text: str) -> None:
+    """Set `drawn`. A short text that occurs twice takes its place from a span beside it."""
+    next_free: dict[str, int] = {}
+    keys = [span.text.replace(" ", "").replace(".", "").replace("—", "-") for span in spans]
+    for span, key in zip(spans, keys, strict=True):
+        at = text.find(key, next_free.get(key, 0)) if len(key) > 2 else -1
+        if at >= 0 and (len(key) >= _SURE_LENGTH or text.count(key) == 1):
+            span.drawn, next_free[key] = at, at + 1
+    level = [
+        (one, key, two, other)
+        for (one, key), (two, other) in pairwise(zip(spans, keys, strict=True))
+        if min(one.drawn, two.drawn) < 0 and abs(one.y - two.y) < one.size / 2
+    ]
+    for one, key, two, other in level:
+        if two.drawn < 0 <= one.drawn and text.startswith(other, one.drawn + len(key)):
+            two.drawn = one.drawn + len(key)
+    for one, key, two, _ in reversed(level):
+        if one.drawn < 0 <= two.drawn and text.endswith(key, 0, two.drawn):
+            one.drawn = two.drawn - len(key)
+
+
+def _mend_spelling(spans: list[Span], text: str, words: list[str]) -> Container[str]:
     """Returns the words that `spans` lack, if that is more than a matter of spelling."""
     if "—\r" in text or "— \r" in text:  # At a line's end, it must not pass for a hyphen.
         dashed = set(map(_plain, _BEFORE_DASH.findall(text)))
     else:
         dashed = set()
-    theirs = Counter(_plain(text).split())
+    theirs = Counter(words)
     ours = Counter(" ".join([span.text for span in spans]).split())
     differing = {word for word, _ in theirs.items() ^ ours.items()}
     balance = Counter({word: theirs[word] - ours[word] for word in differing})
@@ -94,7 +119,7 @@ def _in_blocks(words: list[Span], spans: list[Span]) -> list[Span]:
         near = [span for step in range(-4, 5) for span in by_height.get(_step(line[0]) + step, ())]
         for at, word in enumerate(line):
             if not at or word.left - line[at - 1].right > 0.8 * word.size:
-                nearest = min(near or spans[-1:] or line, key=partial(_distance, word))
+                nearest = min(near or spans[-1:] or line, key=word.distance_to)
             placed.append(replace(word, block=nearest.block, bold=nearest.bold))
     return placed
 
@@ -129,7 +154,3 @@ def _by_height(spans: list[Span]) -> dict[int, list[Span]]:
 
 def _step(span: Span) -> int:
     return int(span.y // 8)
-
-
-def _distance(one: Span, two: Span) -> float:
-    return max(one.left - two.right, two.left - one.right, 0) + 3 * abs(one.y - two.y)

@@ -125,12 +125,12 @@ def _false_gap(placed: list[list[Cell]], columns: list[Column], header: int) -> 
     valued: list[set[int]] = [set() for _ in columns]
     bridged = [0] * len(columns)
     for number, line in enumerate(placed):
-        for span, first, last in line:
+        for span, first, last in line if len(line) > 1 or is_value(line[0].span) else ():
             if first == last:
                 filled[first].add(number)
                 if number >= header and is_value(span):
                     valued[first].add(number)
-            elif number >= header and len(line) > 1:
+            elif number >= header:
                 for at in range(first, last):
                     bridged[at] += 1
     found = []

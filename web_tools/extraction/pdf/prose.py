@@ -5,22 +5,21 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from msgspec.structs import replace
 
+from web_tools.extraction.pdf.order import in_order
 from web_tools.extraction.pdf.parts import Paragraph
 from web_tools.extraction.pdf.spans import (
     TURNED,
     Layout,
     Span,
-    by_block,
     escaped,
-    in_lines,
     joined,
     linked,
 )
-from web_tools.extraction.pdf.tables import Table, find_tables
+from web_tools.extraction.pdf.tables import find_tables
 from web_tools.reading import fenced
 
 _PARAGRAPH_GAP = 1.18  # Against the usual distance between lines.
@@ -60,12 +59,14 @@ class Typesetting:
         """One page, in reading order."""
         tables, spans = find_tables(layout, self.unwrap)
         found: list[Paragraph] = []
-        for is_table, group in groupby(_in_order(tables, spans), key=lambda x: type(x) is Table):
-            if is_table:
-                found += [Paragraph(t.markdown, t.top) for t in group if isinstance(t, Table)]
-            else:
-                lines = [line for line in group if isinstance(line, Span)]
-                found += [self._paragraph(rows, layout) for rows in _paragraphs(lines)]
+        lines: list[Span] = []
+        for item in [*in_order(tables, spans), None]:
+            if isinstance(item, list):
+                lines += filter(None, [_row(item)])
+                continue
+            found += [self._paragraph(rows, layout) for rows in _paragraphs(lines)]
+            found += [Paragraph(item.markdown, item.place.y)] if item else []
+            lines = []
         for paragraph in found:
             if "](" in paragraph.text:
                 paragraph.text = _BREAK_IN_LINK.sub(r"\2", paragraph.text)
@@ -86,7 +87,7 @@ class Typesetting:
             return Paragraph(_code(lines), first.y)
         parts = [[first.text]]
         for (_, is_full), (line, _) in pairwise(rows):
-            if not is_full or _ITEM.match(line.text) or " | " in parts[-1][-1]:
+            if not is_full or _ITEM.match(line.text) or " | " in parts[-1][-1] + line.text:
                 parts.append([])
             parts[-1].append(line.text)
         return Paragraph(
@@ -133,17 +134,6 @@ class Typesetting:
 def _printable(text: str) -> str:
     text = _PRESENTATION_FORM.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return _UNPRINTABLE.sub("", text)
-
-
-def _in_order(tables: list[Table], spans: list[Span]) -> list[Table | Span]:
-    """Tables and lines, block by block."""
-    blocks = by_block(spans)
-    turned = blocks.pop(TURNED, [])
-    placed: list[tuple[int, float, Table | Span]] = [(t.block, t.top, t) for t in tables]
-    for block, members in blocks.items():
-        placed += [(block, line[0].y, row) for line in in_lines(members) if (row := _row(line))]
-    placed += [(TURNED, span.left, span) for span in turned]
-    return [item for _, _, item in sorted(placed, key=lambda entry: entry[:2])]
 
 
 def _row(line: list[Span]) -> Span | None:

@@ -1,12 +1,13 @@
 """The parts of a page that may be tables: grids of rules, and lines of cells outside the prose."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise, starmap
 from operator import attrgetter
 from typing import NamedTuple
 
 from web_tools.extraction.pdf.cells import Line, is_number, is_value
+from web_tools.extraction.pdf.order import gutter_as_drawn
 from web_tools.extraction.pdf.spans import TURNED, Rule, Span, by_block, in_lines
 
 CAPTION = re.compile(
@@ -14,7 +15,7 @@ CAPTION = re.compile(
     r"|figura)(?: ?[A-Z]{0,2}[-.]?\d| [IVX]+\b|:)|(?:sources?|notes?) ?:"
 )
 _OPENING = re.compile(r"[A-ZÀ-ÞΑ-ΩА-Я•●]|\d+(?:\.\d*)+(?: |$)")
-_TOUCHING = 3
+_TOUCHING, _WIDEST_BREAK = 3, 40  # Points.
 # More crossings than these are a map or a drawing.
 _MOST_CROSSINGS = 250_000
 _SHORTEST_PROSE = 22  # Characters on a line.
@@ -64,12 +65,27 @@ def grids(across: Sequence[Rule], down: Sequence[Rule]) -> list[Grid]:
             groups.remove(group)
             met, uprights = met | group[0], uprights + group[1]
         groups.append((met, uprights))
-    found = []
-    for met, uprights in groups:
-        xs = [x for rule in met for x in rule[1:]]
-        ys = [y for rule in uprights for y in rule[1:]]
-        found.append(Grid(sorted(met), sorted(uprights), min(xs), max(xs), min(ys), max(ys)))
+    found: list[Grid] = []
+    for grid in sorted(starmap(_grid, groups), key=attrgetter("top")):
+        if above := next((other for other in found if _goes_on(other, grid)), None):
+            found.remove(above)
+            grid = _grid(above.across + grid.across, above.down + grid.down)
+        found.append(grid)
     return sorted(found, key=lambda grid: (grid.right - grid.left) * (grid.bottom - grid.top))
+
+
+def _grid(across: Collection[Rule], down: Collection[Rule]) -> Grid:
+    xs = [x for rule in across for x in rule[1:]]
+    ys = [y for rule in down for y in rule[1:]]
+    return Grid(sorted(across), sorted(down), min(xs), max(xs), min(ys), max(ys))
+
+
+def _goes_on(above: Grid, below: Grid) -> bool:
+    """Whether they are one table, whose vertical rules stop at a row that has only a label."""
+    is_open = above.across[-1].at < above.bottom - _TOUCHING
+    is_open |= below.across[0].at > below.top + _TOUCHING
+    is_in_line = abs(above.left - below.left) + abs(above.right - below.right) < 2 * _TOUCHING
+    return is_open and is_in_line and 0 < below.top - above.bottom < _WIDEST_BREAK
 
 
 def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[float]]:
@@ -150,8 +166,9 @@ def _tables_in(
     full = [at for at, line in enumerate(lines) if len(line) > 1]
     if len(full) < 2:
         return
-    for gutter in gutters:
-        if sides := _either_side(lines, gutter):
+    drawn = gutter_as_drawn(lines)
+    for gutter in [*gutters, drawn] if drawn else gutters:
+        if sides := _either_side(lines, gutter, were_drawn_apart=gutter == drawn):
             for side in sides:
                 yield from clusters(side, [g for g in gutters if g != gutter], across)
             return
@@ -189,7 +206,9 @@ def _lines_within_rules(
     return 0
 
 
-def _either_side(lines: list[Line], gutter: float) -> tuple[list[Line], list[Line]] | None:
+def _either_side(
+    lines: list[Line], gutter: float, *, were_drawn_apart: bool
+) -> tuple[list[Line], list[Line]] | None:
     """The lines of two columns of the page, unless they are level as the rows of one table are."""
     if any(cell.left < gutter < cell.right for line in lines for cell in line):
         return None
@@ -199,6 +218,11 @@ def _either_side(lines: list[Line], gutter: float) -> tuple[list[Line], list[Lin
     ]
     level = sum(abs(one[-1].y - two[0].y) < 1 for one, two in halves if one and two)
     sides = [one for one, _ in halves if one], [two for _, two in halves if two]
+    if were_drawn_apart:  # So are the columns of a few tables, but values do not stand alone.
+        is_text = sum(is_value(line[0]) for line in sides[1]) < len(sides[1]) / 2
+        has_halves = all(max(map(len, side)) > 1 for side in sides)
+        is_level = level >= 0.9 * len(lines) and max(map(len, lines)) > 2
+        return sides if is_text and (has_halves or not is_level) else None
     return sides if all(sides) and level < 0.6 * len(lines) else None
 
 

@@ -35,9 +35,16 @@ def header_lines(lines: list[Line], across: Sequence[Rule]) -> int:
     while data > 1 and len(lines[data - 1]) == 1 and _is_label(lines[data - 1][0], left):
         data -= 1
     if cuts and cuts[0] <= data:
-        # A second tier of names has nothing over the labels.
-        later = [cut for cut in cuts[1:] if cut <= data and len(lines[cuts[0]]) > len(lines[0])]
-        return later[0] if later else cuts[0]
+        end = cuts[0]
+        for cut in cuts[
+            1:
+        ]:  # A lower tier has more names than the top one, or none over the labels.
+            tier = lines[end:cut]
+            is_tier = max(map(len, tier)) > len(lines[0]) or not _is_label(tier[0][0], left)
+            if cut > data or not is_tier:
+                break
+            end = cut
+        return end
     labelled = [at for at, line in enumerate(lines[:data]) if _is_label(line[0], left)]
     return labelled[1] if len(labelled) > 2 else data
 
@@ -115,7 +122,8 @@ def _widened(
     shares = [(1 + at * share, (at + 1) * share) for at in range(len(names))]
     is_even = share > 1 and not odd
     is_even = is_even and all(
-        abs((columns[first].left + columns[last].right) / 2 - cell.span.centre) < 2 * cell.span.size
+        abs(columns[first].left + columns[last].right - 2 * cell.span.centre)
+        < max(4 * cell.span.size, (columns[last].right - columns[first].left) / 3)
         for cell, (first, last) in zip(names, shares, strict=True)
     )
     if is_even and (len(names) > 1 or any(cell.last > cell.first for cell in names + below)):
@@ -143,14 +151,14 @@ def body_rows(lines: list[list[Cell]], across: Sequence[Rule], *, ruled: bool) -
     ]
     spacing = _Spacing([row for band in bands for row in band])
     are_rows = len(bands) > (1 if ruled else 2) and len(lines) <= 8 * len(bands) * (1 + 2 * ruled)
-    is_grid = ruled and len(bands) > 3
     rows: list[Row] = []
     for band in bands:
         is_one_row = are_rows and not _holds_rows(band)
         rows.append(band[0])
         for above, line in pairwise(band):
             if is_one_row:
-                goes_on = is_grid or not spacing.starts_row(rows[-1], line)
+                is_sure = ruled and (len(bands) > 3 or len(line) < len(rows[-1]))
+                goes_on = is_sure or not spacing.starts_row(rows[-1], line)
             else:
                 goes_on = spacing.continues(rows[-1], above, line)
             if goes_on:
@@ -231,6 +239,7 @@ class _Spacing:
         starts = [line[at][0].text[0] for at in shared]
         goes_on = all(start.islower() or start == "(" for start in starts)
         is_wrapped = all(self._is_full(at, row[at][-1], line[at][0]) for at in shared)
+        is_wrapped |= goes_on and list(row) == [0] and row[0][-1].text.count(" ") > 2
         if 0 not in line:
             return goes_on or is_wrapped or self._is_telling
         if 0 not in row or row[0][-1].text.endswith(":") or row[0][-1].bold != line[0][0].bold:

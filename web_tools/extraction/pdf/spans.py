@@ -35,6 +35,8 @@ class Span(Struct, gc=False):
     Attributes:
         block: Its paragraph's place in the page's reading order.
         words: Its words, each with its box.
+        drawn: Its place in the order in which the file draws its text, or -1.
+        rise: How far it is raised above `y`.
     """
 
     text: str
@@ -48,6 +50,8 @@ class Span(Struct, gc=False):
     font: str = ""
     url: str | None = None
     words: Sequence[Word] = ()
+    drawn: int = -1
+    rise: float = 0
 
     @property
     def width(self) -> float:
@@ -65,14 +69,19 @@ class Span(Struct, gc=False):
     def overlaps(self, left: float, right: float) -> bool:
         return self.left < right and left < self.right
 
+    def distance_to(self, other: "Span") -> float:
+        """Counted so that the next word is nearer than the next line."""
+        across = max(self.left - other.right, other.left - self.right, 0)
+        return across + 3 * abs(self.y - other.y)
+
     def by_word(self) -> list["Span"]:
-        """A span for each word. Only those clearly smaller get a size and baseline of their own."""
+        """A span for each word. Only those clearly smaller get a size and a rise of their own."""
         if len(self.words) < 2:
             return [self]
         words = [(word.text, word.x, word.y, word.width, word.height) for word in self.words]
-        usual = sorted(words, key=lambda word: (len(word[0]), word[4]))[-1]
-        tall = max(usual[4], min(words[0][4], 1.2 * self.size)) or 1
-        base = next(y + height for _, _, y, _, height in [usual, *words] if height >= tall or not y)
+        # The tallest word, passing over the oversized boxes of symbols.
+        usual = max(words, key=lambda word: word[4] * (word[4] < 1.7 * self.size))
+        tall, base = usual[4] or 1, usual[2] + usual[4]
         spans, end = [], 0
         for text, x, y, width, height in words:
             start = self.text.find(text, end)
@@ -81,7 +90,7 @@ class Span(Struct, gc=False):
             span = replace(self, text=" " * (start > end) + text, left=x, right=x + width, words=())
             if height < _SCRIPT_SIZE * tall:
                 span.size *= height / tall
-                span.y += y + (1 - DESCENT) * height - (base - DESCENT * tall)
+                span.rise = base - DESCENT * tall - y - (1 - DESCENT) * height
             spans.append(span)
             end = start + len(text)
         return [self] if self.text[end:].strip() else spans
@@ -209,7 +218,7 @@ def _pieces(
             if gap > 0.14 * size or _is_note_number(before, span, first=len(pieces) == 1):
                 text = f" {text}"
             elif span.size < _SCRIPT_SIZE * before.size:
-                text = _script(text, (before.y - span.y) / before.size, before.text[-1])
+                text = _script(text, (before.y - span.y + span.rise) / before.size, before.text[-1])
         pieces.append((text, span.url))
     return pieces
 
@@ -220,7 +229,7 @@ def _has_text_between(one: Span, two: Span, spans: Sequence[Span]) -> bool:
 
 
 def _is_note_number(span: Span, following: Span, *, first: bool) -> bool:
-    is_raised = span.size < _SCRIPT_SIZE * following.size and span.y < following.y - 1
+    is_raised = span.size < _SCRIPT_SIZE * following.size and span.y - span.rise < following.y - 1
     return first and is_raised and span.text.strip().isdigit()
 
 

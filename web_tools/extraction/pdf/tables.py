@@ -6,11 +6,14 @@ A doubtful table comes in a code fence, spaced as it is printed, so no number ch
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from statistics import median_low
+
+from msgspec.structs import replace
 
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
 from web_tools.extraction.pdf.cells import Line, in_cells, is_marker, is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
+from web_tools.extraction.pdf.order import Table
 from web_tools.extraction.pdf.regions import clusters, grids, without_prose
 from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows, with_tall_cells
 from web_tools.extraction.pdf.spans import TURNED, Layout, Rule, Span, escaped, in_lines, linked
@@ -23,14 +26,6 @@ _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
 _LONGEST_NUMBERING = 12  # as in "Chapter 12."
 _MOST_COLUMNS = 60
 _WIDEST_PRINT = 200
-
-
-class Table(NamedTuple):
-    """`block` is its place in the reading order, and `top` its place within that block."""
-
-    markdown: str
-    block: int
-    top: float
 
 
 def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]]:
@@ -90,8 +85,15 @@ def _is_value_of(label: Span, cell: Span, gutters: list[float]) -> bool:
 
 
 def _table(markdown: str, lines: list[Line]) -> Table:
-    blocks = [cell.block for line in lines for cell in line if cell.block != TURNED]
-    return Table(markdown, min(blocks, default=0), lines[0][0].y)
+    cells = [cell for line in lines for cell in line]
+    place = replace(
+        lines[0][0],
+        left=min(cell.left for cell in cells),
+        right=max(cell.right for cell in cells),
+        block=min(cell.block for cell in cells) % TURNED,
+        drawn=median_low([cell.drawn for cell in cells if cell.drawn >= 0] or [-1]),
+    )
+    return Table(markdown, place)
 
 
 def _rules_near(lines: list[Line], across: Sequence[Rule]) -> list[Rule]:
@@ -109,7 +111,7 @@ def _is_named_table(layout: Layout, lines: list[Line]) -> bool:
 def _ruled(
     lines: list[Line], across: list[Rule], down: list[Rule], unwrap: Unwrap, *, is_named: bool
 ) -> str | None:
-    if max(map(len, lines)) > _MOST_COLUMNS:
+    if max(map(len, lines)) > _MOST_COLUMNS or (len(down) < 3 and _is_code(lines)):
         return None
     header = header_lines(lines, across)
     if not (found := by_rules(lines, down, header)):
@@ -135,7 +137,7 @@ def _unruled(
     lines: list[Line], across: list[Rule], unwrap: Unwrap, *, is_named: bool
 ) -> str | None:
     full = [line for line in lines if len(line) > 1]
-    if all(cell.monospaced for line in full for cell in line):
+    if _is_code(full):
         return None
     if _is_contents(full):
         return escaped("\n".join(_contents_line(line) for line in lines))
@@ -168,6 +170,11 @@ def _unruled(
     return as_printed(lines) if has_numbers or (is_filled and len(columns) > 2) else None
 
 
+def _is_code(lines: list[Line]) -> bool:
+    cells = [cell for line in lines for cell in line]
+    return sum(not cell.monospaced for cell in cells) < 0.12 * len(cells)
+
+
 def _are_pairs(lines: list[Line]) -> bool:
     """Whether each line holds two texts of their own, as two columns of prose or lists do not."""
     return len(lines) > 3 and all(
@@ -192,7 +199,8 @@ def _is_sure(lines: list[list[Cell]], rows: list[Row], width: int) -> bool:
 def _is_contents(lines: list[Line]) -> bool:
     """Titles, each with a page number no lower than the last."""
     entries = [line for line in lines if _PAGE_NUMBER.fullmatch(line[-1].text)]
-    if any(len(line) == 3 and is_value(line[1]) for line in lines):
+    is_headed = not _PAGE_NUMBER.fullmatch(lines[0][-1].text)
+    if is_headed or any(len(line) == 3 and is_value(line[1]) for line in lines):
         return False
     if len(entries) < max(2, 0.7 * len(lines)) or any(
         len(line) > 3 or (len(line) == 3 and len(line[0].text) > _LONGEST_NUMBERING)
