@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -24,6 +26,19 @@ _TRAILING_LEADER = re.compile(r" ?[.·…](?: ?[.·…]){3,}$")
 _INNER_LEADER = re.compile(r"\.\.\.\.|\. \. \. \.")
 _PREFIX = re.compile(r"[$€£¥(<>~∼≈±•◦▪▫‣●○■□∙·\uf0a7\uf0b7]")
 _SUFFIX = re.compile(r"[%)*]+")
+
+
+@dataclass
+class _Word:
+    text: str
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def of(cls, span: Span) -> Self:
+        return cls(span.text.strip(), span.left, span.y - span.size, span.width, span.size)
 
 
 def is_number(cell: Span) -> bool:
@@ -53,8 +68,33 @@ def in_cells(spans: Iterable[Span], down: Sequence[Rule]) -> list[Line]:
                 groups.append([])
             groups[-1].append(piece)
         if groups:
-            lines.append([joined(group) for group in groups])
+            lines.append([_cell(group) for group in groups])
     return lines
+
+
+def _cell(pieces: list[Span]) -> Span:
+    """It keeps its words' boxes, in case it turns out to be several cells."""
+    cell = joined(pieces)
+    if len(pieces) > 1:
+        cell.words = [word for piece in pieces for word in piece.words or [_Word.of(piece)]]
+    return cell
+
+
+def split_between(cell: Span, gaps: Iterable[tuple[float, float]]) -> list[Span]:
+    """Part names that stand close, where more than a space lies near a gap between columns."""
+    words = cell.by_word()
+    spaces = [(one.right, two.left) for one, two in pairwise(words)]
+    cuts = set()
+    for left, right in gaps:
+        near = [at for at, (start, end) in enumerate(spaces) if start < right and left < end]
+        at = max(near, key=lambda at: spaces[at][1] - spaces[at][0], default=None)
+        if at is not None and spaces[at][1] - spaces[at][0] > _GAP_BETWEEN_NUMBERS * cell.size:
+            cuts.add(at + 1)
+    return (
+        [joined(words[start:end]) for start, end in pairwise([0, *sorted(cuts), len(words)])]
+        if cuts
+        else [cell]
+    )
 
 
 def _pieces(span: Span, walls: list[float]) -> list[Span]:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
-from web_tools.extraction.pdf.cells import Line, is_marker, is_number, is_value
+from web_tools.extraction.pdf.cells import Line, is_marker, is_number, is_value, split_between
 from web_tools.extraction.pdf.spans import Rule, Span
 
 
@@ -99,6 +99,15 @@ def by_gaps(lines: list[Line], header: int) -> tuple[list[Column], list[list[Cel
             elif len(under) == 1 and (len(line) > 1 or under == [0]):
                 left, right = columns[under[0]]
                 columns[under[0]] = Column(min(left, span.left), max(right, span.right))
+    gaps = [(one.right, two.left) for one, two in pairwise(columns)]
+    lines = [
+        [
+            part
+            for span in line
+            for part in (split_between(span, gaps) if len(_under(span, columns)) > 1 else [span])
+        ]
+        for line in lines
+    ]
     while True:
         placed = [[_place(span, columns) for span in line] for line in lines]
         if (at := _false_gap(placed, columns, header)) is None:

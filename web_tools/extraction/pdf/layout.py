@@ -36,6 +36,7 @@ _SETTINGS = {
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|ec)(sl|i)?tt", re.I)
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(cm|sf|ec)(ss)?bx|cmb\d|[-.]bd?$", re.I)
 _NOT_BOLD = re.compile(r"regu|roman|light|book|medium|italic", re.I)
+_LONGEST_SCRIPT = 8
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\x00-\x20\x7f]+")
 _ESCAPED_IN_ADDRESS = {ord(sign): f"%{ord(sign):02X}" for sign in "()<>\\|"}
 
@@ -104,6 +105,7 @@ def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
                 part.url = next((url for x, _, end, _, url in near if x < part.centre < end), None)
             spans.append(part)
     _join_drop_caps(spans)
+    _attach_scripts(spans)
     kinds = put_in_order(spans, [block.kind for block in blocks])
     return Layout(spans, kinds, *find_rules(page.vector_graphics))
 
@@ -119,6 +121,20 @@ def _join_drop_caps(spans: list[Span]) -> None:
         if cap.text.isupper() and (first := min(beside, key=attrgetter("y"), default=None)):
             first.text, first.words = cap.text + first.text, ()
             spans.remove(cap)
+
+
+def _attach_scripts(spans: list[Span]) -> None:
+    """Put raised and lowered text on the line of its base, so that it is no line of its own."""
+    ends: dict[int, list[Span]] = {}
+    for span in spans:
+        ends.setdefault(round(span.right), []).append(span)
+    for span in spans:
+        if len(span.text) <= _LONGEST_SCRIPT and not span.rise:
+            left = round(span.left)
+            for base in (base for x in range(left - 2, left + 2) for base in ends.get(x, ())):
+                if span.size < 0.85 * base.size and abs(base.y - span.y) < 0.6 * base.size:
+                    span.rise, span.y, span.block = base.y - span.y, base.y, base.block
+                    break
 
 
 def _span(item: Any) -> Span | None:

@@ -40,6 +40,7 @@ def recognise(picture: bytes, dots_per_inch: int, languages: tuple[str, ...]) ->
     words = _words(done.stdout.decode("utf-8", "replace"), 72 / dots_per_inch)
     lines = [list(line) for _, line in groupby(words, key=lambda word: word.line)]
     lines = [line for line in lines if max(word.confidence for word in line) >= _LEAST_CONFIDENCE]
+    lines = [kept for line in lines if (kept := _without_rules(line))]
     turn = _turn(lines)
     spans: list[Span] = []
     for block, (_, paragraph) in enumerate(groupby(lines, key=lambda line: line[0].line[:2])):
@@ -58,6 +59,16 @@ def _words(table: str, scale: float) -> list[_Word]:
             centre = complex(left, top) * scale + extent / 2
             words.append(_Word(tuple(fields[1:4]), centre, extent, confidence, text))
     return words
+
+
+def _without_rules(line: list[_Word]) -> list[_Word]:
+    """A table's rule is read as a bar. So is the word `I`, which a small letter follows."""
+    following = [word.text for word in line[1:]] + [""]
+    return [
+        word
+        for word, after in zip(line, following, strict=True)
+        if word.text.strip("|_") or after[:1].islower()
+    ]
 
 
 def _turn(lines: list[list[_Word]]) -> complex:

@@ -35,7 +35,7 @@ def in_order(tables: list[Table], spans: list[Span]) -> list[Table | Line]:
     lines.sort(key=lambda line: (line[0].block, line[0].y))
     if faults := _faults(lines):
         drawn = _as_drawn([span for line in lines for span in line], set(by_place))
-        if drawn and _faults(drawn) <= faults:
+        if drawn and _faults(drawn) < faults:
             lines = drawn
     return [by_place.get(id(line[0]), line) for line in lines + turned]
 
@@ -73,7 +73,7 @@ def _faults(lines: list[Line]) -> float:
         is_beside = two.left > above[-1].right - 1
         if two.y <= one.y:
             faults += 1 if is_beside else 3
-        elif (is_beside or below[-1].right < one.left) and not (one.monospaced and two.monospaced):
+        elif is_beside or below[-1].right < one.left:
             faults += 0.75
     ends: dict[int, list[float]] = {}
     for line in lines:

@@ -1,8 +1,8 @@
 """The parts of a page that may be tables: grids of rules, and lines of cells outside the prose."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise, starmap
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -51,41 +51,35 @@ def grids(across: Sequence[Rule], down: Sequence[Rule]) -> list[Grid]:
     if len(across) * len(down) > _MOST_CROSSINGS:
         return []
     groups: list[tuple[set[Rule], list[Rule]]] = []
-    for upright in down:
-        x, top, bottom = upright.at, upright.start - _TOUCHING, upright.end + _TOUCHING
-        met = {
-            rule
-            for rule in across
-            if top <= rule.at <= bottom and rule.start - _TOUCHING <= x <= rule.end + _TOUCHING
-        }
-        if not met:
-            continue
-        uprights = [upright]
+    for uprights in _chains(across, down):
+        met = _met(across, uprights[0].at, uprights[0].start, uprights[-1].end)
         for group in [group for group in groups if not met.isdisjoint(group[0])]:
             groups.remove(group)
             met, uprights = met | group[0], uprights + group[1]
-        groups.append((met, uprights))
-    found: list[Grid] = []
-    for grid in sorted(starmap(_grid, groups), key=attrgetter("top")):
-        if above := next((other for other in found if _goes_on(other, grid)), None):
-            found.remove(above)
-            grid = _grid(above.across + grid.across, above.down + grid.down)
-        found.append(grid)
+        if met:
+            groups.append((met, uprights))
+    found = []
+    for met, uprights in groups:
+        xs = [x for rule in met for x in rule[1:]]
+        ys = [y for rule in uprights for y in rule[1:]]
+        found.append(Grid(sorted(met), sorted(uprights), min(xs), max(xs), min(ys), max(ys)))
     return sorted(found, key=lambda grid: (grid.right - grid.left) * (grid.bottom - grid.top))
 
 
-def _grid(across: Collection[Rule], down: Collection[Rule]) -> Grid:
-    xs = [x for rule in across for x in rule[1:]]
-    ys = [y for rule in down for y in rule[1:]]
-    return Grid(sorted(across), sorted(down), min(xs), max(xs), min(ys), max(ys))
+def _chains(across: Sequence[Rule], down: Sequence[Rule]) -> list[list[Rule]]:
+    """The pieces of each vertical rule, which may break off at a row that has only a label."""
+    chains = [[rule] for rule in down[:1]]
+    for one, two in pairwise(down):
+        goes_on = one.at == two.at and two.start - one.end < _WIDEST_BREAK
+        if not goes_on or all(_met(across, one.at, y, y) for y in (one.end, two.start)):
+            chains.append([])
+        chains[-1].append(two)
+    return chains
 
 
-def _goes_on(above: Grid, below: Grid) -> bool:
-    """Whether they are one table, whose vertical rules stop at a row that has only a label."""
-    is_open = above.across[-1].at < above.bottom - _TOUCHING
-    is_open |= below.across[0].at > below.top + _TOUCHING
-    is_in_line = abs(above.left - below.left) + abs(above.right - below.right) < 2 * _TOUCHING
-    return is_open and is_in_line and 0 < below.top - above.bottom < _WIDEST_BREAK
+def _met(across: Sequence[Rule], x: float, top: float, bottom: float) -> set[Rule]:
+    top, bottom, left, right = top - _TOUCHING, bottom + _TOUCHING, x - _TOUCHING, x + _TOUCHING
+    return {r for r in across if top <= r.at <= bottom and r.start <= right and left <= r.end}
 
 
 def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[float]]:

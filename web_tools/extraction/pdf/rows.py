@@ -244,7 +244,7 @@ class _Spacing:
             return goes_on or is_wrapped or self._is_telling
         if 0 not in row or row[0][-1].text.endswith(":") or row[0][-1].bold != line[0][0].bold:
             return False
-        is_partial = len(shared) < len(row | line)
+        is_partial = len(shared) < len(row | line) or len(row) == 1
         if self._is_telling:
             return is_wrapped and (is_partial or goes_on)
         return is_wrapped and is_partial and goes_on

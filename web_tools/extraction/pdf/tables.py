@@ -199,7 +199,8 @@ def _is_sure(lines: list[list[Cell]], rows: list[Row], width: int) -> bool:
 def _is_contents(lines: list[Line]) -> bool:
     """Titles, each with a page number no lower than the last."""
     entries = [line for line in lines if _PAGE_NUMBER.fullmatch(line[-1].text)]
-    is_headed = not _PAGE_NUMBER.fullmatch(lines[0][-1].text)
+    first, last = lines[0][-1], lines[-1][-1]
+    is_headed = first.left > last.left - 4 * last.size and not _PAGE_NUMBER.fullmatch(first.text)
     if is_headed or any(len(line) == 3 and is_value(line[1]) for line in lines):
         return False
     if len(entries) < max(2, 0.7 * len(lines)) or any(
