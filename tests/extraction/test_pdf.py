@@ -1,6 +1,7 @@
 import io
 import multiprocessing
 import os
+import random
 import re
 import textwrap
 import threading
@@ -93,6 +94,17 @@ def test_a_table_is_read_by_rows():
         for x, cell in zip((60, 310), row, strict=True)
     ]
     assert text_of(drawn(page)) == pipe_table(rows)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_scattered_words_each_come_once(seed):
+    rng = random.Random(seed)
+    places = rng.sample([(x, y) for x in range(40, 540, 50) for y in range(400, 700, 13)], 90)
+    words = [rng.choice(["", "w", "Q"]) + str(1000 + n) for n in range(len(places))]
+    page = [(x + rng.choice([0, 0, 9]), y, w) for (x, y), w in zip(places, words, strict=True)]
+    found = re.findall(r"\w+", text_of(drawn(page)))
+    assert set(found) == set(words)
+    assert all(found.count(word) == 1 for word in words if word.isdigit())
 
 
 def test_an_index_in_two_columns_is_read_in_turn():

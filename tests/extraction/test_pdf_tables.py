@@ -84,6 +84,29 @@ def test_a_table_in_one_column_takes_nothing_from_the_other():
     assert " ".join(prose) in markdown
 
 
+def test_tiers_of_names_and_a_label_that_breaks_the_vertical_rules():
+    rows = [
+        ["", "Ships", "", "", ""],
+        ["", "North", "", "South", ""],
+        ["Port", "In", "Out", "In", "Out"],
+        ["Hull", "10", "20", "30", "40"],
+        ["Smaller ports", "", "", "", ""],
+        ["Leith", "1", "2", "3", "4"],
+    ]
+    spans = [((1, 0), (4, 0)), ((1, 1), (2, 1)), ((3, 1), (4, 1)), ((0, 4), (4, 4))]
+    file = built(rows, *STYLES["grid"], *(("SPAN", *span) for span in spans))
+    assert rows_of(extract(file).markdown) == [
+        ["", *["Ships"] * 4],
+        ["", "North", "North", "South", "South"],
+        *rows[2:],
+    ]
+
+
+def test_rising_numbers_under_a_name_are_a_table_and_not_a_contents_page():
+    rows = [["Age", "Count"], ["Under five", "12"], ["Five to nine", "40"], ["Older", "133"]]
+    assert rows_of(extract(drawn(placed(rows, (60, 260)))).markdown) == rows
+
+
 def test_a_numbered_list_is_no_table():
     rows = [[f"{n}.", text] for n, text in enumerate(["Open it", "Wait", "Shut it", "Leave"], 1)]
     markdown = extract(drawn(placed(rows, (60, 90)))).markdown

@@ -103,7 +103,8 @@ def gutter_as_drawn(lines: list[Line]) -> float | None:
                 for side in (cells[:at], cells[at:])
             )
             # A tenth on each side may have been found in the wrong place.
-            if len(left) > 1 < len(right) and left[-1 - len(left) // 10] < right[len(right) // 10]:
+            is_known = len(left) > max(1, at / 2) and len(right) > max(1, (len(cells) - at) / 2)
+            if is_known and left[-1 - len(left) // 10] < right[len(right) // 10]:
                 return (reach + cell.left) / 2
         reach = max(reach, cell.right)
     return None

@@ -10,6 +10,8 @@ from web_tools.extraction.pdf.cells import Line, is_number, is_value
 from web_tools.extraction.pdf.order import gutter_as_drawn
 from web_tools.extraction.pdf.spans import TURNED, Rule, Span, by_block, in_lines
 
+Extent = tuple[float, float]
+
 CAPTION = re.compile(
     r"(?i)(?:table|tab\.|figure|fig\.|chart|exhibit|diagram|graph|tabelle|abbildung|tableau|tabla"
     r"|figura)(?: ?[A-Z]{0,2}[-.]?\d| [IVX]+\b|:)|(?:sources?|notes?) ?:"
@@ -82,8 +84,8 @@ def _met(across: Sequence[Rule], x: float, top: float, bottom: float) -> set[Rul
     return {r for r in across if top <= r.at <= bottom and r.start <= right and left <= r.end}
 
 
-def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[float]]:
-    """What may be in a table, what is prose beyond doubt, and where the page's columns may part."""
+def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[Extent]]:
+    """What may be in a table, what is prose beyond doubt, and how far each paragraph reaches."""
     blocks = by_block(spans)
     prose = blocks.pop(TURNED, [])
     lines_of = {block: in_lines(members) for block, members in blocks.items() if len(members) > 2}
@@ -92,7 +94,7 @@ def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[float
     level: dict[int, list[Span]] = {}
     for span in sorted(free, key=attrgetter("left")):
         level.setdefault(round(span.y), []).append(span)
-    gutters = set()
+    extents = []
     for block, lines in lines_of.items():
         left, right = min([line[0].left for line in lines]), max([line[-1].right for line in lines])
         beside = [
@@ -102,11 +104,21 @@ def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[float
         if sum(is_value(span) for span in beside if span) >= max(2, 0.4 * len(lines)):
             free += blocks[block]  # the labels of a table
             continue
-        gutters |= {round(left - 2), round(right + 2)}
+        extents.append((left - 2, right + 2))
         for line in lines:  # The top of a table may have been taken for a paragraph's end.
             is_own = line[0].left < left + 4 * line[0].size and _is_solid(line)
             (prose if is_own else free).extend(line)
-    return free, prose, sorted(gutters)
+    return free, prose, extents
+
+
+def gutters_of(extents: list[Extent]) -> list[float]:
+    """Where the page's columns may part: the edges of paragraphs that most others do not cross."""
+    edges = sorted({float(round(x)) for extent in extents for x in extent})
+    return [
+        x
+        for x in edges
+        if 2 * sum(left + 3 < x < right - 3 for left, right in extents) < len(extents)
+    ]
 
 
 def is_prose(lines: list[Line]) -> bool:
@@ -161,7 +173,10 @@ def _tables_in(
     if len(full) < 2:
         return
     drawn = gutter_as_drawn(lines)
+    within = [rule for rule in across if lines[0][0].y < rule.at < lines[-1][0].y]
     for gutter in [*gutters, drawn] if drawn else gutters:
+        if sum(rule.covers(gutter) for rule in within) > 1:
+            continue
         if sides := _either_side(lines, gutter, were_drawn_apart=gutter == drawn):
             for side in sides:
                 yield from clusters(side, [g for g in gutters if g != gutter], across)

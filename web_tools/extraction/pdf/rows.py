@@ -91,11 +91,10 @@ def header_rows(
                     stack.append(((first, last), []))
                 stack[-1][1].append(span)
     tallest = max(stacks, key=len)
-    for stack in stacks:  # A name goes below a rule that cuts its column under an upper tier.
-        if 0 < len(stack) < len(tallest) and _has_rule_between(
-            tallest[0][1][0], stack[0][1][0], across
-        ):
-            stack.insert(0, ((0, 0), []))
+    for stack in filter(None, stacks):  # A name goes below each rule that cuts its column.
+        upper = tallest[: len(tallest) - len(stack)]
+        cuts = sum(_has_rule_between(spans[0], stack[0][1][0], across) for _, spans in upper)
+        stack[:0] = [((0, 0), [])] * cuts
     return [
         {at: stack[tier][1] for at, stack in enumerate(stacks) if stack[tier:] and stack[tier][1]}
         for tier in range(max(map(len, stacks)))

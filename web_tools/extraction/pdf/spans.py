@@ -144,9 +144,11 @@ def in_lines(spans: Iterable[Span]) -> list[list[Span]]:
     lines: list[list[Span]] = []
     main = Span("", 0, 0, -float("inf"), 0)
     for span in sorted(spans, key=attrgetter("y")):
-        if span.y - main.y < 0.5 * max(min(span.size, main.size), 0.6 * span.size) or (
+        is_level = span.y - main.y < 0.5 * max(min(span.size, main.size), 0.6 * span.size) or (
             main.size < _SCRIPT_SIZE * span.size and span.y - main.y < 0.6 * span.size
-        ):
+        )
+        # Two lines are not one, though each is level with a third that stands between them.
+        if is_level and span.y - lines[-1][0].y < 0.75 * max(span.size, lines[-1][0].size):
             lines[-1].append(span)
             if span.size * _SCRIPT_SIZE > main.size:
                 main = span
@@ -215,7 +217,8 @@ def _pieces(
         if gap > size and not (is_mixed and _has_text_between(before, span, spans)):
             text = wide_gap(before, span, gap) + text.lstrip()
         elif text[0] != " ":
-            if gap > 0.14 * size or _is_note_number(before, span, first=len(pieces) == 1):
+            is_apart = gap > 0.14 * size or abs(span.y - before.y) > size / 2
+            if is_apart or _is_note_number(before, span, first=len(pieces) == 1):
                 text = f" {text}"
             elif span.size < _SCRIPT_SIZE * before.size:
                 text = _script(text, (before.y - span.y + span.rise) / before.size, before.text[-1])

@@ -14,7 +14,7 @@ from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
 from web_tools.extraction.pdf.cells import Line, in_cells, is_marker, is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
 from web_tools.extraction.pdf.order import Table
-from web_tools.extraction.pdf.regions import clusters, grids, without_prose
+from web_tools.extraction.pdf.regions import Extent, clusters, grids, gutters_of, without_prose
 from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows, with_tall_cells
 from web_tools.extraction.pdf.spans import TURNED, Layout, Rule, Span, escaped, in_lines, linked
 from web_tools.extraction.pipe_table import pipe_table
@@ -24,6 +24,7 @@ Unwrap = Callable[[Sequence[str]], str]
 
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
 _LONGEST_NUMBERING = 12  # as in "Chapter 12."
+_LONGEST_VALUE = 12
 _MOST_COLUMNS = 60
 _WIDEST_PRINT = 200
 
@@ -38,19 +39,19 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
             if markdown := _ruled(lines, grid.across, grid.down, unwrap, is_named=is_named):
                 tables.append(_table(markdown, lines))
                 rest = [span for span in rest if not grid.holds(span)]
-    loose, prose, gutters = without_prose(rest)
+    loose, prose, extents = without_prose(rest)
     if not _has_gaps(loose):
         return tables, rest
     free = in_cells(loose, layout.down)
     taken: set[int] = set()
     edges = sorted([*layout.across, *layout.shades])
-    for lines in clusters(free, gutters, edges):
+    for lines in clusters(free, gutters_of(extents), edges):
         across = _rules_near(lines, edges)
         if markdown := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
             tables.append(_table(markdown, lines))
             taken.update(id(cell) for line in lines for cell in line)
     others = [kept for line in free if (kept := [cell for cell in line if id(cell) not in taken])]
-    if sum(_keep_together(line, gutters) for line in others) or taken:
+    if sum(_keep_together(line, extents) for line in others) or taken:
         rest = prose + [cell for line in others for cell in line]
     return tables, rest
 
@@ -58,30 +59,35 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
 def _has_gaps(spans: list[Span]) -> bool:
     """Whether any line may have several cells. Most pages have none, and this is quick."""
     return any(
-        two.left - one.right > 0.4 * one.size and not (one.monospaced and two.monospaced)
+        two.left - one.right > 0.4 * one.size
+        and not (one.monospaced and two.monospaced and one.block == two.block)
         for line in in_lines(spans)
         for one, two in pairwise(line)
     )
 
 
-def _keep_together(line: Line, gutters: list[float]) -> bool:
+def _keep_together(line: Line, extents: list[Extent]) -> bool:
     """Put a list's marker in the block of its text, and a value in that of its label."""
     is_changed = False
     for one, two in pairwise(line):
-        if one.block == two.block or any(one.right - 2 <= x <= two.left + 2 for x in gutters[1:-1]):
+        if one.block == two.block:
             continue
         if one is line[0] and is_marker(one) and two.left - one.right < 5 * two.size:
             one.block, is_changed = two.block, True
-        elif abs(one.y - two.y) < 1 and _is_value_of(one, two, gutters):
+        elif abs(one.y - two.y) < 1 and _is_value_of(one, two, extents):
             two.block, is_changed = one.block, True
     return is_changed
 
 
-def _is_value_of(label: Span, cell: Span, gutters: list[float]) -> bool:
+def _is_value_of(label: Span, cell: Span, extents: list[Extent]) -> bool:
+    starts = [left for left, right in extents if left < cell.centre < right]
+    is_in_one_column = bool(starts) and max(starts) < label.right
+    if not is_in_one_column and (starts or any(right < cell.left for _, right in extents)):
+        return False
     if label.text[-1] == ":":
         return abs(label.size - cell.size) < 1.5
-    is_in_text = bool(gutters) and gutters[0] <= label.left and cell.right <= gutters[-1]
-    return not is_number(label) and (is_number(cell) or (is_in_text and len(cell.text) <= 12))
+    is_short = len(cell.text) <= _LONGEST_VALUE or (label.monospaced and cell.monospaced)
+    return (is_in_one_column and is_short) or is_number(cell) > is_number(label)
 
 
 def _table(markdown: str, lines: list[Line]) -> Table:
@@ -112,6 +118,8 @@ def _ruled(
     lines: list[Line], across: list[Rule], down: list[Rule], unwrap: Unwrap, *, is_named: bool
 ) -> str | None:
     if max(map(len, lines)) > _MOST_COLUMNS or (len(down) < 3 and _is_code(lines)):
+        return None
+    if (full := [line for line in lines if len(line) > 1]) and _is_contents(full):
         return None
     header = header_lines(lines, across)
     if not (found := by_rules(lines, down, header)):
