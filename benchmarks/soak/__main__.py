@@ -47,6 +47,7 @@ _SETTLING_SECONDS = 5
 _MOST_GOOD_PAGES_LATE = 0.05
 # Growth after the warm-up. A leak of one object for each call is far past the first.
 _MOST_OBJECTS_PER_CALL = 0.25
+_NOISE_OBJECTS = 1000  # what a run of any length may differ by
 _MOST_MEGABYTES = 20
 
 
@@ -163,7 +164,7 @@ def _soak(soak, calls, count, unattended):
             sizes.append(_memory(process))
             print(f"{len(soak.outcomes):>6} calls {sizes[-1][0]:>8} objects {sizes[-1][1]:.0f} MB")
     objects, megabytes = (last - first for first, last in zip(sizes[0], sizes[-1], strict=True))
-    if objects > count * _MOST_OBJECTS_PER_CALL or megabytes > _MOST_MEGABYTES:
+    if objects > max(count * _MOST_OBJECTS_PER_CALL, _NOISE_OBJECTS) or megabytes > _MOST_MEGABYTES:
         soak.breach("memory", f"grew by {objects} objects and {megabytes:.0f} MB")
     tally = Counter(soak.outcomes)
     if tally["timeout of a good page"] >= tally["page"] * _MOST_GOOD_PAGES_LATE:

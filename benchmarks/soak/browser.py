@@ -14,7 +14,7 @@ from benchmarks.soak.calls import Breach, Call
 from benchmarks.soak.documents import code_and_text
 from benchmarks.soak.server import BROKEN, WHOLE, last_words
 from tests.rig.apps import app, prose
-from web_tools import WebClient, extract
+from web_tools import WebClient
 from web_tools.providers import Browser
 from web_tools.providers.browser import pool
 from web_tools.tools import WebTools
@@ -61,10 +61,12 @@ class BrowserCalls:
         self._tools = WebTools(self._web)
 
     def warm_up(self):
-        """Load the extractor and Playwright, and start killing."""
+        """Load Playwright, fill the caches, and start killing."""
         import playwright.async_api  # noqa: F401
 
-        extract("<p>The tide turns.</p>" * 200)
+        for number in range(300):  # more than the caches of URLs hold
+            self._web.fetch(self._base.replace("/file", f"/html/{number}"))
+        self._web.close()
         pool._IDLE_SECONDS = 1  # so each round ends with no browser
         threading.Thread(target=self._kill, daemon=True).start()
 

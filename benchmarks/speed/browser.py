@@ -96,8 +96,8 @@ def in_turns(options, pages):
                 if name not in ways:
                     ways[name] = Way(name, options)
                     has_started = True
-            # All of them, since a browser may stop when it is idle.
-            for way in ways.values() if has_started else ():
+            # All of them, twice: a browser may stop while the others start.
+            for way in [*ways.values()] * 2 if has_started else ():
                 way.read(f"{options.url}/{_PLAIN}/", _SECONDS_TO_START)
             for name, way in list(ways.items()):
                 cpu, started = way.cpu_seconds(), time.monotonic()

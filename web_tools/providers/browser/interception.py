@@ -170,7 +170,8 @@ class Interception:
         if reply.location is None:
             media_type, _ = split_content_type(reply.headers.get("content-type"))
             is_saved = reply.headers.get("content-disposition", "").lower().startswith("attachment")
-            if media_type not in _HTML_TYPES or is_saved:
+            is_reload = not media_type and reply.url == self.reply.url
+            if is_saved or not (media_type in _HTML_TYPES or is_reload):
                 self.departure = reply.url
                 return False
             self.reply, self.departure = reply, None
