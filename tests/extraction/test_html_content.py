@@ -221,6 +221,6 @@ def test_a_large_menu_in_the_header_does_not_pass_for_the_text_of_a_stub():
     data = json.dumps({"@type": "Article", "articleBody": f"{FIRST} {SECOND} {THIRD}"})
     html = (
         f'<title>A year</title><script type="application/ld+json">{data}</script>'
-        f"<header><nav><ul>{MENU * 100}</ul></nav></header><div id=app></div><script></script>"
+        f"<header><nav><ul>{MENU * 100}</ul></nav></header><h1>A year</h1><script></script>"
     )
     assert SECOND in extract(html).markdown
