@@ -144,7 +144,10 @@ def read_markers(document: Document, url: str) -> Markers:
 
 
 def _asks_for_scripts(text: str) -> bool:
-    return "javascript" in text.lower() and bool(_ASKS_FOR_SCRIPTS.search(text))
+    """A `noscript` may hold a whole page, so only the words around the first mention are read."""
+    at = text.lower().find("javascript")
+    start, end = max(at - LONGEST_NOTICE, 0), at + LONGEST_NOTICE
+    return at >= 0 and bool(_ASKS_FOR_SCRIPTS.search(text, start, end))
 
 
 def _in_content(element: Element) -> bool:
