@@ -76,7 +76,7 @@ def letters(text):
 
 
 def score(vectors, questions):
-    """The misses, the answers that are whole in no chunk, the chunks, and their tokens."""
+    """The misses, the answers that are absent from every chunk, the chunks, and their tokens."""
     texts = [row["text"] for row in vectors.store.values()]
     matrix = np.array([row["vector"] for row in vectors.store.values()])
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
