@@ -10,6 +10,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+from langchain_web_tools import WebLoader
 from tests.extraction.pdf_tables import rows_of
 from tests.extraction.pdfs import column, drawn, scanned
 from tests.extraction.test_pdf import pictures
@@ -84,6 +85,14 @@ def test_the_cache_and_the_store_keep_pages_read_with_and_without_ocr_apart(serv
         for ocr in (False, True, False):
             [outcome] = web.fetch_many([url], ocr=ocr, store=tmp_path / "pages.db")
             assert ("harbour" in outcome.page.markdown) == ocr
+
+
+def test_a_crawl_and_a_loader_take_the_setting(scan, server, web):
+    url = server.add("/scan.pdf", Response(scan))
+    [outcome] = web.crawl(url, ocr=True, robots=False, sitemaps=False)
+    assert "closes at noon" in outcome.page.markdown
+    [document] = WebLoader(url, client=web, ocr=True).load()
+    assert "closes at noon" in document.page_content
 
 
 @pytest.mark.parametrize("how", [["--ocr"], ["--ocr-language", "eng"], ["--config", "web.toml"]])

@@ -142,7 +142,8 @@ def _stands_for(span: Span, word: Span) -> bool:
     if span.overlaps(word.left, word.right) and span.text.strip() in word.text:
         return True
     is_level = abs(span.y - word.y) < 0.6 * min(span.size, word.size)
-    return span.left - 1 < word.centre < span.right + 1 and (is_level or word.text in span.text)
+    start = min(word.centre, word.left + word.size / 3)
+    return span.left - 1 < start < span.right + 1 and (is_level or word.text in span.text)
 
 
 def _by_height(spans: list[Span]) -> dict[int, list[Span]]:
