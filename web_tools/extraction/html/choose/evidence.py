@@ -36,6 +36,7 @@ _SHORTEST_RUN = 5
 def weigh(verdict: Verdict, page: Layout) -> Floats:
     """The verdict's log-odds, with the evidence added."""
     log_odds, kind = verdict
+    article = kind["article"]
     unrelated = intruders.dialogs(page)
     intruding = intruders.advert_labels(page)
     if page.headline is not None:
@@ -43,14 +44,14 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
         intruding |= intruders.site_header(page)
     intruding |= unrelated
     log_odds = np.where(intruding, _INTRUDER, log_odds)
-    regions = find_regions(page, log_odds, kind["article"])
+    regions = find_regions(page, log_odds, article)
 
     # With next to no boilerplate there is little to lose, and little for the classifier to go on.
     boilerplate = float(page.measures.sizes @ ((log_odds < 0) & ~unrelated))
     plainness = min(max(2 - boilerplate / _PLAIN_PAGE_BOILERPLATE, 0), 1)
     manual = kind["documentation"] ** (1 if page.declares_article else _MANUAL_POWER)
     # The classifier knows links best, and articles that are written for search engines.
-    doubt = 1 - kind["article"] * np.where(page.is_link | page.is_promoted, _KNOWN, _LESS_KNOWN)
+    doubt = 1 - article * np.where(page.is_link | page.is_promoted, _KNOWN, _LESS_KNOWN)
     if not page.is_promoted:
         manual = max(manual, _UNPROMOTED_WITH_CODE if page.measures.has_code.any() else _UNPROMOTED)
     trusted, is_link = regions.trusted & ~regions.margins, page.is_link
@@ -61,16 +62,10 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
         manual * _BESIDE_A_MANUAL * (regions.clear & ~is_link & ~regions.margins),
         essential,
     ]
-    added = reduce(np.maximum, reasons) + _from_other_blocks(
-        page, regions, log_odds, kind["article"]
-    )
-    added += (
-        _BOILERPLATE * kind["article"] + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE
-    ) * ~regions.clear
+    added = reduce(np.maximum, reasons) + _from_other_blocks(page, regions, log_odds, article)
+    added += (_BOILERPLATE * article + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE) * ~regions.clear
     if page.is_promoted:
-        added += (
-            _SURER_OF_BOILERPLATE * kind["article"] * np.minimum(log_odds, 0) * (essential == 0)
-        )
+        added += _SURER_OF_BOILERPLATE * article * np.minimum(log_odds, 0) * (essential == 0)
     added += manual * _MENU_IN_A_MANUAL * regions.menus
     return np.asarray(np.where(intruding, _INTRUDER, log_odds + added), dtype=np.float32)
 
