@@ -51,7 +51,7 @@ def extract(
         images: Keep images.
         ocr: Read scanned PDF pages with Tesseract: True for English, or languages as `"deu+eng"`.
         max_chars: Cut the Markdown here and mark the page `truncated`.
-        timeout: The seconds allowed for a PDF or Office file, which is read in a worker process.
+        timeout: The seconds allowed for a PDF, Office file or notebook, which a worker reads.
 
     Raises:
         WebError: A bad argument, a body past 10 MB (50 MB for a document), a bot challenge, a
@@ -75,18 +75,13 @@ def extract(
     _check_size(content)
     seconds = checked("timeout", timeout, Seconds, InvalidRequestError)
     read = partial(read_body, content, url=url, content_type=content_type, options=options)
-    if needs_worker(content):
+    if is_document(content):
         from web_tools.extraction.workers import in_workers_blocking  # of no use to a worker
 
         result = in_workers_blocking(read, seconds)
     else:
         result = read()
     return (result.page if isinstance(result, Refresh) else result).cut(max_chars)
-
-
-def needs_worker(content: str | bytes) -> bool:
-    """Whether `content` is in a format that the host must never read itself."""
-    return by_signature(content) is not None
 
 
 def job_for(read: partial[Page | Refresh] | partial[Page | Progress]) -> Job:

@@ -14,7 +14,8 @@ from web_tools._runtime.loop import compute, in_thread
 from web_tools._runtime.processes import deadline, prepare
 from web_tools._runtime.system import usable_cores
 from web_tools.errors import ConfigError
-from web_tools.extraction.body import needs_worker, read_body
+from web_tools.extraction.body import read_body
+from web_tools.extraction.formats import is_document
 from web_tools.extraction.sniff import by_suffix
 from web_tools.extraction.workers import Read, in_workers
 from web_tools.models.options import ExtractOptions, Refresh
@@ -105,7 +106,7 @@ class Extractors:
                     finally:
                         self._seconds += time.monotonic() - started
         async with self._worker_slots:
-            if needs_worker(content):
+            if is_document(content):
                 return await in_workers(read, seconds, self._workers_for_a_file)
             return await _in_worker_if_possible(read, seconds)
 
@@ -134,7 +135,7 @@ def prepare_for(url: str) -> None:
 
 
 def _runner_for(content: bytes) -> Runner:
-    if needs_worker(content):
+    if is_document(content):
         return in_workers
     is_large = (
         len(content) > _LARGE_BYTES

@@ -44,7 +44,10 @@ class Format:
 # Readers accept junk before the signature; its binary comment then tells a file from a mention.
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
 # A zip, a compound file or RTF. Only its reader, in a worker, looks inside to tell which kind.
-_OFFICE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1|(?:\xef\xbb\xbf)?\s*\{\\rtf")
+# Download scripts often print a byte order mark or an empty line first.
+_OFFICE = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:PK\x03\x04|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1|\{\\rtf)"
+)
 _NOTEBOOK_START = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*+\{.{0,1000}?"(?:cell_type|nbformat|kernelspec)"', re.S
 )
@@ -90,7 +93,10 @@ def by_signature(content: str | bytes) -> Format | None:
 
 
 def is_document(content: str | bytes) -> bool:
-    """Whether `content` starts a PDF, Office file, e-book or notebook, whose limit is higher."""
+    """Whether `content` starts a PDF, Office file, e-book or notebook.
+
+    These have a higher size limit, and only a worker may read them.
+    """
     head = content[:1024].encode(errors="replace") if isinstance(content, str) else content
     return bool(by_signature(content) or _NOTEBOOK_START.match(head))
 

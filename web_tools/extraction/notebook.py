@@ -28,6 +28,7 @@ class _Data(msgspec.Struct):
     html: _Lines = msgspec.field(default="", name="text/html")
     latex: _Lines = msgspec.field(default="", name="text/latex")
     plain: _Lines = msgspec.field(default="", name="text/plain")
+    json: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="application/json")
     png: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="image/png")
     jpeg: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="image/jpeg")
     svg: msgspec.Raw = msgspec.field(default=msgspec.Raw(), name="image/svg+xml")
@@ -95,6 +96,8 @@ def _blocks(cell: _Cell, language: str, url: str, options: ExtractOptions) -> It
             yield _printed(f"{output.ename}: {output.evalue}")
         elif not _ONLY_A_NAME.fullmatch(plain):
             yield _printed("".join(output.text) or plain)
+        elif output.data.json:
+            yield _printed(bytes(output.data.json).decode())
 
 
 def _printed(text: str) -> str:

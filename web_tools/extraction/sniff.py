@@ -23,6 +23,7 @@ _MOST_CONTROL_CHARACTERS = 0.02
 _SUFFIX = re.compile(r"\w+://[^/?#]*/[^?#]*\.(\w+)(?:[?#]|$)")
 _MEDIA_TYPE = re.compile(r"[a-z]{4,11}/[a-z0-9.+-]{1,70}")
 _SAYS_NOTHING = re.compile(r"|.*(octet-stream|download|unknown|pdf)|\*/\*")
+_OFFICE_TYPE = re.compile(r"ms-?(excel|word)|officedocument")
 _NOT_TEXT_TYPE = re.compile(r"(image|audio|video|font|model)/|.*/(rtf|postscript)$")
 _NOT_TEXT_START = re.compile(r"%!PS|GIF8[79]a|PK\x03\x04|\x1f\x8b|\x89PNG|\xff\xd8\xff")
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f\ue000-\uf8ff\ufffd]")
@@ -64,6 +65,8 @@ def recognise(content: str | bytes, *, media_type: str, charset: str | None, url
         return NOTEBOOK if _holds_cells(content) else JSON
     declared = next((r for r in FORMATS if r.labels and re.search(r.labels, media_type)), None)
     is_xml = bool(root and _XML_DECLARATION.match(head))
+    if root and not is_xml and _OFFICE_TYPE.search(media_type):
+        declared = HTML  # Many sites export a page under such a label, since Office opens it.
     if declared is HTML:
         if _has_markup(content) and not (is_xml and not _HTML_TAG.search(head)):
             return HTML

@@ -88,3 +88,11 @@ def test_a_chart_on_a_sheet_gives_its_title():
         sheet.insert_chart("C1", chart)
 
     assert extract(workbook(fill)).markdown.endswith("| 1 |\n\nChart: Fees rose")
+
+
+def test_series_that_share_no_places_make_no_table_of_gaps():
+    data = XyChartData()
+    for number in range(10):
+        data.add_series(f"S{number}").add_data_point(number, 7)
+    found = rows(deck_of(data, XL_CHART_TYPE.XY_SCATTER))
+    assert found[1:] == [f"| S{number}, {number} | 7 |" for number in range(10)]

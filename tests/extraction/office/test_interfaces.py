@@ -10,7 +10,7 @@ from llama_index_web_tools import WebReader
 from tests.extraction.office.samples import KINDS, edited, sample, workbook_of
 from tests.rig.server import Response
 from tests.rig.site import LOOPBACK
-from web_tools import TooLargeError, WebClient
+from web_tools import DeadlineError, TooLargeError, WebClient, extract
 from web_tools.cli import main
 from web_tools.providers import Local
 from web_tools.tools import WebTools
@@ -83,3 +83,29 @@ def test_an_echoed_credential_is_masked_without_breaking_the_file(server):
         markdown = web.fetch(url).markdown
     assert "| Key |" in markdown
     assert secret not in markdown
+
+
+@pytest.mark.parametrize("label", ["application/vnd.ms-excel", "application/msword"])
+def test_an_html_export_that_is_called_an_office_file_is_html(label):
+    export = b"<table><tr><th>Port</th><th>Fee</th></tr><tr><td>North</td><td>1</td></tr></table>"
+    assert extract(export, content_type=label).markdown.endswith("| North | 1 |")
+    xml = b'<?xml version="1.0"?><Workbook><Table><Cell Index="2">1</Cell></Table></Workbook>'
+    assert "Index=2" in extract(xml, content_type=label).markdown
+
+
+@pytest.mark.parametrize("kind", ["docx", "xls"])
+@pytest.mark.parametrize("stray", [b"\r\n", b"\xef\xbb\xbf"])
+def test_what_a_download_script_prints_before_the_file_is_skipped(kind, stray):
+    assert extract(stray + sample(kind)).markdown == extract(sample(kind)).markdown
+
+
+def test_a_notebook_is_read_under_the_time_limit():
+    cells = [{"cell_type": "markdown", "source": "[a](b)"}] * 50_000
+    with pytest.raises(DeadlineError):
+        extract(json.dumps({"nbformat": 4, "cells": cells}), timeout=0.01)
+
+
+def test_a_notebook_keeps_a_result_that_is_only_json():
+    data = {"application/json": {"fee": 5}, "text/plain": "<IPython.core.display.JSON object>"}
+    cells = [{"cell_type": "code", "outputs": [{"data": data}]}]
+    assert '{"fee": 5}' in extract(json.dumps({"nbformat": 4, "cells": cells})).markdown

@@ -228,6 +228,11 @@ LAYOUTS = {
         [],
         ["| Name | Role |", "| Ann | Pilot |", "Ships", "| a | b | c |", "| d | e | f |"],
     ),
+    "a section's name over a column that has none": (
+        [[None, "Port", "Fee"], ["Large"], [1, "North", 5]],
+        [],
+        ["|  | Port | Fee |", "| Large |  |  |", "| 1 | North | 5 |"],
+    ),
     "no header": ([["North", 1], ["South", 2]], [], ["|  |  |", "| North | 1 |", "| South | 2 |"]),
 }
 

@@ -12,6 +12,8 @@ from web_tools.extraction.office.package import Package, Xml, parse, remove, ser
 from web_tools.extraction.office.sheets.numbers import formatted, number_writer
 
 _CHART = "http://schemas.openxmlformats.org/drawingml/2006/chart"
+# Series that share few labels would make a table of gaps. Each of their points gets a row instead.
+_MOST_CELLS_A_POINT = 4
 
 _Label = tuple[str, int]  # with a count, since one may occur twice
 
@@ -24,6 +26,24 @@ def mended_charts(package: Package, part: str, contents: Contents) -> dict[str, 
 
 
 def _mended(root: Xml) -> bytes:
+    columns = _take_series(root)
+    rows = list(dict.fromkeys(label for _, cells in columns for label in cells))
+    if len(rows) * len(columns) > _MOST_CELLS_A_POINT * sum(len(cells) for _, cells in columns):
+        points = [
+            (name, label, text) for name, cells in columns for (label, _), text in cells.items()
+        ]
+        stacked = {(f"{name}, {label}", at): text for at, (name, label, text) in enumerate(points)}
+        rows, columns = list(stacked), [("", stacked)]
+    categories = f"<cat>{_values([text for text, _ in rows])}</cat>"
+    for name, cells in columns:
+        values = f"<tx>{_values([name])}</tx><val>{_values([cells.get(r, '') for r in rows])}</val>"
+        root.append(parse(f'<ser xmlns="{_CHART}">{categories}{values}</ser>'.encode()))
+        categories = ""  # anydoc reads only the first
+    return serialise(root)
+
+
+def _take_series(root: Xml) -> list[tuple[str, dict[_Label, str]]]:
+    """Remove each series, and return its name and its values."""
     from_1904 = any(each.get("val", "1") in ("1", "true") for each in root.iter("{*}date1904"))
     columns: list[tuple[str, dict[_Label, str]]] = []
     labels: dict[int, _Label] = {}
@@ -38,12 +58,7 @@ def _mended(root: Xml) -> bytes:
             }
             columns.append((f"{name} (size)" if source.tag.endswith("Size") else name, cells))
         remove(series)
-    rows = list(dict.fromkeys(label for _, cells in columns for label in cells))
-    categories = f"<cat>{_values([text for text, _ in rows])}</cat>"
-    for name, cells in columns:
-        values = f"<tx>{_values([name])}</tx><val>{_values([cells.get(r, '') for r in rows])}</val>"
-        root.append(parse(f'<ser xmlns="{_CHART}">{categories}{values}</ser>'.encode()))
-    return serialise(root)
+    return columns
 
 
 def _labels(series: Xml, from_1904: bool) -> dict[int, _Label]:

@@ -18,7 +18,7 @@ _NOTES = {
     "visible_cells_only": "From this format, hidden cells and comments are not read.",
 }
 _LONGEST_QUOTE = 80
-_NEEDS_CARE = re.compile(r"[\\<&\]*_~`]|  |^ | $")
+_NEEDS_CARE = re.compile(r"[\\<&\]*_~`]")
 _ONLY_A_PAGE_NUMBER = re.compile(
     r"\W*+(?:(?:page|seite|p[aá]gina|sid[ae]|strona|страница|第)\W*+)?(?:\d{1,3}(?!\d)\W*+)?"
     r"(?:(?:of|von|van|de|di|sur|из|页)\W*+)?(?:\d{1,3}\W*+)?",
@@ -54,9 +54,11 @@ class Contents:
 
 def inline(text: str) -> str:
     """`text` as one line of Markdown."""
-    if text.isalnum() or (text.isprintable() and not _NEEDS_CARE.search(text)):
+    if text.isalnum():
         return text
     text = " ".join(text.split())
+    if text.isprintable() and not _NEEDS_CARE.search(text):
+        return text
     return escape(text, pairable(text))
 
 

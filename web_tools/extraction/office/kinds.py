@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from codecs import BOM_UTF8
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -48,11 +49,12 @@ _FIRST_PART = re.compile(
 
 def identify(content: bytes, contents: Contents) -> tuple[Kind, object]:
     """The kind of file, and what its reader takes. Its properties go into `contents`."""
+    content = content.removeprefix(BOM_UTF8).lstrip()
     if content.startswith(b"PK"):
         return _open_zip(content, contents)
     if content.startswith(b"\xd0"):
         return _open_compound(content, contents)
-    return _RTF, content[content.index(b"{") :]
+    return _RTF, content
 
 
 def _open_zip(content: bytes, contents: Contents) -> tuple[Kind, Package]:

@@ -37,7 +37,8 @@ def read_pptx(package: Package, contents: Contents) -> None:
             raise damaged("a slide is missing")
         data = whole(package.read(part := relation.target))
         comments = _comments(package, part) if has_comments else []
-        slides.append(Slide(is_hidden=bool(_HIDDEN.search(data, 0, _HEAD)), comments=comments))
+        is_hidden = b"show=" in data and bool(_HIDDEN.search(data, 0, _HEAD))
+        slides.append(Slide(is_hidden=is_hidden, comments=comments))
         if has_charts:
             mended |= mended_charts(package, part, contents)
         if b'"ftr"' in data:

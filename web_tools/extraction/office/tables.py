@@ -72,7 +72,8 @@ def _columns(rows: list[Row]) -> list[int]:
 
 def _lacks_names(top: Row, row: Row, below: Row) -> bool:
     """Whether `row` names amounts that `top` leaves without a name."""
-    return holds_names(row) and bool(amount_columns(below) & (row.keys() - top.keys()))
+    unnamed = amount_columns(below) - top.keys()
+    return len(row) >= len(top) and holds_names(row) and not unnamed.isdisjoint(row)
 
 
 def _spread(groups: list[str], names: list[str]) -> None:

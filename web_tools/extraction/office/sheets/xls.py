@@ -23,7 +23,7 @@ _USER_OF_XLWT = b"\x5c\x00\x70\x00None "
 # A text object's record, and the one with its text. xlrd reads only those of comments.
 _TEXT_OBJECT = re.compile(rb"\xb6\x01\x12\x00.{18}\x3c\x00", re.DOTALL)
 # The record of a header or footer: its size, the length of its text, and whether that is UTF-16.
-_MARGIN = re.compile(rb"[\x14\x15]\0(?=(.[\0-\2].\0[\0\1])&)", re.DOTALL)
+_MARGIN = re.compile(rb"&(?<=[\x14\x15]\0(.[\0-\2].\0[\0\1])&)", re.DOTALL)
 
 
 def read_xls(file: Compound, contents: Contents) -> None:
