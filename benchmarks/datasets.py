@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def load(folder: Path, name: str) -> list[dict]:
-    """Every record of one set: `wcxb`, `multilingual`, `news`, `press` or `questions`."""
+    """Every record of one set, such as `wcxb` or `papers`."""
     files = sorted(folder.glob(f"{name}-*.jsonl.xz"))
     if not files:
         raise SystemExit(f"{folder} holds no {name}-*.jsonl.xz; see docs/benchmarks.md")

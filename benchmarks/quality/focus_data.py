@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from benchmarks.datasets import load
 from benchmarks.manuals import MANUALS, load_manual
+from web_tools.errors import WebError
 from web_tools.extraction import extract
 from web_tools.reading import without_links
 
@@ -61,4 +62,8 @@ def _extracted(file: str, pages: Iterable[dict]) -> Iterator[Asked]:
         questions[question["url"]].append(question)
     for page in pages:
         if asked := questions.pop(page["url"], None):
-            yield Asked(page["kind"], extract(page["html"], url=page["url"]).markdown, asked)
+            try:
+                markdown = extract(page["html"], url=page["url"]).markdown
+            except WebError:  # Its questions still count, as lost by every method.
+                markdown = ""
+            yield Asked(page["kind"], markdown, asked)
