@@ -96,3 +96,16 @@ def test_a_chain_raises_the_one_error_that_matters(server):
     with pytest.raises(UnsupportedTypeError):
         web.fetch(server.add("/picture", b"GIF89a"))
     assert paths(server).count("/picture") == 1
+
+
+@pytest.mark.parametrize("holder", ["opblock-tag-section", "api-content"])
+def test_the_operations_of_a_drawn_api_reference_are_content(holder):
+    calls = [f"{verb} a berth" for verb in ("List", "Book", "Cancel")]
+    rows = "".join(
+        f'<div class=row><button aria-expanded=false><span>GET</span> <a href="#/b">/berths</a>'
+        f"<div>{call}</div></button></div>"
+        for call in calls
+    )
+    intro = f"<div class=info><h1>Harbour API</h1>{paragraphs('quay', 'mole')}</div>"
+    text = extract(f"{intro}<div class={holder}>{rows}</div>").markdown
+    assert [call for call in calls if call not in text] == []

@@ -11,6 +11,7 @@ from web_tools.extraction.html import continuation
 from web_tools.extraction.html.choose import classifier
 from web_tools.extraction.html.choose.content import choose, choose_with_images, opening
 from web_tools.extraction.html.choose.long_pages import Chooser, PageBlocks
+from web_tools.extraction.html.choose.references import keep_operations
 from web_tools.extraction.html.clean.body import visible_body
 from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.elements import has_more_text
@@ -95,6 +96,7 @@ def _read_content(source: Source, draft: Draft, options: ExtractOptions) -> str 
 
     start, chooser = page.start, _chooser(source.metadata, options)
     kept = chooser(start) if chooser else [True] * len(start.blocks)
+    keep_operations(start, kept, source.classes)
     draft.opening = opening(start, kept)
     notice = None if page.goes_on else continuation.paywall_notice(start, kept, source.classes)
     if notice is not None:
