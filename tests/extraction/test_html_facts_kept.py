@@ -315,3 +315,27 @@ def test_content_after_thousands_of_links_is_kept():
     index = repeated('<div><a href="/{n}">Tree {n}</a></div>', 3500)
     html = f'<div class="page"><div>{index}</div><div>{HEADLINE}{STORY * 200}</div></div>'
     assert extract(f"<title>{TITLE}</title>{html}").markdown.count(THIRD) == 200
+
+
+@pytest.mark.parametrize("frame", FRAMES.values(), ids=FRAMES)
+def test_definitions_are_kept_whatever_their_layout_classes_are(frame):
+    row = (
+        '<div class="row nav-gap"><dt><a href="/api/{n}"><code>prune_{n}</code></a></dt>'
+        "<dd><p>How many branches of tree {n} are cut.</p></dd></div>"
+    )
+    html = (
+        f'{HEADLINE}<p>Pass these to a picker.</p><dl class="share-width">{repeated(row, 4)}</dl>'
+    )
+    markdown = extract(f"<title>{TITLE}</title>{frame.format(html)}").markdown
+    assert markdown.count("branches of tree") == 4
+
+
+def test_a_custom_elements_tag_can_say_that_comments_are_a_threads_replies():
+    reply = (
+        '<x-reply class="comment"><div><a href="/u/{n}">grower{n}</a></div>'
+        '<div class="comment-text"><p>Mine came back after {n} years, once I had cut out all of'
+        " the dead wood and fed it well.</p></div></x-reply>"
+    )
+    html = f'<thread-page>{HEADLINE}{STORY}<div id="comments">{repeated(reply, 3)}</div>'
+    markdown = extract(f"<title>{TITLE}</title>{FRAMES['roles'].format(html)}").markdown
+    assert markdown.count("Mine came back") == 3

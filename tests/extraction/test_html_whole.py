@@ -43,6 +43,9 @@ def data(**post):
         "<title>Echo</title><h1>Bevor Sie fortfahren</h1><p>Wir verwenden Cookies und Daten, um"
         " Dienste anzubieten und um die Nutzung unserer Seiten zu messen.</p>"
         "<input type=submit value='Alle akzeptieren'>",
+        "<title>Echo</title><h1>Before you continue</h1><p>We and our partners use cookies to"
+        " measure how this site is used, and to show you adverts that suit you on this device.</p>"
+        "<button name=choice value=1>Accept all</button>",
         f"<title>Echo</title><div id=root></div><div id=onetrust-banner>{COOKIES}</div>{SCRIPT}",
     ],
 )

@@ -165,7 +165,7 @@ def _is_under_the_headline(control: Element) -> bool:
 
 
 def _agrees(control: Element) -> bool:
-    label = control.attr("value") or short_text(control, _FEW_WORDS)
+    label = short_text(control, _FEW_WORDS) or control.attr("value") or ""
     return bool((AGREES.match if control.tag == "a" else AGREES.search)(label))
 
 

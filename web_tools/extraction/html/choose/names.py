@@ -39,7 +39,7 @@ GALLERY = _name("carousel flickity gallery slick slider slides slideshow splide 
 STORY = _name("<<article article entry news post story")
 NEXT = _name("next")
 CONTENTS = _name("toc toctree")
-THREAD = _name("discussion forum forums thread threads")
+THREAD = _name("<<discussion <<forum <<thread discussion forum forums thread threads")
 COMMENTS = _name("commentlist comments kommentare recentcomments")
 
 NAV = _name("<<nav")

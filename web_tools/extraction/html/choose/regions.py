@@ -100,10 +100,13 @@ def _named_as_boilerplate(page: Layout, suspects: Flags, contained: Flags) -> tu
     suspects = suspects & ~page.named(names.NOTE | names.FOOTNOTES | names.TERM)
     footers = suspects & page.named(names.FOOTER)
     clutter = page.named(names.CLUTTER | names.COMMENTS)
-    clutter |= page.named(names.SHARING) & ((page.linked > 0) | ~measures.is_sentence[tree.start])
+    # Layout classes such as `nav-offset` make no menu of terms that are each explained.
+    is_plain = ~_defines(page)
+    sharing = page.named(names.SHARING) & is_plain
+    clutter |= sharing & ((page.linked > 0) | ~measures.is_sentence[tree.start])
     clutter |= page.named(names.MORE_LINKS) & (page.linked > _SOME_LINKS)
     clutter |= page.named(names.ASIDE) & (page.linked > _MOSTLY_LINKS)
-    menus = page.named(names.MENU | names.BREADCRUMBS) & (page.linked > _FEW_LINKS)
+    menus = page.named(names.MENU | names.BREADCRUMBS) & (page.linked > _FEW_LINKS) & is_plain
     suspects &= clutter | menus
     # A section's id is its subject, which may well be cookies or menus. It looks like the others.
     sections = suspects & (measures.headings[tree.start] > 0)
@@ -113,3 +116,11 @@ def _named_as_boilerplate(page: Layout, suspects: Flags, contained: Flags) -> tu
             page.total(is_usual & ~page.is_link & (measures.headings == 0)) == 0
         )
     return page.inside(suspects & clutter | footers), page.inside(suspects & menus)
+
+
+def _defines(page: Layout) -> Flags:
+    """The nodes that are mostly terms, each with a sentence after it."""
+    terms = page.inside(page.named(names.TERM)) if page.has(names.TERM) else page.no_blocks()
+    terms[:-1] &= (page.measures.is_sentence & ~page.is_link)[1:]
+    terms[-1] = False
+    return np.asarray(4 * page.total(terms) > page.counts)
