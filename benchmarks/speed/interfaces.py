@@ -1,10 +1,7 @@
 """Each feature through each interface, at a small size, the usual size and ten times that.
 
-A cell is median wall-clock milliseconds. In brackets is its share of what it is allowed: 1.2 times
-the client beneath it, plus what the framework takes to hand over a ready answer. The command is
-set against a new Python process that makes the same call. Pages come from the `news` set, which
-nothing was trained on. `overheads` is a table of its own: what tenants, run options and tracing add
-to a search. Needs the packages in benchmarks/requirements.txt.
+A cell is median wall-clock milliseconds. The command is a new process. Pages come from the `news`
+set, which nothing was trained on. Needs the packages in benchmarks/requirements.txt.
 """
 
 import argparse
@@ -13,7 +10,6 @@ import io
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from functools import partial, partialmethod
@@ -23,20 +19,15 @@ import httpx
 import mcp
 import pypdf
 import trafilatura
-from langchain_core.documents import Document
-from langchain_core.tools import StructuredTool
+from langchain_core.embeddings import FakeEmbeddings
+from langchain_core.indexing import InMemoryRecordManager
+from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_text_splitters import MarkdownTextSplitter
-from llama_index.core.agent.workflow import FunctionAgent
-from llama_index.core.llms.mock import MockFunctionCallingLLM
-from llama_index.core.schema import Document as LlamaDocument
-from llama_index.core.tools import FunctionTool
-from llama_index.core.workflow import Context
+from llama_index.core import MockEmbedding
+from llama_index.core.ingestion import IngestionPipeline
+from llama_index.core.storage.docstore import SimpleDocumentStore
+from llama_index.core.vector_stores import SimpleVectorStore
 from markitdown import MarkItDown
-from mcp.server.lowlevel import Server
-from opentelemetry import trace
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import SimpleSpanProcessor
-from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from benchmarks import datasets
 from benchmarks.loopback import LOOPBACK, search_reply, serving
@@ -49,7 +40,7 @@ from mcp_web_tools import create_server
 from tests.rig.server import Response
 from web_tools import WebClient, extract
 from web_tools.providers import SearXNG
-from web_tools.tools import RunOptions, WebTools
+from web_tools.tools import WebTools
 
 SIZES = {"small": 1, "usual": 10, "10x": 100}
 COLUMNS = ["sync", "async", "LangChain", "LlamaIndex", "MCP", "command", "peer"]
@@ -92,7 +83,7 @@ def revalidated(response, request):
 
 
 class Bench:
-    """The features at one size. Each gives its ways, and the frameworks' own costs as `- name`."""
+    """The features at one size. Each gives its ways of being called."""
 
     def __init__(self, base, size, folder):
         self.base, self.size, self.folder = f"{base}/{size}", size, folder
@@ -101,11 +92,7 @@ class Bench:
         )
         self.urls = [f"{self.base}/site/{number}" for number in range(2 * size)]
 
-    def processes(self, words, call):
-        script = (
-            "from web_tools import *; from web_tools.providers import SearXNG\n"
-            f"web = WebClient(search=SearXNG(base_url='{self.base}'), allow_networks={LOOPBACK})\n"
-        )
+    def command(self, *words):
         config = self.folder / "web.toml"
         config.write_text(
             f'search = "searxng"\nallow_networks = {LOOPBACK}\n'
@@ -113,50 +100,19 @@ class Bench:
         )
         run = partial(subprocess.run, check=True, capture_output=True)
         command = [sys.executable, "-m", "web_tools.cli", *words, "--config", config]
-        return {
-            "command": lambda: run(command),
-            "- command": lambda: run([sys.executable, "-c", script + call]),
-        }
+        return {"command": lambda: run(command)}
 
     async def tools(self, stack, name, arguments, **options):
-        tool = WebTools(self.web, **options)[name]
-        ready = tool.call(**arguments)
+        ready = WebTools(self.web, **options)[name].call(**arguments)
         assert not ready.is_error, ready.text
-
-        async def answer(**_):
-            return ready.text, ready.data
-
-        async def mcp_answer(*_):
-            content = [mcp.types.TextContent(type="text", text=ready.text)]
-            return mcp.types.CallToolResult(content=content, _meta={"data": ready.data})
-
-        async def mcp_list(*_):
-            return mcp.types.ListToolsResult(
-                tools=[mcp.types.Tool(name=name, input_schema=tool.schema)]
-            )
-
         place = ["web_search", "web_fetch"].index(name)
         langchain = WebToolkit(self.web, **options).get_tools()[place]
         llama_index = WebToolSpec(self.web, **options).to_tool_list()[place]
-        idle_langchain = StructuredTool(
-            name=name,
-            args_schema=tool.arguments,
-            coroutine=answer,
-            response_format="content_and_artifact",
-        )
-        idle_llama_index = FunctionTool(async_fn=answer, metadata=llama_index.metadata)
-        servers = (
-            create_server(self.web, **options),
-            Server("idle", on_call_tool=mcp_answer, on_list_tools=mcp_list),
-        )
-        host, idle_host = [await stack.enter_async_context(mcp.Client(s)) for s in servers]
+        host = await stack.enter_async_context(mcp.Client(create_server(self.web, **options)))
         return {
             "LangChain": lambda: langchain.ainvoke(arguments),
-            "- LangChain": lambda: idle_langchain.ainvoke(arguments),
             "LlamaIndex": lambda: llama_index.acall(**arguments),
-            "- LlamaIndex": lambda: idle_llama_index.acall(**arguments),
             "MCP": lambda: host.call_tool(name, arguments),
-            "- MCP": lambda: idle_host.call_tool(name, arguments),
         }
 
     def loaders(self, urls, **options):
@@ -164,15 +120,7 @@ class Bench:
             WebLoader(urls, client=self.web, **options),
             WebReader(client=self.web, **options),
         )
-        ready = loader.load()
-        return {
-            "LangChain": loader.load,
-            "- LangChain": lambda: [Document(d.page_content, metadata=d.metadata) for d in ready],
-            "LlamaIndex": lambda: reader.load_data(urls),
-            "- LlamaIndex": lambda: [
-                LlamaDocument(text=d.page_content, metadata=d.metadata) for d in ready
-            ],
-        }
+        return {"LangChain": loader.load, "LlamaIndex": lambda: reader.load_data(urls)}
 
     async def search(self, stack):
         web, count = self.web, self.size
@@ -180,9 +128,7 @@ class Bench:
             "sync": lambda: web.search(QUERY, max_results=count),
             "async": lambda: web.asearch(QUERY, max_results=count),
             **await self.tools(stack, "web_search", {"query": QUERY}, max_results=count),
-            **self.processes(
-                ["search", QUERY, "-n", str(count)], f"web.search('q', max_results={count})"
-            ),
+            **self.command("search", QUERY, "-n", str(count)),
         }
 
     async def fetch(self, stack, path="page", peer=trafilatura.extract):
@@ -191,7 +137,7 @@ class Bench:
             "sync": lambda: self.web.fetch(url),
             "async": lambda: self.web.afetch(url),
             **await self.tools(stack, "web_fetch", {"url": url}),
-            **self.processes(["fetch", url], f"web.fetch('{url}')"),
+            **self.command("fetch", url),
             "peer": lambda: peer(bare.get(url).content),
         }
 
@@ -222,7 +168,7 @@ class Bench:
         file.write_bytes(html := bare.get(f"{self.base}/page").content)
         return {
             "sync": lambda: extract(html),
-            **self.processes(["fetch", file], f"extract(open('{file}', 'rb').read())"),
+            **self.command("fetch", file),
             "peer": lambda: trafilatura.extract(html),
         }
 
@@ -233,7 +179,44 @@ class Bench:
         return {
             "sync": lambda: page.focus(QUERY, 2000),
             **await self.tools(stack, "web_fetch", {"url": url, "query": QUERY}, max_chars=2300),
-            **self.processes(["fetch", url, "-q", QUERY], f"web.fetch('{url}').focus('{QUERY}')"),
+            **self.command("fetch", url, "-q", QUERY),
+        }
+
+    async def view(self, stack, fragment="", **arguments):
+        """Another view of a page that is in hand."""
+        arguments["url"] = f"{self.base}/page{fragment}"
+        tool = WebTools(self.web).fetch
+        return {
+            "sync": lambda: tool.call(**arguments),
+            "async": lambda: tool.acall(**arguments),
+            **await self.tools(stack, "web_fetch", arguments),
+        }
+
+    full_view = partialmethod(view, view="full")
+    fragment = partialmethod(view, fragment="#report-0")
+
+    async def select(self, _stack):
+        """A batch with selectors."""
+        selectors = {"select": "body", "drop": "nav, footer"}
+        return {
+            "sync": lambda: list(self.web.fetch_many(self.urls, links=False, **selectors)),
+            **self.loaders(self.urls, **selectors),
+            **self.command(
+                "fetch", *self.urls, "--no-links", "--select=body", "--drop=nav,footer"
+            ),
+        }
+
+    async def sync(self, _stack):
+        """A second sync of a list, with no page store: each page is read, and none is written."""
+        stores = InMemoryVectorStore(FakeEmbeddings(size=8)), InMemoryRecordManager("pages")
+        pipeline = IngestionPipeline(
+            transformations=[MockEmbedding(embed_dim=8)],
+            vector_store=SimpleVectorStore(),
+            docstore=SimpleDocumentStore(),
+        )
+        return {
+            "LangChain": lambda: WebLoader(self.urls, client=self.web).sync(*stores),
+            "LlamaIndex": lambda: WebReader(client=self.web).sync(self.urls, pipeline),
         }
 
     async def chunks(self, _stack):
@@ -254,12 +237,11 @@ class Bench:
                 )
 
         flags = ["--store", options["store"]] if options else []
-        call = f"list(web.fetch_many({self.urls}, links=False, **{options}))"
         return {
             "sync": lambda: list(self.web.fetch_many(self.urls, links=False, **options)),
             "async": lambda: drain(self.web.afetch_many(self.urls, links=False, **options)),
             **self.loaders(self.urls, **options),
-            **self.processes(["fetch", *self.urls, "--no-links", *flags], call),
+            **self.command("fetch", *self.urls, "--no-links", *flags),
             **({} if options else {"peer": peer}),
         }
 
@@ -275,58 +257,8 @@ class Bench:
             "sync": lambda: list(self.web.crawl(url, **options)),
             "async": lambda: drain(self.web.acrawl(url, **options)),
             **self.loaders(url, crawl=True, **options),
-            **self.processes(["crawl", url, *flags], f"list(web.crawl('{url}', **{options}))"),
+            **self.command("crawl", url, *flags),
         }
-
-
-async def overheads(base):
-    """Each way of searching beside the same search without it, in CPU time."""
-    web = WebClient(search=SearXNG(base_url=f"{base}/10"), cache_seconds=0)
-    options = {"block_domains": ["a.test"], "api_keys": {"searxng": "key"}, "max_paid_calls": 9}
-    tools, known = WebTools(web), WebTools(web, known_urls=[])
-    langchain, spec = WebToolkit(web).get_tools()[0], WebToolSpec(web)
-    plain, ctx = (Context(FunctionAgent(llm=MockFunctionCallingLLM())) for _ in range(2))
-    await ctx.store.set("web_tools", RunOptions(**options))
-    sdk = TracerProvider()
-    sdk.add_span_processor(SimpleSpanProcessor(InMemorySpanExporter()))
-    untraced = trace.get_tracer_provider
-
-    async def traced():
-        trace.get_tracer_provider = lambda: sdk  # the real setter works only once
-        await web.asearch(QUERY)
-        trace.get_tracer_provider = untraced
-
-    async def nothing():
-        pass
-
-    async def derive():
-        web.with_options(**options)
-
-    pairs = {
-        "`with_options` alone": (nothing, derive),
-        "A new tenant for each search": (
-            lambda: web.asearch(QUERY),
-            lambda: web.with_options(**options).asearch(QUERY),
-        ),
-        "A new run for each tool call": (
-            lambda: tools.search.acall(QUERY),
-            lambda: tools.for_run(options).search.acall(QUERY),
-        ),
-        "Run options, LangChain": (
-            lambda: langchain.ainvoke(QUERY),
-            lambda: langchain.ainvoke(QUERY, {"configurable": {"web_tools": options}}),
-        ),
-        "Run options, LlamaIndex": (
-            lambda: spec.aweb_search(QUERY, ctx=plain),
-            lambda: spec.aweb_search(QUERY, ctx=ctx),
-        ),
-        "`known_urls`": (lambda: tools.search.acall(QUERY), lambda: known.search.acall(QUERY)),
-        "Tracing, with the SDK": (lambda: web.asearch(QUERY), traced),
-    }
-    print("| CPU ms | Without | With |\n| --- | --- | --- |")
-    for name, ways in pairs.items():
-        took = await side_by_side(dict(enumerate(ways)), 300, time.process_time)
-        print(f"| {name} | {took[0]:.2f} | {took[1]:.2f} |", flush=True)
 
 
 async def drain(outcomes):
@@ -334,17 +266,8 @@ async def drain(outcomes):
 
 
 def cell(column, took):
-    if column not in took:
-        return ""
-    own, client = took[column], took["sync"]
-    shown = f"{own:,.0f}" if own >= 100 else f"{own:.3g}"
-    if column in ("sync", "peer"):
-        return shown
-    if column == "command":
-        allowed = 1.2 * took["- command"]
-    else:
-        allowed = 1.2 * client + took.get(f"- {column}", 0)
-    return f"{shown} ({own / allowed:.2f})"
+    own = took.get(column)
+    return "" if own is None else f"{own:,.0f}" if own >= 100 else f"{own:.3g}"
 
 
 async def measure(base, features):
@@ -356,25 +279,21 @@ async def measure(base, features):
                     ways = await getattr(Bench(base, size, Path(folder)), feature)(stack)
                     cold = {name: ways.pop(name) for name in list(ways) if "command" in name}
                     once = sum((await side_by_side(ways, 1)).values())
-                    took = await side_by_side(ways, max(3, min(200, int(3000 / once))))
+                    took = await side_by_side(ways, max(3, min(200, int(1500 / once))))
                     took |= await side_by_side(cold, 3)
             cells = " | ".join(cell(column, took) for column in COLUMNS)
             print(f"| {feature} | {label} | {cells} |", flush=True)
 
 
 def main():
-    features = ["search", "fetch", "extract", "pdf", "focus", "chunks", "batch", "crawl", "store"]
-    features.append("overheads")
-    features += ["docx", "xlsx", "pptx", "xlsx_chunks"]
+    features = ["search", "fetch", "extract", "focus", "full_view", "fragment", "chunks", "pdf"]
+    features += ["docx", "xlsx", "pptx", "xlsx_chunks", "batch", "select", "crawl", "store", "sync"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=features, default=features)
     arguments = parser.parse_args()
     with serving(routes(datasets.load(arguments.data, "news"))) as base:
-        if rows := [feature for feature in arguments.only if feature != "overheads"]:
-            asyncio.run(measure(base, rows))
-        if "overheads" in arguments.only:
-            asyncio.run(overheads(base))
+        asyncio.run(measure(base, arguments.only))
 
 
 if __name__ == "__main__":
