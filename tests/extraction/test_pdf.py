@@ -20,6 +20,8 @@ from web_tools._runtime.system import usable_cores
 from web_tools.errors import DeadlineError, TooLargeError, UnreadableError
 from web_tools.extraction import ExtractOptions, extract, read_body
 from web_tools.extraction.pdf import source
+from web_tools.extraction.pdf.check import check
+from web_tools.extraction.pdf.spans import Layout, Span
 from web_tools.extraction.pipe_table import pipe_table
 from web_tools.reading import Document
 from web_tools.tools import WebTools
@@ -346,3 +348,25 @@ def test_a_child_forked_during_a_read_can_read():
                 assert children.map_async(text_of, [file] * 3).get(20) == [expected] * 3
         finally:
             done.set()
+
+
+def test_a_capital_that_its_neighbour_overlaps_is_kept():
+    pieces = [(60, 700, "Made with", 10), (105.5, 700, "L", 10), (107.7, 702, "A", 7)]
+    page = [(*piece, "Times-Roman") for piece in [*pieces, (111, 700, "TEX today", 10)]]
+    assert text_of(drawn(page)) == "Made with LATEX today"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Large 75\r\nHuge 78", ["Large", "75", "Huge", "78"]),
+        ("Large Huge 75\r\n78", ["Large", r"$\frac{75}{78}$", "Huge"]),
+    ],
+)
+def test_an_underlined_number_over_another_is_no_fraction(text, expected):
+    """liteparse does this only with TeX's own fonts, so its spans are written out here."""
+    labels = [Span("Large", 60, 90, 100, 10), Span("Huge", 60, 90, 112, 10)]
+    numbers = [Span("75", 160, 170, 100, 10), Span("78", 160, 170, 112, 10)]
+    layout = Layout([*labels, Span(r"$\frac{75}{78}$", 160, 170, 104, 10)])
+    check(layout, text, lambda wanted: [w for w in labels + numbers if wanted(w.text)], list)
+    assert [span.text for span in sorted(layout.spans, key=lambda s: (s.y, s.left))] == expected

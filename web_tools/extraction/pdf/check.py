@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from msgspec.structs import replace
 
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
-from web_tools.extraction.pdf.spans import Layout, Span, in_lines
+from web_tools.extraction.pdf.spans import TURNED, Layout, Span, in_lines
 
 _WORD = re.compile(r"[^\W_]+")
 # As liteparse writes them. U+FFFE is PDFium's mark for a hyphen that ends a line.
@@ -20,6 +20,9 @@ _PLAIN_SIGNS = {
 }
 _SIGN = re.compile(f"[{''.join(_PLAIN_SIGNS)}]")
 _BEFORE_DASH = re.compile(r"(?<!\S)\S+—(?= ?\r)")
+_FRACTION = re.compile(r"\\frac\{([A-Za-z0-9.,]+)\}\{([A-Za-z0-9.,]+)\}")
+_PLAIN = re.compile(r" ?(?:-?[\d.,]+%?|[A-Z]?[a-z]+)")
+_CAPITAL = re.compile("[A-Z][A-Za-z]")
 _SURE_LENGTH = 20
 _MOST_PIECES = 16
 # Fewer lost letters than these are ligatures and symbols, which the two spell differently.
@@ -45,12 +48,35 @@ def check(
         spans[:] = kept + _in_blocks(_uncovered(visible(bool), kept), spans)
         return
     tokens = _plain(text).split()
+    drawn = "".join(tokens)
+    if false := [span for span in spans if _has_false_fraction(span.text, drawn)]:
+        _read_again(spans, false, visible(bool))
     missing = _mend_spelling(spans, text, tokens)
-    _find_places(spans, "".join(tokens).replace(".", ""))
+    _find_places(spans, drawn.replace(".", ""))
     if missing:
         words = visible(lambda word: _plain(word) in missing and _WORD.search(word))
         if lost := _uncovered(words, spans):
             spans += _in_blocks(_uncovered(lost, clipped_too()), spans)
+
+
+def _has_false_fraction(text: str, drawn: str) -> bool:
+    """liteparse takes underlined text, and what is on the line below, for a fraction.
+
+    The halves of a true one are drawn one after the other.
+    """
+    return "\\frac" in text and any(
+        above + below not in drawn for above, below in _FRACTION.findall(text)
+    )
+
+
+def _read_again(spans: list[Span], faulty: list[Span], words: list[Span]) -> None:
+    """Put PDFium's `words` in the place of the lines around each faulty span."""
+
+    def is_near(span: Span, reach: float) -> bool:
+        return any(abs(span.y - other.y) < reach * other.size for other in faulty)
+
+    kept = [span for span in spans if not is_near(span, 2)]
+    spans[:] = kept + _in_blocks(_uncovered([w for w in words if is_near(w, 3)], kept), spans)
 
 
 def _find_places(spans: list[Span], text: str) -> None:
@@ -85,13 +111,17 @@ def _mend_spelling(spans: list[Span], text: str, words: list[str]) -> Container[
     differing = {word for word, _ in theirs.items() ^ ours.items()}
     balance = Counter({word: theirs[word] - ours[word] for word in differing})
     missing, extra = +balance, -balance
+    lost = Counter("".join(missing.elements())) - Counter("".join(extra.elements()))
+    restored = {word[1:]: word for word in missing if word[0] in lost and _CAPITAL.match(word)}
     for span in spans if missing and extra else ():
         if not extra.keys().isdisjoint(pieces := span.text.split(" ")):
-            span.text = " ".join(_respelt(pieces, extra, missing))
+            span.text = " ".join(_respelt(pieces, extra, missing, restored))
+    for one, two in pairwise(spans) if restored else ():  # as in LaTeX's logo, with its raised A
+        if len(start := one.text.strip()) == 1 and (word := restored.get(start + two.text)):
+            one.text = one.text.replace(start, word[:2])
     for span in spans if dashed else ():
         if span.text.rpartition(" ")[2] in dashed:
             span.text = f"{span.text[:-1]}—"
-    lost = Counter("".join(missing.elements())) - Counter("".join(extra.elements()))
     letters = sum(count for sign, count in lost.items() if sign.isalpha())
     return missing if letters >= _FEWEST_LOST_LETTERS or any(map(str.isdecimal, lost)) else ()
 
@@ -100,14 +130,16 @@ def _plain(text: str) -> str:
     return text if text.isascii() else _SIGN.sub(lambda sign: _PLAIN_SIGNS[sign[0]], text)
 
 
-def _respelt(pieces: list[str], extra: Counter[str], missing: Counter[str]) -> Iterator[str]:
-    """Letter spacing turns `117` into `1 17`, and a ligature turns `The` into `he`."""
+def _respelt(
+    pieces: list[str], extra: Counter[str], missing: Counter[str], restored: dict[str, str]
+) -> Iterator[str]:
+    """Letter spacing turns `117` into `1 17`, and overlapping letters turn `The` into `he`."""
     start = 0
     while start < len(pieces):
         odd = list(takewhile(extra.__contains__, pieces[start : start + _MOST_PIECES]))
         count = next((n for n in range(len(odd), 1, -1) if "".join(odd[:n]) in missing), 1)
         word = "".join(pieces[start : start + count])
-        yield f"T{word}" if odd and word[:1] == "h" and f"T{word}" in missing else word
+        yield restored.get(word, word) if odd and len(word) > 1 else word
         start += count
 
 
@@ -139,9 +171,13 @@ def _uncovered(words: list[Span], spans: list[Span]) -> list[Span]:
 
 def _stands_for(span: Span, word: Span) -> bool:
     """By its place alone where it is level, since liteparse mends the text of broken fonts."""
+    drop = abs(span.y - word.y)
+    is_on_a_line = span.block != TURNED and "$" not in span.text  # unlike a formula
+    if is_on_a_line and drop > 0.95 * max(span.size, word.size) and _PLAIN.fullmatch(word.text):
+        return False  # The same short word or number, on another line.
     if span.overlaps(word.left, word.right) and span.text.strip() in word.text:
         return True
-    is_level = abs(span.y - word.y) < 0.6 * min(span.size, word.size)
+    is_level = drop < 0.6 * min(span.size, word.size)
     start = min(word.centre, word.left + word.size / 3)
     return span.left - 1 < start < span.right + 1 and (is_level or word.text in span.text)
 
