@@ -2,6 +2,7 @@ import io
 import re
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import SimpleDocTemplate, Table
 
 from tests.extraction.pdf_tables import STYLES, random_table, rows_of
@@ -123,3 +124,94 @@ def test_scores_stay_beside_their_model_in_a_real_paper(name, start, end):
     assert (start, end) in [
         (row[0], row[-1]) for row in rows_of(extract(file.read_bytes()).markdown)
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Port;Founded;Listed/Hull;1950;1982/Leith;1971;1999/Dover;2003;2015/Cork;1890;1921",
+        "Plan;Free;Pro;Team/Export;;x;x/Sharing;;;x/Search;x;x;x/Seats;1;1;10",
+        "Part;Mass;Size/Bolt;12 g;40 mm/Nut;3 g;5 mm/Total;15;45/Spare;2;3/Left;13;42",
+    ],
+)
+def test_the_rule_over_a_total_does_not_end_the_header(text):
+    rows = [row.split(";") for row in text.split("/")]
+    at = 3 if "Total" in text else -1
+    file = built(rows, ("LINEABOVE", (0, at), (-1, at), 0.5, "black"))
+    assert rows_of(extract(file).markdown) == rows
+
+
+@pytest.mark.parametrize("align", ["TOP", "MIDDLE", "BOTTOM"])
+def test_a_wrapped_cell_stays_in_its_row_wherever_its_label_stands(align):
+    rows = [
+        ["Option", "Default", "Meaning"],
+        ["retries", "3", "How many times a failed\nrequest is sent once again\nbefore giving up"],
+        ["timeout", "30", "Seconds to wait"],
+        ["port", "80", "Where the proxy listens for\nall of the requests"],
+        ["depth", "2", "Links to follow"],
+    ]
+    file = built(rows, ("VALIGN", (0, 0), (-1, -1), align))
+    assert rows_of(extract(file).markdown) == [[c.replace("\n", " ") for c in r] for r in rows]
+
+
+def test_numbered_formulas_in_prose_are_no_table():
+    lines = [
+        ("The tide is the sum of two waves:", ""),
+        ("h = a + b", "(1)"),
+        ("The first follows the moon:", ""),
+        ("a = m cos t", "(2)"),
+        ("The second is smaller.", ""),
+        ("It follows the sun:", ""),
+        ("b = s cos u", "(3)"),
+        ("Both are in metres.", ""),
+    ]
+    markdown = extract(drawn(placed(lines, (60, 500)))).markdown
+    assert not rows_of(markdown)
+    assert "a = m cos t | (2)" in markdown
+
+
+def test_a_leader_of_single_dots_makes_no_columns():
+    rows = [["Port", "In", "Out"], ["Hull", "10", "."], ["Leith", ".", "40"], ["Cork", "5", "6"]]
+    dots = [
+        (x, 700 - 14 * at, ".", 10, "Courier" if x % 2 else "Helvetica")
+        for at in (1, 2, 3)
+        for x in range(87, 230, 9)
+    ]
+    assert rows_of(extract(drawn(placed(rows, (60, 260, 320)) + dots)).markdown) == rows
+
+
+def test_a_subheading_is_not_the_end_of_the_cell_above():
+    rows = [
+        ["ls", "List files"],
+        ["cp", "Copy"],
+        ["rm", "Remove"],
+        ["ip", "Route"],
+        ["ssh", "Log in"],
+    ]
+    page = Canvas(file := io.BytesIO())
+    page.grid([50, 150, 300], [712, 692, 672, 612, 592, 572])
+    for y, (name, text) in zip((698, 678, 658, 598, 578), rows, strict=True):
+        page.drawString(60, y, name)
+        page.drawString(160, y, text)
+    page.setFont("Helvetica-Bold", 12)
+    page.drawString(160, 618, "The Network")
+    page.save()
+    assert ["rm", "Remove"] in rows_of(extract(file.getvalue()).markdown)
+
+
+def test_a_frame_with_one_inner_rule_does_not_join_columns_of_text():
+    rows = [
+        ["Port", "Coast", "Cargo"],
+        ["Hull", "East", "Timber"],
+        ["Leith", "North", "Grain"],
+        ["Dover", "South", "Lorries"],
+        ["All were surveyed in May", "", ""],
+    ]
+    lines = [
+        ("BOX", (0, 0), (-1, -1)),
+        ("LINEBELOW", (0, 0), (-1, -1)),
+        ("LINEAFTER", (1, 0), (1, -1)),
+    ]
+    style = [(*line, 0.5, "black") for line in lines]
+    SimpleDocTemplate(file := io.BytesIO()).build([Table(rows, 80, style=style)])
+    assert rows_of(extract(file.getvalue()).markdown)[:4] == rows[:4]

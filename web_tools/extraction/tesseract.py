@@ -23,8 +23,9 @@ def require(languages: tuple[str, ...]) -> list[str]:
     installed = [name for name in listing.splitlines()[1:] if name != "osd"]
     if missing := [name for name in languages if name not in installed]:
         names = ", ".join(installed) or "none"
+        package = f"tesseract-ocr-{missing[0].replace('_', '-').lower()}"
         raise ConfigError(
             f"Tesseract has no data for {', '.join(missing)}; it has {names}. Name one of those "
-            "in ocr=, or install the language, as with `apt install tesseract-ocr-deu`."
+            f"in ocr=, or install the language, as with `apt install {package}`."
         )
     return installed

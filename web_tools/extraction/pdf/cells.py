@@ -61,7 +61,7 @@ def in_cells(spans: Iterable[Span], down: Sequence[Rule]) -> list[Line]:
     for line in in_lines(spans):
         y = line[0].middle
         walls = [rule.at for rule in down if rule.start <= y <= rule.end]
-        pieces = [piece for span in line for piece in _pieces(span, walls)]
+        pieces = [piece for span in _without_dots(line) for piece in _pieces(span, walls)]
         groups = [[piece] for piece in pieces[:1]]
         for before, piece in pairwise(pieces):
             if _are_apart(groups[-1], before, piece, walls):
@@ -70,6 +70,17 @@ def in_cells(spans: Iterable[Span], down: Sequence[Rule]) -> list[Line]:
         if groups:
             lines.append([_cell(group) for group in groups])
     return lines
+
+
+def _without_dots(line: Line) -> Line:
+    """A leader may be drawn dot by dot. A dot that stands alone is a cell with no value."""
+    close = [
+        (one, two)
+        for one, two in pairwise(line)
+        if not (one.text + two.text).strip(". ") and two.left - one.right < _CELL_GAP * two.size
+    ]
+    dots = {id(dot) for pair in close for dot in pair}
+    return [span for span in line if id(span) not in dots] if len(dots) > 3 else line
 
 
 def _cell(pieces: list[Span]) -> Span:

@@ -27,7 +27,7 @@ class Cell(NamedTuple):
 def by_rules(
     lines: list[Line], down: Sequence[Rule], header: int
 ) -> tuple[list[Column], list[list[Cell]]] | None:
-    """None if the rules leave columns of numbers unparted. `header` is a count of lines."""
+    """None if the rules leave columns unparted. `header` is a count of lines."""
     edges = sorted({rule.at for rule in down})
     top, bottom = lines[0][0].middle, lines[-1][0].middle
     down = sorted([*down, *(Rule(x, top - 9, bottom + 9) for x in _unruled_gaps(lines, edges))])
@@ -41,8 +41,7 @@ def by_rules(
         places = [bisect(starts, _anchor(span)) - 1 for span in line]
         cells = [Cell(span, at, at) for span, at in zip(line, places, strict=True)]
         crowded += any(
-            one.first == two.first and is_number(two.span) and _is_far(one.span, two.span)
-            for one, two in pairwise(cells)
+            one.first == two.first and _is_far(one.span, two.span) for one, two in pairwise(cells)
         )
         if number < header:
             walls = [rule.at for rule in down if rule.covers(line[0].middle)]
@@ -75,7 +74,10 @@ def _anchor(span: Span) -> float:
 
 
 def _is_far(one: Span, two: Span) -> bool:
-    return two.left - one.right > 1.5 * two.size or (is_number(one) and two.text[0] != "(")
+    gap = (two.left - one.right) / two.size
+    if not is_number(two):
+        return gap > 3 and not is_marker(one)
+    return gap > 1.5 or (is_number(one) and two.text[0] != "(")
 
 
 def _between(walls: list[float], cell: Cell, line: Line, columns: list[Column]) -> Cell:

@@ -14,11 +14,40 @@ Row = dict[int, list[Span]]
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\^\S+|\*+)?|\(\d{1,2}\)|\(?'?000\)?")
 _MOST_HEADER_LINES = 8
+_WIDEST_LEADING = 1.4  # In font sizes, between the lines of one cell.
 
 
 def header_lines(lines: list[Line], across: Sequence[Rule]) -> int:
     """How many lines at the top name the columns."""
     left = min(line[0].left for line in lines)
+    count = _likely_header_lines(lines, across, left)
+    # The first rule may be the one over a total. Rows above it must not be run together as names.
+    labelled = [
+        at
+        for at, line in enumerate(lines[:count])
+        if len(line) > 1 and _is_label(line[0], left) and not _goes_on(line[0])
+    ]
+    figures = [at for at in labelled if any(map(_is_figure, lines[at]))]
+    if len(figures) > 1:
+        return max(figures[0], 1)
+    if len(labelled) > 2 and 2 * count > len(lines):
+        return labelled[1]
+    return count - _lines_of_first_row(lines[: count + 1], across, left)
+
+
+def _lines_of_first_row(lines: list[Line], across: Sequence[Rule], left: float) -> int:
+    """How many lone lines above the last are the top of a wrapped cell in its row."""
+    for count, (below, line) in enumerate(pairwise(reversed(lines))):
+        if (below[0].y - line[0].y) > _WIDEST_LEADING * line[0].size:
+            return count
+        rest = below[-1]
+        is_wrapped = len(line) == 1 and _goes_on(rest) and abs(rest.left - line[0].left) < 1
+        if not is_wrapped or _is_label(line[0], left) or _has_rule_between(line[0], rest, across):
+            break
+    return 0
+
+
+def _likely_header_lines(lines: list[Line], across: Sequence[Rule], left: float) -> int:
     right = max(line[-1].right for line in lines)
     heights = [line[0].middle for line in lines]
     wide = [r for r in across if min(r.end, right) - max(r.start, left) > 0.8 * (right - left)]
@@ -63,11 +92,20 @@ def _bold_lines(lines: list[Line]) -> int:
 def _close_lines(lines: list[Line]) -> int:
     """How many lines at the top stand as close as those of one cell, where rows stand apart."""
     drops = [(two[0].y - one[0].y) / two[0].size for one, two in pairwise(lines[:6])]
-    return next((count for count, drop in enumerate(drops, 1) if drop > 1.4), 1)
+    return next((count for count, drop in enumerate(drops, 1) if drop > _WIDEST_LEADING), 1)
 
 
 def _is_label(span: Span, left: float) -> bool:
     return span.left < left + 2 * span.size
+
+
+def _goes_on(span: Span) -> bool:
+    return span.text[0].islower() or span.text[0] == "("
+
+
+def _is_figure(span: Span) -> bool:
+    """Whether it starts with a number, as `12 kg` and `71.2 ± 0.3` do."""
+    return span.text[0].isdigit() and not _YEAR.match(span.text)
 
 
 def _has_data(line: Line, left: float) -> bool:
@@ -155,7 +193,9 @@ def body_rows(lines: list[list[Cell]], across: Sequence[Rule], *, ruled: bool) -
         is_one_row = are_rows and not _holds_rows(band)
         rows.append(band[0])
         for above, line in pairwise(band):
-            if is_one_row:
+            if _is_subheading(rows[-1], above, line):
+                goes_on = False
+            elif is_one_row:
                 is_sure = ruled and (len(bands) > 3 or len(line) < len(rows[-1]))
                 goes_on = is_sure or not spacing.starts_row(rows[-1], line)
             else:
@@ -172,6 +212,13 @@ def _as_row(line: list[Cell]) -> Row:
     for cell in line:
         row.setdefault(cell.first, []).append(cell.span)
     return row
+
+
+def _is_subheading(row: Row, above: Row, line: Row) -> bool:
+    """Whether it is one bold text, set well apart from a row that has no bold."""
+    if len(line) > 1 or _drop(above, line) < 2:
+        return False
+    return all(spans[0].bold for spans in line.values()) > any(s[-1].bold for s in row.values())
 
 
 def _holds_rows(band: list[Row]) -> bool:
@@ -235,13 +282,14 @@ class _Spacing:
         has_values = any(at and is_value(spans[0]) for at, spans in line.items())
         if has_values and any(at and is_value(spans[0]) for at, spans in row.items()):
             return False
-        starts = [line[at][0].text[0] for at in shared]
-        goes_on = all(start.islower() or start == "(" for start in starts)
+        goes_on = all(_goes_on(line[at][0]) for at in shared)
         is_wrapped = all(self._is_full(at, row[at][-1], line[at][0]) for at in shared)
         is_wrapped |= goes_on and list(row) == [0] and row[0][-1].text.count(" ") > 2
         if 0 not in line:
             return goes_on or is_wrapped or self._is_telling
-        if 0 not in row or row[0][-1].text.endswith(":") or row[0][-1].bold != line[0][0].bold:
+        if 0 not in row:  # The label stands at the middle or the foot of its row.
+            return self._is_telling and goes_on and is_wrapped
+        if row[0][-1].text.endswith(":") or row[0][-1].bold != line[0][0].bold:
             return False
         is_partial = len(shared) < len(row | line) or len(row) == 1
         if self._is_telling:

@@ -26,6 +26,7 @@ _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
 _LONGEST_NUMBERING = 12  # as in "Chapter 12."
 _LONGEST_VALUE = 12
 _MOST_COLUMNS = 60
+_MOST_TIERS = 3  # More rows of names than these are the text above a table.
 _WIDEST_PRINT = 200
 
 
@@ -161,8 +162,11 @@ def _unruled(
     width = columns[-1].right - columns[0].left
     wide = [rule for rule in across if rule.end - rule.start > 0.6 * width]  # not underlines
     body = body_rows(placed[header:], wide, ruled=False)
-    rows = header_rows(placed[:header], columns, across, ruled=False) + body
+    names = header_rows(placed[:header], columns, across, ruled=False)
+    rows = names + body
     is_ruled = len(wide) > 1
+    if len(columns) == 2 and 2 * len(full) < len(lines) and not (is_ruled or is_named):
+        return None  # prose with numbered formulas
     is_filled = sum(map(len, rows)) >= 0.8 * len(rows) * len(columns)
     fewest = 2 if len(columns) > 2 and (is_ruled or (is_named and has_numbers)) else 3
     if fewest == 2 and not is_filled:
@@ -173,7 +177,8 @@ def _unruled(
         has_numbers or is_ruled or is_named or (is_filled and len(columns) > 2) or _are_pairs(lines)
     ):
         return None
-    if len(columns) > 1 and body and _is_sure(placed[header:], body, len(columns)):
+    is_shaped = len(columns) > 1 and body and len(names) <= _MOST_TIERS
+    if is_shaped and _is_sure(placed[header:], body, len(columns)):
         return _written(rows, len(columns), unwrap)
     return as_printed(lines) if has_numbers or (is_filled and len(columns) > 2) else None
 
