@@ -3,6 +3,7 @@
 import gzip
 import ssl
 import threading
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -91,6 +92,31 @@ def test_credentials_go_to_their_origin_only_and_never_for_a_stranger(client, se
     assert sent["/from-frame"]["x-key"] is None
     # Nor is anything left of the fetch before.
     assert (sent["/probe"]["x-key"], sent["/probe"]["cookie"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "feint",
+    ["location = OWN + '/empty'", "location = OWN + '/slow'; await fetch('/wait'); stop()"],
+    ids=["to no content", "that is stopped"],
+)
+def test_a_stranger_gains_no_credentials_by_a_move_that_it_never_makes(
+    client, serve, server, feint
+):
+    other = serve(data("", 0.3))
+    server.add("/empty", Response("", 204))
+    server.add("/slow", lambda _: time.sleep(0.4) or Response(paragraphs("own"), 202))
+    code = f"""const OWN = "{server.url}"; say("stranger"); await fetch("/wait"); {feint};
+        await fetch("/wait"); await fetch(OWN + "/probe", {{mode: "no-cors"}})"""
+    web = client(browser={"headers": {server.url: {"X-Key": SECRET}}})
+    assert web.fetch(other.add("/", app(code))).status == 200
+    assert [r.headers["x-key"] for r in server.requests if r.path == "/probe"] == [None]
+
+
+def test_the_page_that_a_stranger_leads_to_is_signed_in(client, serve, server):
+    server.add("/", app(head="<script src=/first.js></script>", main=paragraphs("own")))
+    web = client(browser={"headers": {server.url: {"X-Key": SECRET}}})
+    web.fetch(serve().add("/", app(f"location = '{server.url}/'")))
+    assert [r.headers["x-key"] for r in server.requests if r.path == "/first.js"] == [SECRET]
 
 
 def test_a_proxy_carries_everything(client, serve, server):

@@ -1,9 +1,11 @@
 """The rules that need a whole URL. The listener guards addresses, and sees only hosts."""
 
 import asyncio
+import re
 from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from web_tools.errors import RefusedError, RobotsRefusedError, TooLargeError, WebError
 from web_tools.extraction.sniff import split_content_type
@@ -18,6 +20,7 @@ from web_tools.providers.browser.tab import Event, Tab
 from web_tools.providers.local import Local
 
 _HAVE_NO_TEXT = ("Image", "Media", "Font", "Ping")
+_MAY_ASK_FOR_PASSWORD = ("Document", "XHR", "Fetch")
 _PIXEL = Download(
     200,
     {"content-type": "image/gif", "access-control-allow-origin": "*"},
@@ -28,6 +31,8 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _REDIRECTS = (301, 302, 303, 307, 308)
 _FORBIDDEN = 403
 _OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+_CLOSED_ROOT = re.compile(rb"""(<template\s[^<>]{0,500}?shadowrootmode=["']?)closed""", re.I)
+_SECONDS_TO_BE_SHOWN = 1
 
 
 class Interception:
@@ -37,7 +42,7 @@ class Interception:
         report: Is told of each part of the page that is refused or too large.
 
     Attributes:
-        reply: The status, headers and URL of the top document.
+        reply: The status, headers and URL of the top document that is on show.
         departure: Why the page's last move was stopped: an error, or the URL of a file.
     """
 
@@ -52,7 +57,10 @@ class Interception:
     ) -> None:
         self._tab, self._fetcher, self._request = tab, fetcher, request
         self._guard, self._report = guard, report
-        self.reply = request.replies[-1]
+        # A page can call its move off after the reply has come, and stay.
+        self.reply = self._arrived = request.replies[-1]
+        self._shown_url = self.reply.url
+        self._is_shown = asyncio.Event()
         self.departure: WebError | str | None = None
         # The browser gets what has been downloaded, redirects too, for their cookies.
         self._downloaded = deque(reply.unmasked or reply for reply in request.replies)
@@ -64,18 +72,33 @@ class Interception:
 
     async def start(self) -> None:
         self._tab.on("Fetch.requestPaused", self._paused)
+        self._tab.on("Fetch.authRequired", self._give_no_password)
+        self._tab.on("Page.frameNavigated", self._navigated)
         # Each pause costs time, and for most pages the listener has all the rules there are.
         if self._relay.may_be_needed or self._request.is_closed:
             patterns = [{"urlPattern": "*"}]
         else:
-            patterns = [{"resourceType": kind} for kind in ("Document", *_HAVE_NO_TEXT)]
+            patterns = [{"resourceType": kind} for kind in (*_MAY_ASK_FOR_PASSWORD, *_HAVE_NO_TEXT)]
         patterns.append({"resourceType": "Document", "requestStage": "Response"})
-        await self._tab.send("Fetch.enable", patterns=patterns)
+        await self._tab.send("Fetch.enable", patterns=patterns, handleAuthRequests=True)
 
     def stop(self) -> None:
         for task in self._deciding:
             task.cancel()
         self._is_stopped = True
+
+    def _navigated(self, event: Event) -> None:
+        if "parentId" not in event["frame"]:
+            self.reply, self._shown_url = self._arrived, event["frame"]["url"]
+            self._is_shown.set()
+
+    async def _give_no_password(self, event: Event) -> None:
+        """Else the request would wait for someone to type one."""
+        await self._tab.try_send(
+            "Fetch.continueWithAuth",
+            requestId=event["requestId"],
+            authChallengeResponse={"response": "CancelAuth"},
+        )
 
     def _paused(self, event: Event) -> None:
         if not self._is_stopped:
@@ -111,7 +134,7 @@ class Interception:
         # A page needs scripts and data from other domains, but shows no document of theirs.
         url = guard.check(text) if is_frame else parse_url(text)
         guard.domains.check_not_blocked(host_of(url))
-        is_own = origin_of(url) == origin_of(as_url(self.reply.url))
+        is_own = origin_of(url) in {origin_of(as_url(r.url)) for r in (self.reply, self._arrived)}
         if is_closed and (is_frame or is_own) and await is_closed(url):
             raise RobotsRefusedError(f"The robots.txt of {host_of(url)} closes it to crawlers.")
         return url
@@ -131,7 +154,9 @@ class Interception:
 
     async def _send(self, event: Event, url: URL, *, is_top: bool = False) -> None:
         """The browser sends it, unless it needs what only our own client has."""
-        own = self._fetcher.bound_headers(url) if self._acts_for_user(event, is_top) else {}
+        own = self._fetcher.bound_headers(url)
+        if own and not await self._acts_for_user(event, is_top):
+            own = {}
         if not (own or self._relay.is_needed_for(url)):
             await self._tab.try_send("Fetch.continueRequest", requestId=event["requestId"])
             return
@@ -141,17 +166,19 @@ class Interception:
         else:
             await self._fulfil(event, reply)
 
-    def _acts_for_user(self, event: Event, is_top: bool) -> bool:
+    async def _acts_for_user(self, event: Event, is_top: bool) -> bool:
         """A stranger's page or frame may lead to the user's site, but may not act there."""
         request, signs_in_to = event["request"], self._fetcher.signs_in_to
         if is_top and request["method"] == "GET":
             return True
+        # A page's first requests can overtake the news that it is on show.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_shown.wait(), _SECONDS_TO_BE_SHOWN)
         # A page that is being left can still send requests.
-        sender = request["headers"].get("Origin", self.reply.url)
-        return (
-            sender.startswith(WEB_SCHEMES)
-            and all(signs_in_to(parse_url(url)) for url in (sender, self.reply.url))
-            and self._strangers.isdisjoint(self._tab.ancestry(event["frameId"]))
+        pages = (self._shown_url, self._arrived.url)
+        senders = (*pages, request["headers"].get("Origin", self._shown_url))
+        return self._strangers.isdisjoint(self._tab.ancestry(event["frameId"])) and all(
+            url.startswith(WEB_SCHEMES) and signs_in_to(parse_url(url)) for url in senders
         )
 
     async def _replied(self, event: Event, is_top: bool) -> None:
@@ -174,19 +201,23 @@ class Interception:
             if is_saved or not (media_type in _HTML_TYPES or is_reload):
                 self.departure = reply.url
                 return False
-            self.reply, self.departure = reply, None
+            self._expect(reply)
         return True
+
+    def _expect(self, reply: Download) -> None:
+        self._arrived, self.departure = reply, None
+        self._is_shown.clear()
 
     async def _fulfil(self, event: Event, reply: Download, *, as_page: bool = False) -> None:
         lines = [line for line in reply.header_lines() if line[0] not in _OF_THE_WIRE]
         body = reply.body
         if as_page:  # it is known to be HTML, whatever it is sent as
-            self.reply, self.departure = reply, None
+            self._expect(reply)
             lines = [
                 line for line in lines if line[0] not in ("content-type", "content-disposition")
             ]
             lines.append(("content-type", _page_type(reply)))
-            body = body.replace(b'shadowrootmode="closed"', b'shadowrootmode="open"')
+            body = _CLOSED_ROOT.sub(rb"\1open", body)
         await self._tab.try_send(
             "Fetch.fulfillRequest",
             requestId=event["requestId"],
