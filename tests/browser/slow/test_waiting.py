@@ -185,3 +185,10 @@ def test_the_text_so_far_comes_before_a_short_deadline(client, server):
     code = "for (let n = 1; ; n++) await load('/say?s=0.3&w=' + 'o'.repeat(n))"
     page = web.fetch(server.add("/", app(code)))
     assert prose("o") in page.markdown and "unfinished" in page.notes
+
+
+def test_the_text_so_far_comes_from_a_page_that_a_request_has_frozen(client, server):
+    server.routes |= ROUTES
+    code = "say('keel'); const r = new XMLHttpRequest; r.open('GET', '/hang', false); r.send()"
+    page = client(fetch_timeout=6).fetch(server.add("/", app(code)))
+    assert prose("keel") in page.markdown and "unfinished" in page.notes

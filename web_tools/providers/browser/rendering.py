@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _LONGEST_WAIT = 20
 _SHARE_FOR_WAITING = 0.7  # of the time left. The last snapshot and extraction need the rest
+_SECONDS_TO_STOP_SCRIPTS = 0.1
 _BODIES_IN_A_PAGE = 5
 _VALIDATORS = ("etag", "last-modified")
 _SCREEN = {"width": 1280, "height": 1024}
@@ -45,20 +46,19 @@ async def render(
     """The rendered page; or a redirect to what the page leads to, if that is no page."""
     rendering = _Rendering(fetcher, request, connections)
     try:
-        async with (
-            listen(
-                connections.guard, fetcher.route(), rendering.allowance, rendering.report
-            ) as proxy,
-            pool.context(
+        async with rendering.network as network:
+            proxy = await network.enter_async_context(
+                listen(connections.guard, fetcher.route(), rendering.allowance, rendering.report)
+            )
+            async with pool.context(
                 rendering.browser_died,
                 proxy={"server": proxy, "bypass": "<-loopback>"},
                 user_agent=request.headers.get("user-agent", fetcher.user_agent),
                 viewport=_SCREEN,
                 accept_downloads=False,
                 service_workers="block",
-            ) as context,
-        ):
-            return await rendering.run(context)
+            ) as context:
+                return await rendering.run(context)
     except Exception as error:
         # Once its driver is gone, Playwright raises a bare `Exception`.
         if type(error) in (Exception, TimeoutError) or "playwright" in type(error).__module__:
@@ -79,6 +79,7 @@ class _Rendering:
         self._stop_at = time.monotonic() + min(_SHARE_FOR_WAITING * request.seconds, _LONGEST_WAIT)
         self._failure: asyncio.Future[WebError] = asyncio.get_running_loop().create_future()
         self.allowance = Allowance(_BODIES_IN_A_PAGE * fetcher.max_bytes, self.report)
+        self.network = AsyncExitStack()  # closing it ends the page's connections
         self._refusal: WebError | None = None
         self._unreachable: str | None = None
         self._replies: dict[float, Download] = {}  # by document
@@ -171,10 +172,15 @@ class _Rendering:
             stuck.cancel()
         with suppress(TimeoutError):  # an earlier snapshot must then do
             async with asyncio.timeout((self._deadline - time.monotonic()) * _SHARE_FOR_WAITING):
-                await tab.stop_scripts()
+                # Hang up as well: a script that waits inside a request hears nothing else.
+                await asyncio.gather(tab.stop_scripts(), self._hang_up())
                 if not await waiter.look():  # that may be the script that was stopped
                     await waiter.look()
         return unfinished
+
+    async def _hang_up(self) -> None:
+        await asyncio.sleep(_SECONDS_TO_STOP_SCRIPTS)  # first, or they would show the failure
+        await self.network.aclose()
 
     def _navigated(self, event: Event) -> None:
         if "parentId" not in event["frame"]:
