@@ -126,3 +126,31 @@ def test_a_page_that_stays_empty_is_an_error_with_the_cause(client, server, serv
     with pytest.raises(NeedsJavaScriptError, match="allow_networks") as caught:
         client(fetch_timeout=8).fetch(server.add("/", app(f"load('{forbidden.url}/')")))
     assert "fetch=" not in str(caught.value) and paths(forbidden) == []
+
+
+def test_markup_that_is_only_quoted_and_lines_that_a_style_keeps_stay_as_they_are(client, server):
+    main = f"""<pre>&lt;template shadowrootmode="closed"&gt;</pre>
+        <div><TEMPLATE id=a shadowRootMode=closed>{paragraphs("unquoted")}</TEMPLATE></div>
+        <div class=chat>{prose("first")}\n{prose("second")}</div>
+        <div class=code><div>if tide:</div><div>    sail()</div></div>"""
+    head = "<style>.chat{white-space:pre-wrap} .code{white-space:pre;font-family:monospace}</style>"
+    text = client().fetch(server.add("/", app(main=main, head=head))).markdown
+    assert 'shadowrootmode="closed"' in text and prose("unquoted") in text
+    assert prose("second") in text.splitlines() and "if tide:\n    sail()" in text
+
+
+def test_a_request_for_a_password_is_answered_at_once(client, server):
+    server.add("/me", Response("", 401, {"www-authenticate": 'Basic realm="crew"'}))
+    url = server.add("/", app("say('status ' + (await fetch('/me')).status)"))
+    assert prose("status 401") in client(fetch_timeout=8).fetch(url).markdown
+
+
+def test_a_notice_of_a_scripts_redirect_is_not_the_page(client, server):
+    server.add("/new", paragraphs("new home"))
+    url = server.add("/", app("location.replace('/new')", "<p>Redirecting…</p>"))
+    assert prose("new home") in client("local").fetch(url).markdown
+
+
+def test_a_shell_that_is_sent_as_not_found_is_rendered(client, server):
+    page = client("local").fetch(server.add("/", Response(app("say('deep link')"), 404)))
+    assert (page.status, page.markdown.strip(), page.notes) == (404, prose("deep link"), {})

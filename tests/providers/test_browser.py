@@ -2,10 +2,12 @@
 
 import pickle
 import sys
+from contextlib import nullcontext
 
 import pytest
 
 from tests.rig.apps import app, paragraphs, paths
+from tests.rig.server import Response
 from tests.rig.site import LOOPBACK, markdown
 from web_tools import (
     BlockedError,
@@ -109,3 +111,32 @@ def test_the_operations_of_a_drawn_api_reference_are_content(holder):
     intro = f"<div class=info><h1>Harbour API</h1>{paragraphs('quay', 'mole')}</div>"
     text = extract(f"{intro}<div class={holder}>{rows}</div>").markdown
     assert [call for call in calls if call not in text] == []
+
+
+def test_a_button_that_holds_a_paragraph_is_a_row_and_no_control():
+    row = "<button disabled><strong>200 </strong><div><p>The berths</p></div></button>"
+    html = f"<main><h1>API</h1>{paragraphs('quay')}{row}<button>Copy</button>{paragraphs('mole')}"
+    text = extract(html).markdown
+    assert "200" in text and "The berths" in text and "Copy" not in text
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "is_notice"),
+    [
+        ("location.replace('/new')", "Redirecting…", True),
+        ("window.location.href = next", "We have moved. Please wait a moment.", True),
+        ("location = '/new'", "You are being redirected. <a href=/new>Go on</a>", True),
+        ("if (location.hash == '#a') count()", "The harbour office has moved to the mole.", False),
+        ("go.onclick = () => (location = '/new')", "The harbour is closed today.", False),
+    ],
+)
+def test_a_notice_of_a_scripts_redirect_needs_a_browser(code, text, is_notice):
+    with pytest.raises(NeedsJavaScriptError) if is_notice else nullcontext():
+        assert text in extract(f"<p>{text}</p><script>{code}</script>").markdown
+
+
+@pytest.mark.parametrize(("html", "asked"), [(app(), 2), (paragraphs("lost"), 1), ("", 1)])
+def test_not_found_stays_the_answer_and_only_a_shell_goes_on_to_the_browser(server, html, asked):
+    web = WebClient(fetch=["local", Browser(executable=ABSENT), "jina"], allow_networks=LOOPBACK)
+    page = web.fetch(server.add("/", Response(html, 404)))
+    assert (page.status, len(page.attempts)) == (404, asked)

@@ -75,7 +75,8 @@ class FetchChain:
             attempts[member] = turn.attempt(started)
             if turn.outcome == "ok" or not entry:
                 entry = found
-            if not _worth_another(turn):
+            is_gone = entry and entry.page.status in GONE_STATUSES
+            if not _worth_another(turn) or (is_gone and member.provider.runs_scripts):
                 break
         ahead = {
             m: m.skipped_because(why) for m, why in cooling.items() if m.position < member.position
@@ -154,15 +155,18 @@ def _assess(turn: Turn[Fetcher], page: Page | None, can_render: bool) -> None:
         turn.outcome, turn.detail = "blocked", f"the site answered HTTP {page.status}"
     elif page and page.ok and not page.markdown.strip():
         turn.outcome, turn.detail = "empty", "the page has no text"
-    elif can_render and page and not turn.member.provider.runs_scripts and _is_all_frames(page):
-        turn.outcome, turn.detail = "empty", "the page has little but frames"
+    elif can_render and page and not turn.member.provider.runs_scripts and (why := _lack(page)):
+        turn.outcome, turn.detail = "empty", why
     # One site's faults must not put a fetcher that every other site needs into cooldown.
     elif turn.error and not (turn.member.provider.runs_here or isinstance(turn.error, PageError)):
         turn.record_failure(turn.error)
 
 
-def _is_all_frames(page: Page) -> bool:
-    return page.ok and "framed" in page.notes and len(page.markdown) < _CHARS_AROUND_FRAMES
+def _lack(page: Page) -> str | None:
+    """Why a browser would show more of a page that was read, if it would."""
+    if page.ok and "framed" in page.notes and len(page.markdown) < _CHARS_AROUND_FRAMES:
+        return "the page has little but frames"
+    return "the error page is an empty shell" if "shell" in page.notes else None
 
 
 def _worth_another(turn: Turn[Fetcher]) -> bool:

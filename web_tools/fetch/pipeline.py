@@ -41,6 +41,7 @@ _CACHED_CHARS = 10_000_000
 # With no more text than this, a page is only there to be left.
 _STUB_CHARS = 200
 _PROBE_SECONDS = 5
+_IS_A_SHELL = "The error page is empty until its JavaScript runs."
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -191,7 +192,9 @@ async def _extract(
         is_obstacle = isinstance(error, BlockedError | NeedsJavaScriptError)
         if reply.ok or (is_obstacle and reply.status not in GONE_STATUSES):
             raise
-        found = Page(url=reply.url, markdown="")  # a 404 is a 404, though its body be a picture
+        # A 404 is a 404, though its body be a picture. Static hosts send apps that way too.
+        shell = {"shell": _IS_A_SHELL} if isinstance(error, NeedsJavaScriptError) else {}
+        found = Page(url=reply.url, markdown="", notes=shell)
     if isinstance(found, Page) and reply.refresh and len(found.markdown) <= _STUB_CHARS:
         target = join(reply.url, reply.refresh)
         found = Refresh(target, found) if target and target != reply.url else found

@@ -45,7 +45,7 @@ class Page(Displayed):
         noindex: Whether the page asks to be left out of indexes.
         next_url: Where the page goes on, if it is one of several.
         notes: Why this may be less than the page, as a sentence for each code: `paywalled`,
-            `continues`, `framed`, `embedded`, `select_unmatched`, `drop_unmatched` or
+            `continues`, `framed`, `embedded`, `shell`, `select_unmatched`, `drop_unmatched` or
             `selectors_unused`. Documents and the browser have codes of their own, in the manual.
         anchors: The page's own ids, each with its offset in `markdown`.
         packed_links: What `links` is made from. Its form may change.

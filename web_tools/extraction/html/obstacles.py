@@ -64,6 +64,10 @@ _LOADING = re.compile(
     r"|caricamento|laden|ładowanie|загрузка|加载中|読み込み中)\b[\w ]{0,20}(?:\.\.\.|…|$)",
     re.IGNORECASE,
 )
+_SAYS_REDIRECT = re.compile(
+    r"redirect|redirig|weitergeleitet|weiterleitung|\bmoved\b|跳转|リダイレクト", re.IGNORECASE
+)
+_SETS_LOCATION = re.compile(r"\blocation(?:\.(?:replace|assign)\(|(?:\.href)? ?=(?!=))")
 _SENTENCE = re.compile(r"(?:\w+,? ){6}\w+[.!?]|\w{10}。")
 _PLACEHOLDERS = (
     "[aria-busy=true], [role=progressbar], [class*=spinner i], [class*=skeleton i], .loader,"
@@ -281,7 +285,8 @@ def refuse_shell(markers: Markers, title: str, text: str) -> None:
     else:
         waits = asks or bool(_LOADING.search(text)) or (markers.asks_for_scripts and text in title)
         is_shell = markers.scripts and waits and len(text) <= _LONGEST_SHELL
-    if is_shell:
+    is_notice = len(text) <= _LONGEST_SHELL and _SAYS_REDIRECT.search(text)
+    if is_shell or (is_notice and any(map(_SETS_LOCATION.search, markers.script_texts))):
         raise needs_scripts()
 
 

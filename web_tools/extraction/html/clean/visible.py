@@ -220,9 +220,11 @@ def _around_the_content(body: Element) -> set[Node]:
 
 
 def _is_control(button: Element) -> bool:
-    """A button may also be a question that opens its answer, or a term in a sentence."""
+    """A button may also be a question that opens its answer, a row, or a term in a sentence."""
     label = button.text.strip()
     if len(label) > _LONGEST_CONTROL or label.endswith(_QUESTION_MARKS):
+        return False
+    if (paragraph := button.find("p")) and paragraph.text.strip() not in ("", label):
         return False
     opens = button.attr("aria-expanded") is not None or button.attr("role") == "tab"
     if not label and button.attr("role") == "checkbox":

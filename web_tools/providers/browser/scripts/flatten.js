@@ -27,6 +27,8 @@ globalThis.flatten = (limit) => {
   // A form's fields hide its properties of the same name.
   const get = (node, name) => Reflect.get(node instanceof HTMLFormElement ? HTMLFormElement.prototype : node, name, node);
   const boxOf = (element) => Element.prototype.getBoundingClientRect.call(element);
+  const keepsLines = (style) => /^(pre|break-spaces)/.test(style.whiteSpace);
+  const isListing = (style) => /^pre(-wrap)?$/.test(style.whiteSpace) && style.fontFamily.includes("monospace");
   const isClear = (colour) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
 
   function childrenOf(element) {
@@ -88,6 +90,7 @@ globalThis.flatten = (limit) => {
   function meaning(tag, style, above) {
     if (style.textDecorationLine.includes("line-through")) return "text-decoration:line-through";
     if (style.verticalAlign === "super") return "vertical-align:super";
+    if (tag === "div" && !above.isCode && isListing(style)) return "white-space:pre;font-family:monospace";
     if (tag === "ol") return `list-style-type:${style.listStyleType}`;
     return above.isCode && style.userSelect === "none" ? "user-select:none" : "";
   }
@@ -98,7 +101,7 @@ globalThis.flatten = (limit) => {
   }
 
   function writeText(text, state) {
-    write(escaped(text));
+    write(state.keepsLines && !state.isCode ? escaped(text).replaceAll("\n", "<br>") : escaped(text));
     if (state.isHidden || state.isAround) return;
     count(text.replace(/\P{L}+/gu, "").length, state);
     found.hasPlaceholder ||= text.length < 80 && !state.isCode && !state.isInText && LOADING.test(text);
@@ -131,7 +134,8 @@ globalThis.flatten = (limit) => {
       isInvisible: above.isInvisible || (!!hidden && style.visibility !== "visible"),
       isAround: above.isAround || AROUND_CONTENT.test(tag),
       isOverlay: above.isOverlay || style.position === "fixed" || tag === "dialog",
-      isCode: above.isCode || tag === "pre" || tag === "code",
+      isCode: above.isCode || tag === "pre" || tag === "code" || (tag === "div" && isListing(style)),
+      keepsLines: tag !== "textarea" && keepsLines(style),
       isInText: /^(a|h\d|li|th)$/.test(tag) || (above.isInText && INLINE.test(tag)),
       paintsText: above.paintsText || style.backgroundClip === "text",
       background: style.backgroundImage !== "none" ? null : isClear(style.backgroundColor) ? above.background : style.backgroundColor,
