@@ -370,3 +370,18 @@ def test_an_underlined_number_over_another_is_no_fraction(text, expected):
     layout = Layout([*labels, Span(r"$\frac{75}{78}$", 160, 170, 104, 10)])
     check(layout, text, lambda wanted: [w for w in labels + numbers if wanted(w.text)], list)
     assert [span.text for span in sorted(layout.spans, key=lambda s: (s.y, s.left))] == expected
+
+
+def test_a_form_shows_its_values_and_which_boxes_are_ticked():
+    canvas = Canvas(file := io.BytesIO())
+    canvas.drawString(60, 700, "Berth:")
+    canvas.acroForm.textfield(value="14", x=100, y=694, width=60, height=20)
+    for y, label, is_ticked in [(600, "Needs power", True), (570, "Needs water", False)]:
+        canvas.acroForm.checkbox(checked=is_ticked, x=60, y=y - 3, size=14)
+        canvas.drawString(82, y, label)
+    for x, label in [(60, "Sail"), (130, "Motor")]:
+        canvas.acroForm.radio(label, name="kind", selected=label == "Motor", x=x, y=497, size=14)
+        canvas.drawString(x + 20, 500, label)
+    canvas.save()
+    words = text_of(file.getvalue()).replace("|", "").split()
+    assert " ".join(words) == "Berth: 14 ☒ Needs power ☐ Needs water ☐ Sail ☒ Motor"

@@ -32,6 +32,7 @@ _SETTINGS = {
     "extract_blocks": True,
     "extract_vector_graphics": True,
     "extract_annotations": True,
+    "extract_form_fields": True,
 }
 _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|ec)(sl|i)?tt", re.I)
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(cm|sf|ec)(ss)?bx|cmb\d|[-.]bd?$", re.I)
@@ -104,10 +105,33 @@ def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
             if near:
                 part.url = next((url for x, _, end, _, url in near if x < part.centre < end), None)
             spans.append(part)
+    _add_tick_boxes(spans, page.form_fields or ())
     _join_drop_caps(spans)
     _attach_scripts(spans)
     kinds = put_in_order(spans, [block.kind for block in blocks])
     return Layout(spans, kinds, *find_rules(page.vector_graphics))
+
+
+def _add_tick_boxes(spans: list[Span], fields: Iterable[Any]) -> None:
+    """A form's tick is a drawing, or a letter of a symbol font that may read as `4`."""
+    for field in fields:
+        if (is_ticked := field.checked) is None or not (box := field.rect):
+            continue
+        if not math.isfinite(box.x + box.y + box.width + box.height):
+            continue
+        y = box.y + box.height / 2
+        tick = Span("☒" if is_ticked else "☐", box.x, box.x + box.width, y + 3, 10)
+        spans[:] = [
+            span
+            for span in spans
+            if len(span.text) > 1
+            or not (tick.left < span.centre < tick.right and abs(span.middle - y) < box.height / 2)
+        ]
+        label = min(spans, key=tick.distance_to, default=tick)
+        if abs(label.y - tick.y) < label.size:
+            tick.y, tick.size = label.y, label.size
+        tick.block = label.block
+        spans.append(tick)
 
 
 def _join_drop_caps(spans: list[Span]) -> None:
