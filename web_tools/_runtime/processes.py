@@ -79,7 +79,9 @@ async def deadline(seconds: float) -> AsyncIterator[None]:
         async with asyncio.timeout(seconds):
             yield
     except TimeoutError:
-        raise DeadlineError("The page took too long to read. Allow more time.") from None
+        raise DeadlineError(
+            "The page took too long to read. Raise fetch_timeout, or the timeout of extract."
+        ) from None
 
 
 class _Pool:
