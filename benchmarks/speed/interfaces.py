@@ -201,9 +201,7 @@ class Bench:
         return {
             "sync": lambda: list(self.web.fetch_many(self.urls, links=False, **selectors)),
             **self.loaders(self.urls, **selectors),
-            **self.command(
-                "fetch", *self.urls, "--no-links", "--select=body", "--drop=nav,footer"
-            ),
+            **self.command("fetch", *self.urls, "--no-links", "--select=body", "--drop=nav,footer"),
         }
 
     async def sync(self, _stack):

@@ -1,4 +1,4 @@
-"""A folder with a Markdown file for each page, which a crawl keeps in step."""
+"""A folder with a Markdown file for each page, which a crawl keeps in sync."""
 
 import hashlib
 import json

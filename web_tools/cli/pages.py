@@ -103,7 +103,7 @@ def fetch(
 def crawl(url: str, as_json: bool, output: Path | None, **options: Any) -> None:
     """Read a site from a start page or a sitemap, keeping to its folder.
 
-    With -o FOLDER, the folder is kept in step: the file of a page that is gone is removed.
+    With -o FOLDER, the folder is kept in sync: the file of a page that is gone is removed.
     """
     if is_file(url):
         raise click.UsageError("crawl takes a URL, with its https://. For files, use fetch.")

@@ -42,7 +42,7 @@ class _SearchCommand(click.Command):
 @click.option("--news", is_flag=True, help="Search news.")
 @number_option("--read", help=f"Read the top N pages; {_PAGES_READ} if N is left out.")
 @click.option("--fuse", is_flag=True, help="Ask every provider, and merge their results.")
-@click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with the trail.")
+@click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with the attempts.")
 @client_options
 def search(words: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Search the web."""
