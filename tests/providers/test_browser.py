@@ -140,3 +140,20 @@ def test_not_found_stays_the_answer_and_only_a_shell_goes_on_to_the_browser(serv
     web = WebClient(fetch=["local", Browser(executable=ABSENT), "jina"], allow_networks=LOOPBACK)
     page = web.fetch(server.add("/", Response(html, 404)))
     assert (page.status, len(page.attempts)) == (404, asked)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<div class=op><span>GET</span> <a href='#/{0}'>/v1/{0}s</a><div>List each {0}</div></div>",
+        "<div class=e><time>12 May</time><div>{0} workshop</div><div>Room 4</div></div>",
+    ],
+)
+def test_the_rows_after_an_introduction_are_content_though_no_main_element_says_so(row):
+    words = ("anchor", "buoy", "cleat", "dinghy", "ensign", "fender")
+    menu = "<header><nav><a href=/p>Prices</a> <a href=/d>Docs</a></nav></header>"
+    intro = f"<div class=a><h1>Harbour</h1>{paragraphs(*'abcdefg')}</div>"
+    rows = f"<section><div class=b>{''.join(map(row.format, words))}</div></section>"
+    text = extract(f"{menu}<div>{intro}{rows}</div><footer>© Harbour Ltd</footer>").markdown
+    assert [word for word in words if word not in text] == []
+    assert "Prices" not in text and "Ltd" not in text

@@ -16,6 +16,7 @@ _FEWEST_LINES, _FEW_LINKS, _LONGEST_LABEL = 3, 0.25, 25
 _BOX_REACH, _ROWS_REACH = 3, 20
 _PAIR = re.compile(r"^[^\d:：]{2,30}(?:: |：)\S")
 _FEWEST_CARDS, _LONGEST_CARD = 3, 10
+_FEWEST_ROWS = 4
 _CONTENTS_REACH = 6
 _LONGEST_NOTE = 4
 
@@ -96,6 +97,17 @@ def goods(page: Layout) -> Flags:
     cards = (page.total(page.measures.is_price) > 0) & (page.linked > 0)
     cards = page.in_series(cards & (page.counts <= _LONGEST_CARD), _FEWEST_CARDS)
     return page.inside(cards)
+
+
+def rows_after(page: Layout, content: Flags) -> Flags:
+    """The list that an introduction leads to: like rows of short lines, with few links."""
+    tree, measures = page.tree, page.measures
+    rows = (page.counts > 1) & (page.counts <= _LONGEST_CARD) & (page.linked < 0.5)
+    rows &= (page.total(measures.is_prose) == 0) & (page.total(~page.is_link) > 0)
+    rows = page.in_series(rows, _FEWEST_ROWS)
+    gap = tree.start - np.flatnonzero(content)[-1]
+    lists = tree.parent[rows & (gap > 0) & (gap <= _BOX_REACH)]
+    return page.inside(rows & np.isin(tree.parent, lists))
 
 
 def contents(page: Layout) -> Flags:

@@ -59,6 +59,8 @@ def find_regions(page: Layout, log_odds: Floats, article: float) -> Regions:
     holders = is_wide if page.headline is None else page.has_headline & (page.counts > 1)
     holders = holders & (share >= _CONTAINER_SHARE)
     contained = page.blocks_of(page.narrowest(mains if mains.any() else holders))
+    if not (mains.any() or page.declares_article):
+        contained |= essentials.rows_after(page, contained)
 
     # Wrappers have names like `has-sidebar`, so a name counts only where no content is in sight.
     suspects = (share < 0.5) & ~page.has_headline & (page.total(prose) == 0)
