@@ -161,13 +161,17 @@ BOMB = Response(gzip.compress(bytes(5_000_000)), headers={"content-encoding": "g
     "code",
     [
         "await load('/bomb')",
+        "new Worker('/worker.js').onmessage = () => say('unpacked')",
         "for (let n = 0; n < 9; n++) await (await fetch('/part?' + n)).text()",
         "for (let n = 0; n < 2000; n++) say('again')",
     ],
-    ids=["after decompression", "all parts together", "the rendered page"],
+    ids=["after decompression", "in a worker", "all parts together", "the rendered page"],
 )
 def test_byte_limits_hold(client, server, code):
     server.add("/bomb", BOMB)
+    server.add(
+        "/worker.js", script("fetch('/bomb').then((r) => r.text()).then(() => postMessage(1))")
+    )
     server.add("/part", bytes(90_000))
     with pytest.raises(TooLargeError, match="limit"):
         client(browser={"max_bytes": 100_000}).fetch(server.add("/", app(code)))

@@ -56,7 +56,7 @@ class Activity:
         self._changed = asyncio.Event()
         for name, handler in {
             "requestWillBeSent": self._requested,
-            "dataReceived": self._received,
+            "dataReceived": self.received,
             "loadingFinished": self._ended,
             "loadingFailed": self._ended,
             "eventSourceMessageReceived": self._message_came,
@@ -118,7 +118,8 @@ class Activity:
             alike = _NUMBERS.sub("", request["url"] + request.get("postData", ""))
             self._expect(name, hash(name if kind in _FILES else alike), kind)
 
-    def _received(self, event: Event) -> None:
+    def received(self, event: Event) -> None:
+        """Count a piece of a body."""
         name = event["requestId"]
         self._sizes[name] += event["dataLength"]  # after decompression
         if self._sizes[name] > self._max_bytes:

@@ -128,6 +128,7 @@ class _Rendering:
         await asyncio.gather(
             tab.prepare(),
             rules.start(),
+            tab.watch_workers(activity.received),
             tab.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0),
             tab.send("Network.setBypassServiceWorker", bypass=True),
         )

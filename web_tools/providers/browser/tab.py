@@ -102,6 +102,24 @@ class Tab:
         )
         self.main_frame = tree["frameTree"]["frame"]["id"]
 
+    async def watch_workers(self, on_data: Callable[[Event], None]) -> None:
+        """Tell of the data that workers receive. The page's own session never hears of it."""
+
+        async def attached(event: Event) -> None:
+            for method in ("Network.enable", "Runtime.runIfWaitingForDebugger"):
+                message = json.dumps({"id": 1, "method": method})
+                await self.try_send(
+                    "Target.sendMessageToTarget", sessionId=event["sessionId"], message=message
+                )
+
+        def received(event: Event) -> None:
+            if (message := json.loads(event["message"])).get("method") == "Network.dataReceived":
+                on_data(message["params"])
+
+        self.on("Target.attachedToTarget", attached)
+        self.on("Target.receivedMessageFromTarget", received)
+        await self.try_send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True)
+
     def ancestry(self, frame: str) -> list[str]:
         """`frame`, and each frame around it."""
         frames = [frame]
