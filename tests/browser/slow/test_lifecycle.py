@@ -6,9 +6,11 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -66,6 +68,13 @@ def web(client):
     client().close()
     with client() as web:
         yield web
+
+
+@pytest.fixture
+def tmp_path():
+    """Short enough for the browser to keep its socket there, where the tests look."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 @pytest.fixture
@@ -259,3 +268,9 @@ async def test_the_mcp_server(client, url):
     async with Client(create_server(client=client("local"))) as host:
         result = await host.call_tool("web_fetch", {"url": url})
     assert prose("keel") in result.content[0].text
+
+
+def test_it_starts_where_the_folder_for_scratch_has_a_long_path(start, tmp_path):
+    (folder := tmp_path / ("deep" * 20)).mkdir()
+    program = start(after="", before=f"import os; os.environ['TMPDIR'] = {str(folder)!r}")
+    assert program.wait(30) == 0

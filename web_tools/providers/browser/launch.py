@@ -77,6 +77,7 @@ _PASSED_ON = ("HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_RUNTIME_DIR", "CHROME_
 _NO_HOME = (
     {"HOME": os.devnull, "BREAKPAD_DUMP_LOCATION": "/proc"} if sys.platform == "linux" else {}
 )
+_LONGEST_TMPDIR = 55  # the browser puts a socket there, whose path may have about 100 bytes
 _NO_SANDBOX = re.compile(
     r"sandboxing failed|no usable sandbox|without --no-sandbox|suid sandbox", re.I
 )
@@ -114,7 +115,7 @@ async def start_browser(driver: "Playwright", launch: Launch) -> "Browser":
             chromium_sandbox=launch.sandbox,
             args=FLAGS,
             ignore_default_args=_UNSAFE_DEFAULTS,
-            env={**environment_without_secrets(*_PASSED_ON), **_NO_HOME},
+            env={**_environment()},
             handle_sigint=False,
         )
     except Error as error:
@@ -125,6 +126,13 @@ async def start_browser(driver: "Playwright", launch: Launch) -> "Browser":
             ) from None
         said = (_LAST_WORDS.findall(error.message) or error.message.splitlines()[:1])[-1]
         raise ConfigError(f"{executable} did not start. {_INSTALL}. It said: {said}") from None
+
+
+def _environment() -> dict[str, str]:
+    environment = environment_without_secrets(*_PASSED_ON) | _NO_HOME
+    if len(os.fsencode(environment.get("TMPDIR", ""))) > _LONGEST_TMPDIR:
+        del environment["TMPDIR"]
+    return environment
 
 
 def installed_browser() -> str | None:

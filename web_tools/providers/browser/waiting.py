@@ -14,6 +14,7 @@ _SECONDS_OF_SILENCE = 3  # for a page that looks unfinished, and waits for nothi
 _SECONDS_BETWEEN_SNAPSHOTS = 0.5
 _SECONDS_BETWEEN_LOOKS = 0.1
 _MOST_SCROLLS = 12
+_POLLS, _POLLS_FOR_A_GAP = 3, 7
 _SHRUNK = 0.75
 
 
@@ -89,7 +90,14 @@ class Waiter:
         if self._scrolls < _MOST_SCROLLS and await self._tab.ask("scroll"):
             self._scrolls += 1
             return True
-        return self._may_skip and await self._tab.ask("skip", self._looks_unfinished)
+        return self._may_skip and await self._tab.ask("skip", self._most_polls)
+
+    @property
+    def _most_polls(self) -> float:
+        """How often a timer may ask the server for nothing, and still be run early."""
+        if self._looks_unfinished:
+            return math.inf
+        return _POLLS_FOR_A_GAP if self.latest and self.latest.has_gap else _POLLS
 
     @property
     def _has_news(self) -> bool:

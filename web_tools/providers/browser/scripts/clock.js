@@ -2,7 +2,7 @@
 // The browser's own virtual time stalls on a long poll, and cannot be turned off again.
 
 const SKIPPED_MS = 10_000, FRAME_STEP_MS = 1000, TIMERS_AT_ONCE = 500;
-const REPEATS_OF_A_POLL = 3, SOME_TEXT = 10, MUCH_TEXT = 100;
+const SOME_TEXT = 10, MUCH_TEXT = 100;
 
 let ahead = 0;
 const now = (performance.now = () => realNow() + ahead);
@@ -48,21 +48,21 @@ function notePoll(timer) {
   polls.set(keyOf(timer), { textAdded, count: isFruitless ? last.count + 1 : 1 });
 }
 
-function nextTimer(followPolls) {
+function nextTimer(mostPolls) {
   let next;
   for (const timer of timers.values()) {
-    const poll = !followPolls && polls.size && polls.get(keyOf(timer));
-    const isPoll = poll?.count > REPEATS_OF_A_POLL && textAdded - poll.textAdded < SOME_TEXT;
+    const poll = polls.size && polls.get(keyOf(timer));
+    const isPoll = poll?.count > mostPolls && textAdded - poll.textAdded < SOME_TEXT;
     if (!isPoll && timer.due - realNow() <= SKIPPED_MS && !(next?.due <= timer.due)) next = timer;
   }
   return next;
 }
 
 /** Fires timers early and in order, until one makes a request or changes much. Was there any? */
-async function skip(followPolls) {
+async function skip(mostPolls) {
   const before = { requests, textAdded };
   for (let fired = 0; fired < TIMERS_AT_ONCE; fired++) {
-    const timer = nextTimer(followPolls);
+    const timer = nextTimer(mostPolls);
     if (ahead >= SKIPPED_MS || !(timer || wantedFrames.size)) return fired > 0;
     if (timer) {
       ahead += Math.max(timer.due - now(), 1);
