@@ -1,6 +1,7 @@
 import os
 import re
 import signal
+import sys
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,9 @@ from tests.rig.server import Server
 from tests.rig.site import LOOPBACK, Site
 from web_tools import WebClient
 
+# Hundreds of tests start a process, and each would compile the whole library again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 tripwire.install()
 # A background job starts with Ctrl-C ignored, and the processes under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

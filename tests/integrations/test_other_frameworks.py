@@ -5,8 +5,8 @@ import pickle
 
 import pytest
 
-agents = pytest.importorskip("agents", reason="needs the recipes extra")
-pydantic_ai = pytest.importorskip("pydantic_ai", reason="needs the recipes extra")
+agents = pytest.importorskip("agents", reason="needs the dev extra")
+pydantic_ai = pytest.importorskip("pydantic_ai", reason="needs the dev extra")
 
 # ruff: noqa: E402
 from agents.items import ModelResponse as AgentsResponse

@@ -3,9 +3,7 @@
 import json
 
 import pytest
-from langchain_anthropic import convert_to_anthropic_tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from langchain_google_genai._function_utils import convert_to_genai_function_declarations
 from llama_index.core.utils import get_tokenizer
 
 from langchain_web_tools import WebToolkit
@@ -35,7 +33,8 @@ def test_the_pair_takes_at_most_400_tokens(pair):
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
 def test_under_strict_mode_every_optional_argument_is_nullable_and_unbounded(tool):
     openai = convert_to_openai_tool(tool, strict=True)["function"]["parameters"]
-    anthropic = convert_to_anthropic_tool(tool, strict=True)["input_schema"]
+    vendor = pytest.importorskip("langchain_anthropic", reason="needs the dev extra")
+    anthropic = vendor.convert_to_anthropic_tool(tool, strict=True)["input_schema"]
     assert openai["required"] == list(openai["properties"])
     for schema in (openai, anthropic):
         assert schema["additionalProperties"] is False
@@ -47,7 +46,10 @@ def test_under_strict_mode_every_optional_argument_is_nullable_and_unbounded(too
 
 
 def test_gemini_keeps_every_argument_and_the_enum():
-    search, fetch = convert_to_genai_function_declarations(TOOLS)[0].function_declarations
+    vendor = pytest.importorskip(
+        "langchain_google_genai._function_utils", reason="needs the dev extra"
+    )
+    search, fetch = vendor.convert_to_genai_function_declarations(TOOLS)[0].function_declarations
     assert [list(tool.parameters.properties) for tool in (search, fetch)] == ARGUMENTS
     time_range = search.parameters.properties["time_range"]
     assert (time_range.enum, time_range.nullable) == (["day", "week", "month", "year"], True)
