@@ -107,8 +107,12 @@ async def test_slow_pages_of_any_format_hold_up_no_other_call(files, web):
     for kind, body in HUGE.items():
         urls.append(files.add(f"/{kind}", Response(body, headers={"content-type": kind})))
     slow = [asyncio.create_task(web.afetch(url)) for url in urls]
+
+    def all_have_begun():  # a huge page may end before the last worker has started
+        return len(busy_workers()) + sum(call.done() for call in slow) >= len(urls)
+
     try:
-        assert await asyncio.to_thread(soon, lambda: len(busy_workers()) == len(urls))
+        assert await asyncio.to_thread(soon, all_have_begun, 20)
         other = WebClient(allow_networks=LOOPBACK)
         pages = await asyncio.gather(*(other.afetch(files.url + p) for p in ("/1", "/good")))
         assert [page.title for page in pages] == ["page 1", "Good"]
