@@ -8,6 +8,9 @@ _UNSEEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
     "\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
 )
+WORD = re.compile(r"[^\W_]+")
+ROUTE_MARKS = ("/", "!")
+"""What starts a fragment that names a single-page app's route, and no place on a page."""
 
 
 def visible(text: str) -> str:
@@ -27,6 +30,11 @@ def one_line(value: object, limit: int | None = None) -> str | None:
             break
         size *= 4
     return clip(line, limit) or None
+
+
+def folded_words(text: str) -> list[str]:
+    """The runs of letters and digits in `text`, with no case, for comparing."""
+    return WORD.findall(text.casefold())
 
 
 def clip(text: str, limit: int | None) -> str:

@@ -325,15 +325,16 @@ class WebClient:
         if max_chars is not None:
             check_count("max_chars", max_chars)
         self._settings.require_fetching()
-        options = replace(self._settings.extraction, html=html)
-        page = await self._engine.pipeline.fetch(PageRequest(url, options, fresh))
-        return page.cut(max_chars or self._settings.max_chars)
+        return await self._page(url, max_chars, fresh, html=html)
 
     async def _fetch_for_passages(self, url: str, *, fresh: bool = False) -> Page:
         # Link targets would spend the budget of a few passages on addresses.
-        options = replace(self._settings.extraction, links=False, images=False)
+        return await self._page(url, None, fresh, links=False, images=False)
+
+    async def _page(self, url: str, max_chars: int | None, fresh: bool, **changes: Any) -> Page:
+        options = replace(self._settings.extraction, **changes)
         page = await self._engine.pipeline.fetch(PageRequest(url, options, fresh))
-        return page.cut(self._settings.max_chars)
+        return page.cut(max_chars or self._settings.max_chars)
 
     def _batch(self, urls: Urls, options: BatchOptions) -> RunPlan:
         from web_tools.ingest.plans import plan_batch

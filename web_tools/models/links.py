@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from web_tools._common.text import one_line
+from web_tools._common.text import ROUTE_MARKS, one_line
 from web_tools.net.links import LinkResolver
 
 # Browsers take any run of slashes or backslashes before the host, and skip tabs and newlines.
@@ -55,7 +55,7 @@ def resolve_links(base: str, pairs: Iterable[tuple[str, str]]) -> tuple[Link, ..
     resolver = LinkResolver(without_credentials(base))
     texts: dict[str, str] = {}
     for href, text in pairs:
-        is_anchor = href.startswith("#") and not href.startswith(("#/", "#!"))
+        is_anchor = href.startswith("#") and not href.startswith(ROUTE_MARKS, 1)
         url = None if is_anchor else resolver.resolve(href)
         if url and not url.lower().startswith(_LEADS_NOWHERE):
             bare = without_credentials(url)

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import httpx
 
+from web_tools._common.text import ROUTE_MARKS
 from web_tools.errors import InvalidURLError
 from web_tools.net.addresses import literal_address
 from web_tools.net.links import MAX_URL_LENGTH, ORIGIN, SCHEME, WEB_SCHEMES, join, without_controls
@@ -99,7 +100,7 @@ def site_of(url: URL) -> str:
 def anchor_of(url: str) -> str:
     """The fragment that `without_anchor` leaves out, less any text to highlight."""
     fragment = url.partition("#")[2].partition(":~:")[0]
-    return "" if fragment.startswith(("/", "!")) or fragment.lower() == "top" else fragment
+    return "" if fragment.startswith(ROUTE_MARKS) or fragment.lower() == "top" else fragment
 
 
 def without_anchor(url: str) -> str:
@@ -108,7 +109,7 @@ def without_anchor(url: str) -> str:
     A single-page app's route stays.
     """
     address, _, fragment = url.partition("#")
-    route = f"#{fragment}" if fragment.startswith(("/", "!")) else ""
+    route = f"#{fragment}" if fragment.startswith(ROUTE_MARKS) else ""
     return address + "/" * bool(ORIGIN.fullmatch(address)) + route
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from urllib.parse import quote, unquote
 
+from web_tools._common.text import ROUTE_MARKS, folded_words
 from web_tools.reading.layout import Kind, Layout
 
-_WORD = re.compile(r"[^\W_]+")
 _PDF_PAGE = re.compile(r"(?:^|&)page=0*(\d{1,9})(?:&|$)")
 _LONGEST_LINE = 300
 _MOST_TRIED = 8
@@ -66,34 +66,31 @@ class Anchors:
         for each in (fragment, name, _USER_CONTENT + name):
             if each in self._offsets:
                 return self._offsets[each]
-        letters = "".join(_words(name))
+        letters = "".join(folded_words(name))
         return next(
-            (at for text, at in headings if letters and "".join(_words(text)) == letters), None
+            (at for text, at in headings if letters and "".join(folded_words(text)) == letters),
+            None,
         )
 
     def _best_name(self, place: int) -> str:
         """Of several, the one that spells its line: `index-3` changes with each build."""
         line = self._line_words(place)
-        return max(reversed(self._names[place]), key=lambda name: _fit(_words(name), line))
+        return max(reversed(self._names[place]), key=lambda name: _fit(folded_words(name), line))
 
     def _is_defined_at(self, place: int) -> bool:
-        words = _words(self._best_name(place))
+        words = folded_words(self._best_name(place))
         return bool(words) and not words[-1].isdigit() and self._line_words(place) >= set(words)
 
     def _line_words(self, place: int) -> set[str]:
-        return set(_words(self._text[place : place + _LONGEST_LINE].partition("\n")[0]))
+        return set(folded_words(self._text[place : place + _LONGEST_LINE].partition("\n")[0]))
 
 
 def deep_link(url: str, anchor: str | None) -> str:
     """The address that opens `url` at `anchor`. A single-page app's route has no room for one."""
     address, _, fragment = url.partition("#")
-    if not anchor or fragment.startswith(("/", "!")):
+    if not anchor or fragment.startswith(ROUTE_MARKS):
         return url
     return f"{address}#{quote(anchor, safe='/?:@!$&*+,;=', errors='replace')}"
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
 
 
 def _fit(words: list[str], line: set[str]) -> tuple[int, int]:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from web_tools._common.text import WORD
 from web_tools.models.links import texts_of_anchor_links
 from web_tools.models.page import Page
 from web_tools.reading import Document
 
 _LABEL = "\n\n# Outside the main text\n\n"
-_WORD = re.compile(r"[^\W_]+")
 _ONLY_LINKS = re.compile(r"(?:\d+\. )?(?:\W{0,4}?\[[^\]]*+\]\(\S*\))++\W{0,4}")
 _HEADING = re.compile(r"#+ .*")
 _FENCE = re.compile(r"^[-> \d.]*(`{3,})[^`\n]*$", re.MULTILINE)
@@ -76,7 +76,7 @@ def _blocks(markdown: str) -> Iterator[str]:
 
 
 def _letters(text: str) -> str:
-    return "".join(_WORD.findall(text))
+    return "".join(WORD.findall(text))
 
 
 def _without_empty_sections(blocks: Iterable[str]) -> Iterator[str]:

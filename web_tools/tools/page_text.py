@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from web_tools._common.text import clip
+from web_tools._common.text import clip, folded_words
 from web_tools.errors import InvalidRequestError
 from web_tools.models.citation import Citation
 from web_tools.models.page import Page
@@ -22,7 +22,6 @@ _CUT = "\n[{left} of {size} characters left. Read on with {how}.]"
 _SECTION = "This is the part at the #fragment. For the page's start, leave that out.\n"
 _MORE = '\n[view="full" adds {chars} characters from around this text; view="links" lists links.]'
 _OUTLINE = "\nHeadings ahead, by offset:\n"
-_WORD = re.compile(r"[^\W_]+")
 _BARE_NAME = re.compile(r"#+ .*|\*\*.*\*\*")
 _OUTLINE_SHARE = 0.2
 _OUTLINE_CHARS = 800
@@ -180,7 +179,7 @@ def _lines(facts: dict[str, str]) -> str:
 def _is_headline(line: str, title: str | None) -> bool:
     if not title or not line.startswith("#"):
         return False
-    shown, stated = (_WORD.findall(text.casefold()) for text in (without_links(line), title))
+    shown, stated = (folded_words(text) for text in (without_links(line), title))
     return shown == stated
 
 

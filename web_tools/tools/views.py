@@ -1,10 +1,10 @@
 """The other views of a page, made from what was already downloaded."""
 
 import math
-import re
 from dataclasses import replace
 from urllib.parse import unquote
 
+from web_tools._common.text import folded_words
 from web_tools._runtime.loop import compute
 from web_tools.extraction import Refresh
 from web_tools.extraction.extractors import Extractors
@@ -15,7 +15,6 @@ from web_tools.settings.client import ClientSettings
 from web_tools.tools.copies import Copy
 from web_tools.tools.dropped import Dropped
 
-_WORD = re.compile(r"[^\W_]+")
 _BRACKETS = str.maketrans("[]\\", "()/")
 _MOST_WORDS = 32
 _STEM_CHARS = 5
@@ -61,9 +60,9 @@ def links_view(copy: Copy, query: str | None) -> Page:
 
 def _matching(links: tuple[Link, ...], query: str) -> list[Link]:
     """A word counts for more the fewer links have it, so the site's own name counts for nothing."""
-    texts = [f" {' '.join(_words(f'{text} {unquote(url)}'))} " for url, text in links]
+    texts = [f" {' '.join(folded_words(f'{text} {unquote(url)}'))} " for url, text in links]
     scores = [0.0] * len(links)
-    for word in list(dict.fromkeys(_words(query)))[:_MOST_WORDS]:
+    for word in list(dict.fromkeys(folded_words(query)))[:_MOST_WORDS]:
         # Scripts without spaces match anywhere; others at a word's start, or whole if it is short.
         stem = word if word[0] > "\u0e00" else f" {word} "[: _STEM_CHARS + 1]
         found = [at for at, text in enumerate(texts) if stem in text]
@@ -72,7 +71,3 @@ def _matching(links: tuple[Link, ...], query: str) -> list[Link]:
     least = max(scores, default=0) * _SHARE_OF_BEST
     best = sorted(range(len(links)), key=lambda at: -scores[at])
     return [links[at] for at in best if scores[at] and scores[at] >= least]
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())

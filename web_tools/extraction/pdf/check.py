@@ -7,10 +7,10 @@ from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
+from web_tools._common.text import WORD
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
 from web_tools.extraction.pdf.spans import TURNED, Layout, Span, in_lines
 
-_WORD = re.compile(r"[^\W_]+")
 # As liteparse writes them. U+FFFE is PDFium's mark for a hyphen that ends a line.
 _PLAIN_SIGNS = {
     **dict.fromkeys("‘’‚′", "'"),
@@ -54,7 +54,7 @@ def check(
     missing = _mend_spelling(spans, text, tokens)
     _find_places(spans, drawn.replace(".", ""))
     if missing:
-        words = visible(lambda word: _plain(word) in missing and _WORD.search(word))
+        words = visible(lambda word: _plain(word) in missing and WORD.search(word))
         if lost := _uncovered(words, spans):
             spans += _in_blocks(_uncovered(lost, clipped_too()), spans)
 
