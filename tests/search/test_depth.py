@@ -77,6 +77,26 @@ def test_a_domain_is_looked_for_on_further_pages_only_where_they_are_free(serve)
     assert (len(web.search("q", include_domains=["rare.example"])), len(paid.requests)) == (0, 1)
 
 
+@pytest.mark.parametrize(
+    ("usual", "wanted", "domains", "found", "requests"),
+    [(10, 8, ["rare.example"], 3, 4), (4, 50, None, 40, 10)],
+)
+def test_stopping_at_the_limit_on_pages_is_reported_and_cached(
+    serve, usual, wanted, domains, found, requests
+):
+    server = serve(paged(900, usual=usual))
+    web = WebClient(search=SearXNG(base_url=server.url))
+    for _ in range(2):
+        results = web.search("q", max_results=wanted, include_domains=domains)
+        assert (len(results), len(server.requests)) == (found, requests)
+        assert "limit on pages" in results.incomplete
+
+
+def test_a_paid_page_that_the_domain_lists_emptied_says_that_there_may_be_more(serve):
+    web = WebClient(search=Serper(base_url=serve(paged(900)).url, api_key=KEY))
+    assert "There may be more" in WebTools(web).search.call("q", domains=["rare.example"]).text
+
+
 def test_a_failed_page_keeps_those_before_it_and_is_reported(serve):
     server = serve(paged(200, {3: Response("", 500)}))
     web = WebClient(search=SearXNG(base_url=server.url))

@@ -13,6 +13,7 @@ from web_tools.routing.health import HealthRecords
 from web_tools.routing.report import as_reused
 from web_tools.routing.turn import Member
 from web_tools.search.chain import SearchChain
+from web_tools.search.paging import may_be_cached
 from web_tools.settings.client import ClientSettings
 
 P = TypeVar("P", bound=Provider)
@@ -47,7 +48,7 @@ class Engine:
         self.search_chain = SearchChain(searchers, connections, settings.budget, settings.hedge)
         self.searches = SingleFlight(
             TenantCache(shared.searches, settings.cache_scope, settings.searchers),
-            worth_keeping=lambda results: bool(results) and not results.incomplete,
+            worth_keeping=may_be_cached,
             as_reused=partial(as_reused, "search"),
         )
         self.pipeline = Pipeline(

@@ -55,7 +55,7 @@ class SearchResults(Displayed, Sequence[SearchResult]):
         ignored_filters: The filters asked for that could not be applied.
         failed_engines: The engines of a metasearch server that gave no answer, as `name: reason`.
         suggestions: Other queries that the provider proposes, spelling corrections first.
-        incomplete: Why there may be more results than these: a further page of them failed.
+        incomplete: Why there may be more results than these: a page failed, or was not asked for.
     """
 
     items: Sequence[SearchResult] = ()

@@ -17,12 +17,13 @@ from web_tools.search.rows import normalise, with_notes_of
 _SPARE_PAGES = 3
 _MOST_PAGES = 10
 _FULL_SHARE = 0.7  # engines leave a few rows out of a page that is not their last
+_AT_THE_LIMIT = "The limit on pages of results was reached."
 
 
 async def ask_for_pages(
     turn: Turn[SearchProvider], query: Query, policy: DomainPolicy, on_page: Callable[[], None]
 ) -> SearchResults:
-    """Up to `max_results` permitted results. If a later page fails, `incomplete` says why."""
+    """Up to `max_results` permitted results. `incomplete` says why, if it stops short of more."""
     provider = turn.member.provider
     query = provider.with_defaults(query)
     query = replace(
@@ -33,10 +34,13 @@ async def ask_for_pages(
     clean = partial(normalise, query=query, provider=provider.name, policy=policy)
     last = sent = await turn.ask(partial(_ask, provider, query))
     results = clean(sent)
-    for page in range(2, _most_pages(provider, query, len(last)) + 1):
+    most_pages = _most_pages(provider, query, len(last))
+    for page in range(2, most_pages + 2):
         was_filtered = len(results) < len({str(row.url) for row in sent})
         if len(results) == query.max_results or _is_last(len(last), provider, query, was_filtered):
             break
+        if page > most_pages:
+            return replace(results, incomplete=_AT_THE_LIMIT) if provider.page_size else results
         on_page()
         try:
             last = await turn.ask_again(partial(_ask, provider, replace(query, page=page)))
@@ -50,6 +54,11 @@ async def ask_for_pages(
         sent = with_notes_of([sent, last], replace(sent, items=(*sent, *last)))
         results = clean(sent)
     return results
+
+
+def may_be_cached(results: SearchResults) -> bool:
+    """Asking again may mend an empty answer or a failed page, but would meet the same limit."""
+    return bool(results) and results.incomplete in (None, _AT_THE_LIMIT)
 
 
 def _most_pages(provider: SearchProvider, query: Query, first_size: int) -> int:

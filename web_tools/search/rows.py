@@ -82,7 +82,7 @@ def with_notes_of(answers: Sequence[SearchResults], results: SearchResults) -> S
     """`results`, with what all `answers` say of failures, and their suggestions."""
     return replace(
         results,
-        incomplete=next((r.incomplete for r in answers if r.incomplete), None),
+        incomplete=" ".join(dict.fromkeys(r.incomplete for r in answers if r.incomplete)) or None,
         failed_engines=_notes((e for r in answers for e in r.failed_engines), _MOST_ENGINES),
         suggestions=_notes((s for r in answers for s in r.suggestions), _MOST_SUGGESTIONS),
     )

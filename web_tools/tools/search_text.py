@@ -53,7 +53,7 @@ def _headline(results: SearchResults) -> str:
         if missed := [a.provider for a in results.attempts if a.failed or a.outcome == "skipped"]:
             line += f" Could not ask: {', '.join(missed)}."
     if results.incomplete:
-        line += " There may be more: a further page of them failed."
+        line += " There may be more on further pages, which were not read."
     if results.ignored_filters:
         line += f" Not applied: {', '.join(results.ignored_filters)}."
     return line
