@@ -21,7 +21,7 @@ PADDING = f"<style>{' ' * 2000}</style>"
         ("<meta charset=gbk>", "gbk", "text/html; charset=odd"),
         ("<meta charset=gbk>", "utf-8-sig", "text/html; charset=gbk"),
         ('<?xml version="1.0" encoding="gbk"?>', "gbk", None),
-        ('<?xml version="1.0" encoding="koi8-r"?><html><meta charset=gbk>', "gbk", None),
+        ('<?xml version="1.0" encoding="gbk"?><html><meta charset=koi8-r>', "gbk", None),
     ],
     ids=range(11),
 )

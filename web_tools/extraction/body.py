@@ -8,6 +8,7 @@ from functools import partial
 from web_tools._common.checks import Seconds, check_count, checked
 from web_tools._runtime.worker import Job
 from web_tools.errors import InvalidRequestError, TooLargeError, UnreadableError, WebError
+from web_tools.extraction.decode import decode
 from web_tools.extraction.formats import (
     HTML,
     MAX_BYTES,
@@ -99,9 +100,7 @@ def read_body(
     kind = recognise(content, media_type=media_type, charset=charset, url=url)
     with _typed_errors(kind):
         if not kind.signature:
-            from web_tools.extraction.decode import decode  # its library is slow to load
-
-            content = decode(content, charset, html=kind is HTML)
+            content = decode(content, content_type, html=kind is HTML)
         result = kind.read(content, url=url, options=options)
     return _labelled(result, kind, options) if isinstance(result, Page) else result
 
