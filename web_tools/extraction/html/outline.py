@@ -1,7 +1,7 @@
 """One walk that cuts a tree into blocks of text: the unit that is chosen, and then written."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, compress, islice
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 
 from web_tools.extraction.html import joins
 from web_tools.extraction.html.elements import collapse
-from web_tools.extraction.html.menus import LINK_LISTS, PANELS, is_menu
+from web_tools.extraction.html.menus import LINK_LISTS, PANELS, menu_text
 from web_tools.extraction.html.tables import holds_data
 from web_tools.net.links import MAX_MODEL_URL_LENGTH
 
@@ -20,21 +20,13 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LISTS = frozenset({"ul", "ol", "menu", "dir"})
 LABEL = "panel-label"
 """The tag of a line that names its parent element, and is kept with it."""
-_TERMS = frozenset({"dt", LABEL})
-_NESTING = LISTS | {"li", "blockquote"}
-_DEEPEST_NEST = 24
 LISTINGS = frozenset({"pre", "xmp"})
 _MENUS = LINK_LISTS | PANELS
-_MAY_STAY_WHOLE = LISTINGS | _MENUS | {"table"}
+_DEEPEST_NEST = 24
 _DEEPEST_MENU, _DEEPEST_PANEL = 4, 6
 _MOST_SYNONYMS = 12
 _MOST_TARGETS = 50
 _CENTS = re.compile(r"[.,]?\d\d(?!\d)")
-_BLOCK_TAGS = frozenset(
-    """address article aside body caption center dd details dialog div dl dt fieldset figcaption
-    figure footer form header hgroup hr legend main nav noscript p pre search section summary table
-    tbody td tfoot th thead tr xmp""".split()  # noqa: SIM905
-).union(HEADINGS, _NESTING, _TERMS)
 _MARKS = {
     **dict.fromkeys(("b", "strong"), STRONG),
     **dict.fromkeys(("i", "em"), EMPHASIS),
@@ -44,8 +36,23 @@ _MARKS = {
     "sub": SUB,
     "math": TEX,
 }
-_INHERITED = frozenset({"a", *_MARKS, *HEADINGS, *_NESTING, *_TERMS})
-_VOID = frozenset({"br", "img", "input"})
+_PLAIN_BLOCKS = """address article body caption center dd details dialog dl fieldset figcaption
+    figure form hgroup hr legend main noscript p search summary tbody td tfoot th thead tr"""
+
+# The kinds of element. Those from `_BREAK` on end a block, and those from `_PANEL` on may be one.
+_SPAN, _LINK, _MARK, _IMAGE, _BREAK, _BLOCK, _NEST, _HEADING, _TERM, _PANEL, _WHOLE = range(11)
+_KINDS = {
+    "a": _LINK,
+    **dict.fromkeys(_MARKS, _MARK),
+    **dict.fromkeys(("img", "input"), _IMAGE),
+    "br": _BREAK,
+    **dict.fromkeys(_PLAIN_BLOCKS.split(), _BLOCK),
+    **dict.fromkeys(_NESTING := LISTS | {"li", "blockquote"}, _NEST),
+    **dict.fromkeys(HEADINGS, _HEADING),
+    **dict.fromkeys(("dt", LABEL), _TERM),
+    **dict.fromkeys(PANELS, _PANEL),
+    **dict.fromkeys((*LISTINGS, *LINK_LISTS, "table"), _WHOLE),
+}
 
 
 class Style(NamedTuple):
@@ -82,13 +89,13 @@ class TextBlock:
 
     runs: list[TextRun]
     place: Place
-    inline: list[Element]
+    inline: Sequence[Element] = ()
     follows_break: bool = False
     pictures_before: int = 0
     whole: Element | None = None
     targets: Sequence[Element] = ()
     parent: Element | None = None
-    _text: str | None = field(default=None, init=False)
+    _text: str | None = None
 
     @property
     def is_menu(self) -> bool:
@@ -110,6 +117,7 @@ class Outline:
         return Outline(list(compress(self.blocks, kept)), [r for r in ranges if r[0] < r[1]])
 
 
+PLAIN = Style()
 _TOP = Place()
 _new = tuple.__new__  # A named tuple's own constructor takes three times as long.
 
@@ -117,7 +125,7 @@ _new = tuple.__new__  # A named tuple's own constructor takes three times as lon
 def outline(root: Element, *, images: bool = False) -> Outline:
     """Cut `root` into blocks."""
     ranges: list[BlockRange] = []
-    return Outline(list(walk(root, images=images, add_range=ranges.append)), ranges)
+    return Outline(list(walk(root, images=images, ranges=ranges)), ranges)
 
 
 def walk(
@@ -126,118 +134,117 @@ def walk(
     images: bool = False,
     flat: bool = False,
     place: Place = _TOP,
-    add_range: Callable[[BlockRange], None] = lambda _: None,
+    ranges: list[BlockRange] | None = None,
 ) -> Iterator[TextBlock]:
-    """The blocks of `root`, which lies at `place`. With `flat`, no element is kept whole."""
+    """The blocks of `root`, which lies at `place`. With `flat`, no element is kept whole.
+
+    Each element's range is added to `ranges` when the element ends.
+    """
     runs: list[TextRun] = []
-    inline: list[Element] = []
+    inline: tuple[Element, ...] = ()
     targets: tuple[Element, ...] = ()
-    style = Style()
-    follows_break = False
-    # The outermost elements that have ended, and begun, since the last text.
+    style, follows_break = PLAIN, False
+    # The outermost inline elements that have ended, and begun, since the last text.
     closed: Element | None = None
     opened: Element | None = None
     pictures = count = 0
     # The walk is the hot loop of extraction, and an explicit stack takes any depth.
-    stack: list[tuple[Element, Iterator[Node], int, bool, Style, Place]] = []
+    stack: list[tuple[Element | None, Iterator[Node], int, int, Style, Place]] = []
+    parent: Element | None = None
     children: Iterator[Node] = iter((root,))
-
-    def end_block() -> TextBlock:
-        nonlocal runs, inline, pictures, targets, count
-        parent = stack[-1][0] if stack else None
-        block = TextBlock(runs, place, inline, follows_break, pictures, None, targets, parent)
-        runs, inline, pictures, targets, count = [], [], 0, (), count + 1
-        return block
-
+    parent_kind, start = _BLOCK, 0
     while True:
         for node in children:
             if type(node) is Text:
-                text = node.data
+                text = node.text
                 if not runs:
-                    if text and not text.isspace():
-                        runs.append((text, style))
+                    if text.isspace() or not text:
+                        continue
+                    runs.append((text, style))
                 elif (closed is None and opened is None) or text[:1] in " \n":
                     runs.append((text, style))
                 else:
                     _join(runs, text, style, closed, opened)
                 closed = opened = None
-                continue
-            if type(node) is not Element:
-                continue
-            tag = node.tag
-            if tag in _VOID:
-                if tag == "br":
-                    ends_line = bool(runs)
-                    if ends_line:
-                        yield end_block()
-                    follows_break = ends_line
-                elif tag == "img":
-                    pictures += 1
-                    if images:
-                        runs.append((node, Style(IMAGE, style.href)))
-                continue
-            is_block = tag in _BLOCK_TAGS
-            if is_block:
-                if runs:
-                    yield end_block()
+            elif type(node) is Element:
+                tag = node.tag
+                kind = _KINDS.get(tag, _SPAN)
+                break
+        else:
+            node, kind = None, parent_kind
+
+        if kind >= _BREAK:
+            if runs:
+                yield TextBlock(runs, place, inline, follows_break, pictures, None, targets, parent)
+                runs, inline, targets, pictures = [], (), (), 0
+                count += 1
+                follows_break = kind == _BREAK
+            else:
                 follows_break = False
-            if node.attr("id") or (tag == "a" and node.attr("name")):
-                targets = (*targets[-_MOST_TARGETS:], node)
-            if tag in _MAY_STAY_WHOLE and not flat and _stays_whole(node, tag, place, len(stack)):
-                if next(node.stripped_strings, None):
+
+        if node is None:
+            if parent is None:
+                return
+            if start < count:
+                if ranges is not None:
+                    ranges.append((start, count, parent))
+            elif runs:
+                inline = (inline[-1], parent) if inline else (parent,)
+            closed, opened = parent, None
+            parent, children, parent_kind, start, style, place = stack.pop()
+            continue
+        if kind == _IMAGE:
+            if tag == "img":
+                pictures += 1
+                if images:
+                    runs.append((node, Style(IMAGE, style.href)))
+            continue
+        if kind == _BREAK:
+            continue
+        if node.matches("[id], a[name]"):
+            targets = (*targets[-_MOST_TARGETS:], node)
+        if kind >= _PANEL and not flat and (kind == _WHOLE or len(stack) <= _DEEPEST_PANEL):
+            whole = _whole_text(node, tag, place)
+            if whole is not None:
+                if whole:
                     count += 1
-                    add_range((count - 1, count, node))
-                    yield TextBlock([], place, [], whole=node, targets=targets, parent=node)
+                    if ranges is not None:
+                        ranges.append((count - 1, count, node))
+                    yield TextBlock([], place, (), False, 0, node, targets, node, whole)
                     targets = ()
                 continue
-            if not len(node):
-                closed, opened = node, None
-                if runs:
-                    inline.append(node)
-                continue
-            stack.append((node, children, count, is_block, style, place))
-            children = iter(node)
+        stack.append((parent, children, parent_kind, start, style, place))
+        parent, children = node, iter(node)
+        parent_kind, start = kind, count
+        if kind < _BREAK:
             if opened is None:
                 opened = node
-            if tag not in _INHERITED:
-                break
-            if tag == "a":
+            if kind == _LINK:
                 # Longer ones are not written, and the parser may repeat one in every block.
                 href = node.attr("href")
                 style = _new(Style, (style.marks, href and href[: MAX_MODEL_URL_LENGTH + 1]))
-            elif tag in _MARKS:
+            elif kind == _MARK:
                 style = _new(Style, (style.marks | _MARKS[tag], style.href))
-            elif tag in HEADINGS:
-                place = Place(HEADINGS[tag], place.nest)
-            elif tag in _NESTING and len(place.nest) < _DEEPEST_NEST:
-                place = _new(Place, (place.heading, (*place.nest, node), False))
-            elif tag in _TERMS and _is_defined(node):
-                place = Place(place.heading, place.nest, is_term=True)
-            break
-        else:
-            if not stack:
-                break
-            element, children, start, is_block, style, outer_place = stack.pop()
-            if is_block:
-                if runs:
-                    yield end_block()
-                follows_break = False
-            place, closed, opened = outer_place, element, None
-            if start < count:
-                add_range((start, count, element))
-            elif runs:
-                inline.append(element)
-    if runs:
-        yield end_block()
+        elif kind == _PANEL or kind == _BLOCK:
+            pass
+        elif tag in _NESTING:
+            if len(nest := place.nest) < _DEEPEST_NEST:
+                place = _new(Place, (place.heading, nest + (node,), False))
+        elif kind == _HEADING:
+            place = _new(Place, (HEADINGS[tag], place.nest, False))
+        elif kind == _TERM and _is_defined(node):
+            place = _new(Place, (place.heading, place.nest, True))
 
 
-def _stays_whole(element: Element, tag: str, place: Place, depth: int) -> bool:
-    if tag == "table":
-        return holds_data(element)
-    # Each try reads all that the element holds, so a deep nest of them would take quadratic time.
-    if tag in PANELS:
-        return depth <= _DEEPEST_PANEL and is_menu(element, tag)
-    return tag in LISTINGS or (len(place.nest) <= _DEEPEST_MENU and is_menu(element, tag))
+def _whole_text(element: Element, tag: str, place: Place) -> str | None:
+    """The text of a listing, a data table or a menu. None for any other element."""
+    if tag in _MENUS:
+        # Each try reads all that the element holds, so a deep nest would take quadratic time.
+        is_shallow = tag in PANELS or len(place.nest) <= _DEEPEST_MENU
+        return menu_text(element, tag) if is_shallow else None
+    if tag in LISTINGS:
+        return collapse(element.text)
+    return collapse(" ".join(element.stripped_strings)) if holds_data(element) else None
 
 
 def _is_defined(term: Element) -> bool:
@@ -292,16 +299,11 @@ def _is_note_number(text: str, style: Style) -> bool:
 
 def block_text(block: TextBlock) -> str:
     """The block's words, with white space collapsed."""
-    if block._text is not None:
-        return block._text
-    if block.whole is None:
+    text = block._text
+    if text is None:
         text = ""
         for part, _ in block.runs:
             if type(part) is str:
                 text += part
-    elif block.whole.tag in LISTINGS:
-        text = block.whole.text
-    else:
-        text = " ".join(block.whole.stripped_strings)
-    block._text = text = collapse(text)
+        block._text = text = collapse(text)
     return text

@@ -5,7 +5,7 @@ between them is content, unless its markup is that of something dropped at the s
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, chain, compress, islice, takewhile
 
 from turbohtml import Element, Node
@@ -15,6 +15,7 @@ from web_tools.extraction.html.outline import BlockRange, Outline, TextBlock, wa
 Chooser = Callable[[Outline], list[bool]]
 
 _START, _END = 2000, 400
+_BATCH = 50  # So few that their objects do not start the garbage collector.
 _RANGES_PER_BLOCK = 8
 _FEWEST_DROPS, _DROPS_PER_KEEP = 3, 10
 
@@ -28,13 +29,15 @@ class PageBlocks:
     """
 
     def __init__(self, root: Element, *, images: bool) -> None:
-        ranges: list[BlockRange] = []
-        self._on_range: Callable[[BlockRange], None] = ranges.append
-        found = walk(root, images=images, add_range=lambda each: self._on_range(each))
+        self._root = root
+        self._ended: list[BlockRange] = []
+        found = walk(root, images=images, ranges=self._ended)
         blocks = list(islice(found, _START))
         # Reading one more block ends the elements of the one before.
         ahead = list(islice(found, 1))
         self._walk, self.goes_on = chain(ahead, found), bool(ahead)
+        ranges = self._ended.copy()
+        self._ended.clear()
         while ranges and ranges[-1][1] > _START:
             ranges.pop()
         self._open = _still_open(root, ranges, len(blocks)) if self.goes_on else []
@@ -42,35 +45,47 @@ class PageBlocks:
 
     def rest(self, kept: list[bool], choose: Chooser | None) -> Iterator[TextBlock]:
         """The content past `start`, whose verdicts are `kept`. With no chooser, every block."""
-        self._on_range = lambda _: None
-        if choose is None or not self.goes_on:
-            yield from self._walk
+        return chain.from_iterable(self._content(kept, choose) if self.goes_on else ())
+
+    def _batches(self) -> Iterator[Outline]:
+        """The next few blocks, and the ranges that have ended meanwhile."""
+        while (blocks := list(islice(self._walk, _BATCH))) or self._ended:
+            yield Outline(blocks, self._ended)
+            self._ended.clear()
+
+    def _content(self, kept: list[bool], choose: Chooser | None) -> Iterator[Iterable[TextBlock]]:
+        if choose is None:
+            yield from (batch.blocks for batch in self._batches())
             return
-        markup, cut_off = _dropped_markup(self.start, kept), self._dropped_and_open(kept)
+        unwanted, cut_off = self._unwanted(kept), self._dropped_and_open(kept)
+        if cut_off is not None:
+            unwanted.add(cut_off)
         ranges: deque[BlockRange] = deque(maxlen=_END * _RANGES_PER_BLOCK)
-        dropped: set[int] = set()
-        index = len(kept)
-
-        def on_range(each: BlockRange) -> None:
-            nonlocal cut_off
-            ranges.append(each)
-            start, end, element = each
-            if cut_off is not None and element == cut_off:
-                cut_off = None
-            elif element.tag != "nav" and not (markup and _markup(element) in markup):
-                return
-            dropped.update(range(max(start, index), end))
-
-        self._on_range = on_range
         # A block waits here until the elements around it have ended, or until the page has.
-        waiting = deque(islice(self._walk, _END))
-        for block in self._walk:
-            waiting.append(block)
-            oldest = waiting.popleft()
-            if cut_off is None and index not in dropped:
-                yield oldest
-            index += 1
-        yield from compress(waiting, choose(self._abridged(waiting, ranges, index))[_END:])
+        waiting: list[TextBlock] = []
+        wanted: list[bool] = []
+        index = len(kept)
+        for batch in self._batches():
+            waiting += batch.blocks
+            wanted += [cut_off is None] * len(batch.blocks)
+            ranges += batch.ranges
+            for start, end, element in batch.ranges if unwanted else ():
+                if element in unwanted:
+                    first, last = max(start - index, 0), end - index
+                    if element == cut_off:
+                        cut_off, wanted[last:] = None, [True] * (len(wanted) - last)
+                    wanted[first:last] = [False] * (last - first)
+            if (ready := len(waiting) - _END) > 0:
+                yield compress(waiting[:ready], wanted[:ready])
+                del waiting[:ready], wanted[:ready]
+                index += ready
+        yield compress(waiting, choose(self._abridged(waiting, ranges, index))[_END:])
+
+    def _unwanted(self, kept: list[bool]) -> set[Element]:
+        """Menus, and the elements with the markup of what has been dropped."""
+        markup = _dropped_markup(self.start, kept)
+        named = self._root.select("[class]") if markup else ()
+        return {*self._root.select("nav"), *(each for each in named if _markup(each) in markup)}
 
     def _dropped_and_open(self, kept: list[bool]) -> Element | None:
         """The widest element that goes on and has been dropped so far, as comments are."""
@@ -80,7 +95,7 @@ class PageBlocks:
                 return element
         return None
 
-    def _abridged(self, last: deque[TextBlock], ranges: deque[BlockRange], at: int) -> Outline:
+    def _abridged(self, last: list[TextBlock], ranges: deque[BlockRange], at: int) -> Outline:
         """The page with its middle cut out. The `last` blocks start at index `at`."""
 
         def moved(index: int) -> int:
