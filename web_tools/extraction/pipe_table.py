@@ -12,10 +12,12 @@ def pipe_table(rows: Sequence[Sequence[str]]) -> str:
     width = max(map(len, rows))
     pads = width * len(rows) <= _PADDING_ALLOWANCE + _PADDING_PER_CELL * sum(map(len, rows))
     lines = [_line(row, width if pads or not at else 0) for at, row in enumerate(rows)]
-    lines.insert(1, _line(["---"] * width, width))
+    lines.insert(1, "| --- " * width + "|")
     return "\n".join(lines)
 
 
 def _line(cells: Sequence[str], width: int) -> str:
-    escaped = [cell.replace("|", r"\|") for cell in cells]
-    return f"| {' | '.join(escaped + [''] * (width - len(cells)))} |"
+    line = " | ".join(cells)
+    if line.count("|") >= len(cells):
+        line = " | ".join([cell.replace("|", r"\|") for cell in cells])
+    return f"| {line}{' | ' * (width - (len(cells) or 1))} |"

@@ -5,9 +5,12 @@ from itertools import islice
 
 from turbohtml import Document, Element
 
+from web_tools.extraction.markdown_links import destination
 from web_tools.net.links import MAX_MODEL_URL_LENGTH, WEB_SCHEMES, LinkResolver
 
 _USELESS_SCHEME = re.compile(r"(?!(?:https?|ftp|mailto|tel):)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+# Absolute or from the root, in characters that neither a URL nor Markdown changes.
+_READY = re.compile(r"(?:https?://|/(?!/))[!#-'*-;=?-\[\]-_a-z~]{0,2000}+")
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _SIBLINGS_SEARCHED = 4
@@ -18,6 +21,7 @@ class Addresses:
 
     def __init__(self, base: str) -> None:
         self._links = LinkResolver(base)
+        self._origin = destination(self.resolve("/") or "").removesuffix("/")
 
     def resolve(self, address: str) -> str | None:
         """The absolute form; None for `data:`, `javascript:` and whatever else leads nowhere."""
@@ -25,6 +29,13 @@ class Addresses:
         return (
             url if url and (url.startswith(WEB_SCHEMES) or not _USELESS_SCHEME.match(url)) else None
         )
+
+    def destination(self, address: str) -> str | None:
+        """The absolute form, as it can stand in a Markdown link."""
+        if _READY.fullmatch(address) and "/." not in address:
+            return self._origin + address if address[0] == "/" else address
+        url = self.resolve(address)
+        return url and destination(url)
 
     def of_image(self, image: Element) -> str | None:
         """The real picture, which lazy loaders keep anywhere but in `src`."""

@@ -1,53 +1,41 @@
 """One walk that cuts a tree into blocks of text: the unit that is chosen, and then written."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, compress, islice
-from typing import NamedTuple
+from itertools import accumulate, compress
 
 from turbohtml import Element, Node, Text
 
-from web_tools.extraction.html import joins
 from web_tools.extraction.html.elements import collapse
 from web_tools.extraction.html.menus import LINK_LISTS, PANELS, menu_text
+from web_tools.extraction.html.runs import IMAGE, MARKS, PLAIN, Style, TextRun, join
 from web_tools.extraction.html.tables import holds_data
 from web_tools.net.links import MAX_MODEL_URL_LENGTH
-
-STRONG, EMPHASIS, STRIKE, CODE, SUPER, SUB, TEX, IMAGE = (1 << bit for bit in range(8))
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LISTS = frozenset({"ul", "ol", "menu", "dir"})
 LABEL = "panel-label"
 """The tag of a line that names its parent element, and is kept with it."""
+TARGETS = "[id], a[name]"
+"""What a link to a place on the page may lead to."""
 LISTINGS = frozenset({"pre", "xmp"})
 _MENUS = LINK_LISTS | PANELS
 _DEEPEST_NEST = 24
 _DEEPEST_MENU, _DEEPEST_PANEL = 4, 6
 _MOST_SYNONYMS = 12
 _MOST_TARGETS = 50
-_CENTS = re.compile(r"[.,]?\d\d(?!\d)")
-_MARKS = {
-    **dict.fromkeys(("b", "strong"), STRONG),
-    **dict.fromkeys(("i", "em"), EMPHASIS),
-    **dict.fromkeys(("s", "del", "strike"), STRIKE),
-    **dict.fromkeys(("code", "kbd", "samp", "tt"), CODE),
-    "sup": SUPER,
-    "sub": SUB,
-    "math": TEX,
-}
 _PLAIN_BLOCKS = """address article body caption center dd details dialog dl fieldset figcaption
     figure form hgroup hr legend main noscript p search summary tbody td tfoot th thead tr"""
 
 # The kinds of element. Those from `_BREAK` on end a block, and those from `_PANEL` on may be one.
-_SPAN, _LINK, _MARK, _IMAGE, _BREAK, _BLOCK, _NEST, _HEADING, _TERM, _PANEL, _WHOLE = range(11)
+_SPAN, _LINK, _MARK, _VOID, _BREAK, _BLOCK, _NEST, _HEADING, _TERM, _PANEL, _WHOLE = range(11)
 _KINDS = {
     "a": _LINK,
-    **dict.fromkeys(_MARKS, _MARK),
-    **dict.fromkeys(("img", "input"), _IMAGE),
+    **dict.fromkeys(MARKS, _MARK),
+    **dict.fromkeys(("img", "input"), _VOID),
     "br": _BREAK,
     **dict.fromkeys(_PLAIN_BLOCKS.split(), _BLOCK),
-    **dict.fromkeys(_NESTING := LISTS | {"li", "blockquote"}, _NEST),
+    **dict.fromkeys(LISTS | {"li", "blockquote"}, _NEST),
     **dict.fromkeys(HEADINGS, _HEADING),
     **dict.fromkeys(("dt", LABEL), _TERM),
     **dict.fromkeys(PANELS, _PANEL),
@@ -55,14 +43,8 @@ _KINDS = {
 }
 
 
-class Style(NamedTuple):
-    """What a stretch of text inherits from the inline elements around it."""
-
-    marks: int = 0
-    href: str | None = None
-
-
-class Place(NamedTuple):
+@dataclass(slots=True)
+class Place:
     """What a block inherits: its heading level, and its lists and quotes, outermost first.
 
     `is_term` is set for a term that is being defined, and for a tab's label.
@@ -73,9 +55,6 @@ class Place(NamedTuple):
     is_term: bool = False
 
 
-TextRun = tuple[str | Element, Style]
-"""A stretch of text, or an image."""
-
 BlockRange = tuple[int, int, Element]
 """An element, with the index of its first block and the index past its last."""
 
@@ -84,6 +63,7 @@ BlockRange = tuple[int, int, Element]
 class TextBlock:
     """A line or a paragraph; or, where `whole` is set, a listing, a data table or a menu.
 
+    `inline` are the last two inline elements in it.
     `targets` are the elements with an id that begin in it or just before it.
     """
 
@@ -117,9 +97,7 @@ class Outline:
         return Outline(list(compress(self.blocks, kept)), [r for r in ranges if r[0] < r[1]])
 
 
-PLAIN = Style()
 _TOP = Place()
-_new = tuple.__new__  # A named tuple's own constructor takes three times as long.
 
 
 def outline(root: Element, *, images: bool = False) -> Outline:
@@ -147,42 +125,43 @@ def walk(
     # The outermost inline elements that have ended, and begun, since the last text.
     closed: Element | None = None
     opened: Element | None = None
-    pictures = count = 0
+    text = tag = ""
+    pictures = count = start = 0
     # The walk is the hot loop of extraction, and an explicit stack takes any depth.
-    stack: list[tuple[Element | None, Iterator[Node], int, int, Style, Place]] = []
+    stack: list[tuple[Element | None, int, int, Iterator[Node], Style, Place]] = []
     parent: Element | None = None
+    parent_kind = _BLOCK
     children: Iterator[Node] = iter((root,))
-    parent_kind, start = _BLOCK, 0
     while True:
+        # Take texts until an element begins, or until their parent ends.
         for node in children:
             if type(node) is Text:
-                text = node.text
+                before, text = text, node.text
                 if not runs:
                     if text.isspace() or not text:
                         continue
                     runs.append((text, style))
-                elif (closed is None and opened is None) or text[:1] in " \n":
-                    runs.append((text, style))
+                elif (closed or opened) and text and text[0] not in " \n" and before[-1:] != " ":
+                    join(runs, text, style, closed, opened)
                 else:
-                    _join(runs, text, style, closed, opened)
+                    runs.append((text, style))
                 closed = opened = None
             elif type(node) is Element:
-                tag = node.tag
+                element, tag = node, node.tag
                 kind = _KINDS.get(tag, _SPAN)
                 break
         else:
-            node, kind = None, parent_kind
+            element, kind = None, parent_kind
 
         if kind >= _BREAK:
             if runs:
                 yield TextBlock(runs, place, inline, follows_break, pictures, None, targets, parent)
-                runs, inline, targets, pictures = [], (), (), 0
-                count += 1
-                follows_break = kind == _BREAK
+                runs, inline, targets = [], (), ()
+                follows_break, pictures, count = kind == _BREAK, 0, count + 1
             else:
                 follows_break = False
 
-        if node is None:
+        if element is None:
             if parent is None:
                 return
             if start < count:
@@ -191,49 +170,47 @@ def walk(
             elif runs:
                 inline = (inline[-1], parent) if inline else (parent,)
             closed, opened = parent, None
-            parent, children, parent_kind, start, style, place = stack.pop()
+            parent, parent_kind, start, children, style, place = stack.pop()
             continue
-        if kind == _IMAGE:
+        if _VOID <= kind <= _BREAK:
             if tag == "img":
                 pictures += 1
                 if images:
-                    runs.append((node, Style(IMAGE, style.href)))
+                    runs.append((element, Style(IMAGE, style.href)))
             continue
-        if kind == _BREAK:
-            continue
-        if node.matches("[id], a[name]"):
-            targets = (*targets[-_MOST_TARGETS:], node)
+        if element.matches(TARGETS):
+            targets = (*targets[-_MOST_TARGETS:], element)
         if kind >= _PANEL and not flat and (kind == _WHOLE or len(stack) <= _DEEPEST_PANEL):
-            whole = _whole_text(node, tag, place)
+            whole = _whole_text(element, tag, place)
+            if whole:
+                count += 1
+                if ranges is not None:
+                    ranges.append((count - 1, count, element))
+                yield TextBlock([], place, (), False, 0, element, targets, element, whole)
+                targets = ()
             if whole is not None:
-                if whole:
-                    count += 1
-                    if ranges is not None:
-                        ranges.append((count - 1, count, node))
-                    yield TextBlock([], place, (), False, 0, node, targets, node, whole)
-                    targets = ()
                 continue
-        stack.append((parent, children, parent_kind, start, style, place))
-        parent, children = node, iter(node)
-        parent_kind, start = kind, count
+
+        stack.append((parent, parent_kind, start, children, style, place))
+        parent, parent_kind, start = element, kind, count
+        children = iter(element)
         if kind < _BREAK:
             if opened is None:
-                opened = node
+                opened = element
             if kind == _LINK:
                 # Longer ones are not written, and the parser may repeat one in every block.
-                href = node.attr("href")
-                style = _new(Style, (style.marks, href and href[: MAX_MODEL_URL_LENGTH + 1]))
+                if (href := element.attr("href")) and len(href) > MAX_MODEL_URL_LENGTH:
+                    href = href[: MAX_MODEL_URL_LENGTH + 1]
+                style = Style(style.marks, href)
             elif kind == _MARK:
-                style = _new(Style, (style.marks | _MARKS[tag], style.href))
-        elif kind == _PANEL or kind == _BLOCK:
-            pass
-        elif tag in _NESTING:
-            if len(nest := place.nest) < _DEEPEST_NEST:
-                place = _new(Place, (place.heading, nest + (node,), False))
+                style = Style(style.marks | MARKS[tag], style.href)
+        elif kind == _NEST or (kind == _WHOLE and tag in LISTS):
+            if len(place.nest) < _DEEPEST_NEST:
+                place = Place(place.heading, place.nest + (element,))  # noqa: RUF005
         elif kind == _HEADING:
-            place = _new(Place, (HEADINGS[tag], place.nest, False))
-        elif kind == _TERM and _is_defined(node):
-            place = _new(Place, (place.heading, place.nest, True))
+            place = Place(HEADINGS[tag], place.nest)
+        elif kind == _TERM and (tag == LABEL or _is_defined(element)):
+            place = Place(place.heading, place.nest, True)
 
 
 def _whole_text(element: Element, tag: str, place: Place) -> str | None:
@@ -249,52 +226,14 @@ def _whole_text(element: Element, tag: str, place: Place) -> str | None:
 
 def _is_defined(term: Element) -> bool:
     """Whether a definition follows. Tables of contents are written as bare terms."""
-    after = (node for node in islice(term.next_siblings, _MOST_SYNONYMS) if type(node) is Element)
-    return term.tag == LABEL or any(node.tag != "dt" for node in after)
-
-
-def _join(
-    runs: list[TextRun], text: str, style: Style, closed: Element | None, opened: Element | None
-) -> None:
-    """Add `text`, with the space or the decimal mark that a reader sees before it."""
-    before, last = runs[-1]
-    marks = style.marks | last.marks
-    if not isinstance(before, str) or not before or before[-1].isspace() or marks & TEX:
-        runs.append((text, style))
-        return
-    is_apart = False
-    if not marks & CODE and opened is not None and style.href is None and _CENTS.match(text):
-        recent = "".join([part for part, _ in runs[-4:] if isinstance(part, str)])[-30:]
-        whole = recent.removesuffix(".").removesuffix(",")
-        digits = text.lstrip(".,")
-        if whole[-1:].isdigit() and (mark := joins.decimal_mark(whole, digits, opened)):
-            text = text if (whole, digits) != (recent, text) else mark + text
-            runs.append((text, Style(style.marks & ~(SUPER | SUB))))
-            return
-    if marks & CODE:
-        is_apart = bool(style.marks & last.marks & CODE) and joins.are_two_snippets(closed, opened)
-    elif marks & (SUPER | SUB):
-        is_apart = bool(last.marks & SUPER and not style.marks & SUPER and before[-1].isdigit())
-        is_apart = is_apart and text[0].isdigit()
-    elif opened is not None and _is_note_number(text, style) and style.href != last.href:
-        style = Style(style.marks | SUPER, style.href)
-    elif before[-1].isdigit() and text[0].isdigit():
-        is_apart = joins.are_two_numbers(before, text, closed, opened)
-    elif closed is not None and opened is not None and not text[0].isspace():
-        if style.href and last.href and style.href != last.href:
-            is_apart = before[-1] not in "([/-"
-        else:
-            is_apart = joins.are_two_words(before, text, closed, opened)
-    elif opened is not None:
-        is_apart = joins.starts_a_line(before, text, opened)
-    if is_apart:
-        gap = Style(href=style.href if style.href == last.href else None)
-        runs.append((" ", style if style == last and not marks & CODE else gap))
-    runs.append((text, style))
-
-
-def _is_note_number(text: str, style: Style) -> bool:
-    return len(text) < 4 and text.isdigit() and "#" in (style.href or "")
+    after = term.next_sibling
+    for _ in range(_MOST_SYNONYMS):
+        if after is None:
+            break
+        if type(after) is Element and after.tag != "dt":
+            return True
+        after = after.next_sibling
+    return False
 
 
 def block_text(block: TextBlock) -> str:

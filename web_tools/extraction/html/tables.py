@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
+from web_tools.extraction.html.elements import child_elements
 from web_tools.extraction.pipe_table import pipe_table
 
 _LAYOUT_CONTENT = ("table", "pre", "article", "blockquote", "form", "h1", "h2", "nav")
@@ -25,19 +26,29 @@ def holds_data(table: Element) -> bool:
     """Whether the table's rows and columns mean something, and so should stay a table."""
     if table.attr("role") in ("presentation", "none"):
         return False
-    rows = [_cells(row) for row in islice(_rows(_sections(table)), _ROWS_SAMPLED)]
-    if len(rows) < 2 or max(map(len, rows)) < 2:
+    found = _rows(table)
+    rows = list(map(_cells, islice(found, 2)))
+    if len(rows) < 2:
         return False
-    has_header = any(len(row) > 1 and all(c.tag == "th" for c in row[1:]) for row in rows[:2])
+    if not (has_header := _is_header(rows[0]) or _is_header(rows[1])):
+        rows += map(_cells, islice(found, _ROWS_SAMPLED - 2))
+        if max(map(len, rows)) < 2:
+            return False
     if has_header or all(row[0].tag == "th" for row in rows if row):
         # A pipe cell has one line, which would ruin a listing or a whole post.
-        inner = table.iter_elements(("article", "blockquote", "h1", "pre"))
-        return all(each.tag == "pre" and _is_one_statement(each) for each in inner)
-    if next(table.iter_elements(_LAYOUT_CONTENT), None) is not None:
+        for inner in table.iter_elements(("article", "blockquote", "h1", "pre")):
+            if inner.tag != "pre" or not _is_one_statement(inner):
+                return False
+        return True
+    if any(table.iter_elements(_LAYOUT_CONTENT)):
         return False
     # Without a header, it takes two rows of short cells side by side.
     filled = sum(sum(map(_is_filled, row)) > 1 for row in rows)
     return filled > 1 and all(_is_plain(cell) for row in rows for cell in row)
+
+
+def _is_header(row: list[Element]) -> bool:
+    return len(row) > 1 and "td" not in [cell.tag for cell in row[1:]]
 
 
 def _is_one_statement(pre: Element) -> bool:
@@ -57,12 +68,12 @@ def _is_plain(cell: Element) -> bool:
     return lines <= _MOST_LINES_IN_PLAIN_CELL and len(cell.text.strip()) <= _LONGEST_PLAIN_CELL
 
 
-def _sections(table: Element) -> list[Element]:
-    return [each for each in table if type(each) is Element and each.tag != "caption"]
-
-
-def _rows(sections: list[Element]) -> Iterator[Element]:
-    return (row for each in sections for row in each if type(row) is Element and row.tag == "tr")
+def _rows(parts: Iterable[Node]) -> Iterator[Element]:
+    for part in parts:
+        if type(part) is Element and part.tag != "caption":
+            for row in part:
+                if type(row) is Element and row.tag == "tr":
+                    yield row
 
 
 def _cells(row: Element) -> list[Element]:
@@ -71,18 +82,22 @@ def _cells(row: Element) -> list[Element]:
 
 def table_to_markdown(table: Element, write: Callable[[Element], str]) -> str:
     """The table in GFM, with each cell, as `write` gives it, in its own column."""
-    sections = sorted(_sections(table), key=lambda section: _SECTION_ORDER.get(section.tag, 1))
-    rows = list(_rows(sections))
-    cells = [_cells(row) for row in rows]
+    rows = list(_rows(sorted(child_elements(table), key=_position) if len(table) > 1 else table))
+    cells = list(map(_cells, rows))
     has_spans = table.select_one("[colspan], [rowspan]") is not None
-    written = _grid(cells, write) if has_spans else (list(map(write, row)) for row in cells)
+    written = _grid(cells, write) if has_spans else [list(map(write, row)) for row in cells]
     grid = list(filter(any, written))
     if not grid:
         return ""
     # GFM demands a header. A table of names and values has none, and must not be given one.
-    if [cell.tag for cell in cells[0]] == ["th", "td"] and not rows[0].matches("thead > *"):
+    is_pair = len(top := cells[0]) == 2 and top[1].tag == "td" and top[0].tag == "th"
+    if is_pair and not rows[0].matches("thead > *"):
         grid.insert(0, [""])
     return pipe_table(grid)
+
+
+def _position(part: Element) -> int:
+    return _SECTION_ORDER.get(part.tag, 1)
 
 
 def _grid(cells: list[list[Element]], write: Callable[[Element], str]) -> Iterator[list[str]]:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices
 from web_tools.extraction.html.metadata import Hints
-from web_tools.extraction.html.outline import CODE, IMAGE, STRONG, TextBlock, block_text
+from web_tools.extraction.html.outline import TextBlock, block_text
+from web_tools.extraction.html.runs import CODE, IMAGE, STRONG
 
 _UPPER, _SPACE, _DIGIT, _STOP, _COMMA, _COLON, _SIGN, _WIDE = range(8)
 _PUNCTUATION = {
@@ -176,9 +177,9 @@ def _read(blocks: list[TextBlock]) -> Indices:
     numbers: list[int] = []
     for block in blocks:
         linked, marks, form = 0, 0, _RUNNING
-        for part, (own_marks, href) in block.runs:
-            marks |= own_marks
-            if href is not None and type(part) is str:
+        for part, style in block.runs:
+            marks |= style.marks
+            if (href := style.href) is not None and type(part) is str:
                 linked += len(part.strip()) + 1
                 if href[:1] == "#":
                     marks |= _LINKS_WITHIN

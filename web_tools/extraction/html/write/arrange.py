@@ -10,13 +10,12 @@ from web_tools.extraction.html.clean.footnotes import NOTE_MARK
 from web_tools.extraction.html.outline import (
     HEADINGS,
     LABEL,
-    SUPER,
     Outline,
     Place,
-    Style,
     TextBlock,
     block_text,
 )
+from web_tools.extraction.html.runs import PLAIN, SUPER, Style
 from web_tools.extraction.html.threads import Post, find_posts
 from web_tools.extraction.html.titles import MARGINS
 
@@ -45,11 +44,11 @@ def arrange(
     headline = _headline(outline, kept, title) if title and True in kept else range(0)
     added: dict[int, list[TextBlock]] = {}
     if headline:
-        runs = [run for at in headline for run in ((" ", Style()), *blocks[at].runs)]
+        runs = [run for at in headline for run in ((" ", PLAIN), *blocks[at].runs)]
         if all(style.href for text, style in runs if str(text).strip()):  # A link to this page.
             runs = [(text, Style(style.marks)) for text, style in runs]
         targets = [each for at in headline for each in blocks[at].targets]
-        added[0] = [TextBlock(runs, Place(1), [], targets=targets)]
+        added[0] = [TextBlock(runs, Place(1), targets=targets)]
         for at in range(headline.stop):
             is_own = kept[at] and at not in headline and not _names_the_site(blocks[at])
             kept[at] = is_own and block_text(blocks[at]) != title
@@ -57,7 +56,7 @@ def arrange(
     for post in posts:
         for at in range(post.start, post.end):  # Its own headings go below its author's.
             if blocks[at].place.heading in (1, 2):
-                blocks[at] = replace(blocks[at], place=blocks[at].place._replace(heading=3))
+                blocks[at] = replace(blocks[at], place=replace(blocks[at].place, heading=3))
         for at in post.signatures:
             kept[at] = False
         added.setdefault(post.start, []).append(_post_heading(post, blocks[post.start]))
@@ -170,4 +169,4 @@ def _letters(text: str) -> str:
 def _post_heading(post: Post, first: TextBlock) -> TextBlock:
     around = tuple(each for each in first.place.nest if post.element not in each.ancestors)
     text = f"@{post.author}" + " (accepted answer)" * post.is_accepted
-    return TextBlock([(text, Style())], Place(2, around), [], targets=first.targets)
+    return TextBlock([(text, PLAIN)], Place(2, around), targets=first.targets)

@@ -51,7 +51,7 @@ def may_be_markup(text: str) -> bool:
 
 def printable(text: str) -> str:
     """`text` without the characters that no reader sees, soft hyphens among them."""
-    if text.replace("\n", " ").isprintable():
+    if text.isprintable() or text.replace("\n", " ").isprintable():
         return text
     return visible(text.replace("\f", " ")).replace("\xad", "").replace("\u200b", "")
 
@@ -80,6 +80,11 @@ def escape(text: str, live: str) -> str:
     return _SPECIAL.sub(replace, text) if may_be_markup(text) else text
 
 
+def escape_paragraph(text: str) -> str:
+    """Printable text that makes up a whole paragraph or cell."""
+    return escape(text, pairable(text)) if may_be_markup(text) else text
+
+
 def defuse_tex(tex: str) -> str:
     """TeX ignores spaces, so one is enough to keep it from opening a tag or a link."""
     return _MARKUP_IN_TEX.sub(r"\g<0> ", printable(tex))
@@ -87,8 +92,9 @@ def defuse_tex(tex: str) -> str:
 
 def escape_line_start(line: str) -> str:
     """Keep a line of text from opening a heading, a list, a quote or a fence."""
-    is_link = line[:1] == "[" and "]:" not in line
-    if line[:1].isalpha() or is_link or not (opener := _BLOCK_OPENER.match(line)):
+    if not line or line[0].isalpha() or (line[0] == "[" and "]:" not in line):
+        return line
+    if not (opener := _BLOCK_OPENER.match(line)):
         return line
     at = max(opener.end("number"), 0)
     return f"{line[:at]}\\{line[at:]}"

@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from web_tools.extraction.html.elements import collapse
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.outline import (
+from web_tools.extraction.html.runs import (
     CODE,
     EMPHASIS,
     IMAGE,
@@ -18,8 +18,8 @@ from web_tools.extraction.html.outline import (
     SUB,
     SUPER,
     TEX,
-    Style,
     TextRun,
+    without,
 )
 from web_tools.extraction.html.write.escaping import (
     backticks_around,
@@ -36,6 +36,7 @@ _DELIMITERS = [
     "".join(opener for mark, opener in _OPENERS.items() if marks & mark) for marks in range(8)
 ]
 _EMPHASES = STRONG | EMPHASIS | STRIKE
+_SIMPLE_EMPHASES = (STRONG, EMPHASIS, STRONG | EMPHASIS)
 _LONGEST_JOINED_CODE = 500
 _STYLE = itemgetter(1)
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "◆"})
@@ -75,38 +76,52 @@ class InlineWriter:
 
     def term(self, runs: list[TextRun]) -> str:
         """One line that is bold from end to end, whatever emphasis the page gave it."""
-        runs = [(text, Style(s.marks & ~(STRONG | EMPHASIS), s.href)) for text, s in runs]
-        live = _live_marks([runs])
-        text = self._line(self._stretches(runs, live if live is None else live + "*"), None)
+        runs = without(STRONG | EMPHASIS, runs)
+        if (text := self._plain(runs, None)) is None:
+            live = _live_marks([runs])
+            text = self._line(self._stretches(runs, live if live is None else live + "*"), None)
         return text and f"**{text}**"
 
     def _plain(self, runs: list[TextRun], unlinked: str | None) -> str | None:
         """The quick way for most lines, which need no escaping; None for any other."""
-        line = label = ""
-        link, last_marks = None, 0
-        for part, (marks, href) in runs:
-            if not isinstance(part, str):
+        line = label = words = ""
+        link, last_marks, needs_space = None, 0, False
+        for text, style in runs:
+            if type(text) is not str or not text or (needs_space and not text[0].isspace()):
                 return None
-            if marks:
-                if last_marks or not (text := _simply_marked(part, marks)):
+            needs_space = False
+            if not (marks := style.marks):
+                words += text
+            elif last_marks or not (core := text.strip()):
+                return None
+            elif marks == CODE and "`" not in core:
+                text = _respace(text, f"`{core}`")
+            elif marks in _SIMPLE_EMPHASES:
+                # Punctuation is emphasised only if white space stands outside it.
+                if not (text[0].isalnum() or (label or line or " ")[-1].isspace()):
                     return None
-            elif not (text := part) or may_be_markup(text):
+                words += text
+                needs_space = not (text[-1].isalnum() or text[-1].isspace())
+                text = _respace(text, _DELIMITERS[marks] + core + _DELIMITERS[marks])
+            else:
                 return None
             last_marks = marks
-            if href != link:
+            if (href := style.href) != link:
                 if link:
                     line += self._link(label, link)
-                if href and line[-1:] == "!":
+                if href and line and line[-1] == "!":
                     return None
                 link, label = href if href != unlinked else None, ""
             if link:
                 label += text
             else:
                 line += text
+        if may_be_markup(words):
+            return None
         if link:
             line += self._link(label, link)
         line = line.strip().replace("\n", " ")
-        if line.isprintable() and "  " not in line:
+        if "  " not in line and line.isprintable():
             return line
         line = " ".join(line.split())
         return line if line.isprintable() else None
@@ -115,8 +130,8 @@ class InlineWriter:
         stretches: list[_Stretch] = []
         before = code = plain = ""
         code_style = None
-        for (marks, address), group in groupby(runs, _STYLE):
-            href = address
+        for style, group in groupby(runs, _STYLE):
+            marks, href = style.marks, style.href
             text = ""
             for part, _ in group:
                 text += part if isinstance(part, str) else self._image(part)
@@ -165,12 +180,12 @@ class InlineWriter:
         label = text.strip()
         if href[0] == "#":
             return "" if label in _PERMALINK_SIGNS else text
-        url = self._addresses.resolve(href) if label and self._links else None
+        url = self._addresses.destination(href) if label and self._links else None
         if url is None:
             return text
         if ("[" in label or "]" in label) and not _SIMPLE_BRACKETS.fullmatch(label):
             label = _escape_brackets(label)
-        written = f"[{label}]({destination(url)})"
+        written = f"[{label}]({url})"
         return written if label == text else _respace(text, written)
 
     def _image(self, image: Element) -> str:
@@ -178,23 +193,6 @@ class InlineWriter:
             return ""
         alt = image.attr("alt") or ""
         return f"![{_escape_brackets(escape(alt, '*~_`')).strip()}]({destination(url)})"
-
-
-def _simply_marked(text: str, marks: int) -> str:
-    """Code, or emphasised words, that are read as such whatever stands around them; else empty."""
-    core = text.strip()
-    if marks == CODE and core and "`" not in core:
-        sign = "`"
-    elif (
-        marks in (STRONG, EMPHASIS)
-        and core[:1].isalnum()
-        and core[-1].isalnum()
-        and not may_be_markup(core)
-    ):
-        sign = _DELIMITERS[marks]
-    else:
-        return ""
-    return f"{sign}{core}{sign}" if core == text else _respace(text, f"{sign}{core}{sign}")
 
 
 def _live_marks(lines: list[list[TextRun]]) -> str | None:
@@ -235,7 +233,8 @@ def _append(parts: list[str], text: str) -> None:
 
 def _respace(text: str, marked: str) -> str:
     """`marked` with the white space that surrounded `text`, which must stay outside markup."""
-    return " " * text[0].isspace() + marked + " " * text[-1].isspace()
+    marked = " " + marked if text[0].isspace() else marked
+    return marked + " " if text[-1].isspace() else marked
 
 
 def _can_delimit(outer: str, inner: str) -> bool:

@@ -1,6 +1,7 @@
 """Puts blocks inside their lists and quotes."""
 
 import re
+from itertools import count
 
 from turbohtml import Element
 
@@ -18,103 +19,103 @@ class Margins:
 
     def __init__(self) -> None:
         self._nest: tuple[Element, ...] = ()
-        self._margins: list[str] = []
-        self._numbers: dict[Element, dict[Element, int]] = {}
+        self._margins = [""]  # At each depth of that nest.
+        self._list: Element | None = None  # The one whose item has just been opened.
+        self._labels: dict[Element, dict[Element, int | str]] = {}
         self._item_widths: dict[Element, int] = {}
         self._sections: set[Element] = set()
 
     def heading(self, level: int, text: str, nest: tuple[Element, ...]) -> str:
         """A heading, flush left. The list items around it are sections, and lose their margins."""
-        is_step = len(nest) > 1 and nest[-2].tag == "ol" and nest[-1] not in self._sections
-        if is_step and not text[0].isdigit():
-            text = f"{self._count(nest[-1], nest[-2])}. {text}"
-        self._sections.update(element for element in nest if element.tag == "li")
+        if nest:
+            is_step = len(nest) > 1 and nest[-2].tag == "ol" and nest[-1] not in self._sections
+            if is_step and not text[0].isdigit():
+                text = self._label(nest[-1], nest[-2]) + text
+            self._sections.update([element for element in nest if element.tag == "li"])
         return self.indent(f"{'#' * level} {text}", nest)
 
     def indent(self, text: str, nest: tuple[Element, ...]) -> str:
         """`text` with its markers and margins, and the line breaks that come before it."""
-        if not nest and not self._nest:
-            return "\n\n" + text
         if self._sections and not self._sections.isdisjoint(nest):
-            depth = max(at for at, element in enumerate(nest) if element in self._sections) + 1
-            nest = (*(each for each in nest[:depth] if each.tag == "blockquote"), *nest[depth:])
-        if "\n" not in text and (marker := self._next_item(nest)):
-            return f"\n{marker}{text}"
-        shared = min(len(nest), len(self._nest))
-        while nest[:shared] != self._nest[:shared]:
-            shared -= 1
-        self._nest = nest
-        del self._margins[shared:]
-        outer, opened = "".join(self._margins), ""
+            nest = self._unlisted(nest)
+        last, margins, self._nest = self._nest, self._margins, nest
+        if not nest:
+            return "\n\n" + text
+        # The quick way to open an item that follows another, with a marker as wide.
+        is_sibling = len(nest) == len(last) > 1 and nest[-2] is self._list
+        if is_sibling and nest[-1] is not last[-1] and nest[-1].tag == "li" and "\n" not in text:
+            marker = self._label(nest[-1], nest[-2]) if nest[-2] in self._labels else "- "
+            opening = margins[-2] + marker
+            if len(opening) == len(margins[-1]) and not marker[0].isalpha():
+                return f"\n{opening}{text}"
+
+        shared = 0
+        for element, before in zip(nest, last, strict=False):
+            if element is not before:
+                break
+            shared += 1
+        del margins[shared + 1 :]
+        outer = margin = margins[shared]
+        opened, self._list = "", None
         for depth in range(shared, len(nest)):
             marker, letters = self._marker(nest, depth)
-            self._margins.append(marker if marker == "> " else " " * len(marker))
+            margin += marker if marker == "> " else " " * len(marker)
+            margins.append(margin)
             opened += marker + letters
             if letters and (depth + 1 < len(nest) or text.startswith(_OPENS_A_BLOCK)):
-                margin = "".join(self._margins)
                 opened = f"{opened.rstrip()}\n{margin.rstrip()}\n{margin}"
         if "\n" in text:
-            margin = "".join(self._margins)
             lines = text.split("\n")
             text = "\n".join([lines[0], *(margin + s if s else margin.rstrip() for s in lines[1:])])
-        return (
-            ("\n" if _is_tight(nest, shared, opened) else f"\n{outer.rstrip()}\n")
-            + outer
-            + opened
-            + text
-        )
+        parting = "" if _is_tight(nest, shared, opened) else f"\n{outer.rstrip()}"
+        return f"{parting}\n{outer}{opened}{text}"
 
-    def _next_item(self, nest: tuple[Element, ...]) -> str:
-        """The quick way to open an item that follows another of its list, with a marker as wide."""
-        last = self._nest
-        if not 1 < len(nest) == len(last) or nest[-2] is not last[-2] or nest[-1] == last[-1]:
-            return ""
-        item, holder = nest[-1], nest[-2]
-        if item.tag != "li" or holder.tag not in LISTS or last[-1].tag != "li":
-            return ""
-        marker = f"{self._count(item, holder)}. " if holder.tag == "ol" else "- "
-        if len(marker) != len(self._margins[-1]) or marker[0].isalpha():
-            return ""
-        self._nest = nest
-        return "".join(self._margins[:-1]) + marker
+    def _unlisted(self, nest: tuple[Element, ...]) -> tuple[Element, ...]:
+        """`nest` without the lists around its innermost section."""
+        depth = len(nest)
+        while nest[depth - 1] not in self._sections:
+            depth -= 1
+        return (*[each for each in nest[:depth] if each.tag == "blockquote"], *nest[depth:])
 
     def _marker(self, nest: tuple[Element, ...], depth: int) -> tuple[str, str]:
         """What opens `nest[depth]`. Markdown counts only in digits, so letters follow a bullet."""
-        element = nest[depth]
-        holder = nest[depth - 1] if depth and nest[depth - 1].tag in LISTS else None
-        if element.tag == "blockquote":
+        element, self._list = nest[depth], None
+        if (tag := element.tag) == "blockquote":
             return "> ", ""
-        if element.tag in LISTS:
+        holder = nest[depth - 1]
+        if not depth or (kind := holder.tag) not in LISTS:
+            return "- " if tag == "li" else "", ""
+        if tag != "li":
             # Editors put a sublist beside its parent item, and browsers indent it all the same.
-            return " " * self._item_widths.get(holder, 0) if holder else "", ""
-        count = f"{self._count(element, holder)}. " if holder and holder.tag == "ol" else ""
-        marker, letters = (count, "") if count[:1].isdigit() else ("- ", count)
-        if holder:
-            self._item_widths[holder] = len(marker)
+            return " " * self._item_widths.get(holder, 0), ""
+        label = self._label(element, holder) if kind == "ol" else ""
+        marker, letters = (label, "") if label[:1].isdigit() else ("- ", label)
+        self._list, self._item_widths[holder] = holder, len(marker)
         return marker, letters
 
-    def _count(self, item: Element, ordered: Element) -> str:
-        if (numbers := self._numbers.get(ordered)) is None:
-            numbers = self._numbers[ordered] = _numbers(ordered)
-        number = numbers.get(item, 1)
-        kind = 0 < number <= _LARGEST_LETTERED and (item.attr("type") or ordered.attr("type"))
-        return _letters(number, kind) if kind and kind in ("a", "A", "i", "I") else str(number)
+    def _label(self, item: Element, ordered: Element) -> str:
+        if (labels := self._labels.get(ordered)) is None:
+            labels = self._labels[ordered] = _labels(ordered)
+        return f"{labels.get(item, 1)}. "
 
 
-def _numbers(ordered: Element) -> dict[Element, int]:
-    """The number of each item of a list."""
+def _labels(ordered: Element) -> dict[Element, int | str]:
+    """The number or the letters of each item of a list."""
     items = ordered.select("li")
     if ordered.select_one("ol, ul"):
         items = [item for item in items if item.closest("ol, ul") == ordered]
     step = 1 if ordered.attr("reversed") is None else -1
     number = _integer(ordered.attr("start"), 1 if step > 0 else len(items))
-    numbers = {}
+    style = ordered.attr("type")
+    if step > 0 and not style and not ordered.select_one("li[value], li[type]"):
+        return dict(zip(items, count(number)))
+    labels: dict[Element, int | str] = {}
     for item in items:
-        if value := item.attr("value"):
-            number = _integer(value, number)
-        numbers[item] = number
+        number = _integer(item.attr("value"), number)
+        kind = 0 < number <= _LARGEST_LETTERED and (item.attr("type") or style)
+        labels[item] = _letters(number, kind) if kind and kind in ("a", "A", "i", "I") else number
         number += step if number or step > 0 else 0
-    return numbers
+    return labels
 
 
 def _is_tight(nest: tuple[Element, ...], shared: int, markers: str) -> bool:

@@ -10,20 +10,13 @@ from web_tools.extraction.html.clean.icons import icon_beside, icon_text
 from web_tools.extraction.html.clean.listings import fenced
 from web_tools.extraction.html.elements import collapse
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.outline import (
-    STRONG,
-    Style,
-    TextBlock,
-    TextRun,
-    block_text,
-    walk,
-)
+from web_tools.extraction.html.outline import TextBlock, block_text, walk
+from web_tools.extraction.html.runs import PLAIN, STRONG, Style, TextRun, without
 from web_tools.extraction.html.tables import table_to_markdown
 from web_tools.extraction.html.write.escaping import (
     escape,
     escape_line_start,
-    may_be_markup,
-    pairable,
+    escape_paragraph,
     printable,
 )
 from web_tools.extraction.html.write.inline import InlineWriter
@@ -32,8 +25,7 @@ from web_tools.extraction.html.write.targets import Targets
 from web_tools.models.options import ExtractOptions
 
 _CLOSING_HASHES = re.compile(r" (?=#+$)")
-_SPACE, _SEMICOLON = (" ", Style()), ("; ", Style())
-_PARTING = re.compile(r"\A\n(?:[> ]*\n)?")
+_SPACE, _SEMICOLON = (" ", PLAIN), ("; ", PLAIN)
 _LONGEST_TERM = 1000
 
 
@@ -46,12 +38,12 @@ def to_markdown(
     size = 0
     for lines in _paragraphs(blocks, kept, targets, images=options.images):
         if part := writer.write(lines):
-            parts.append(part if parts else part.lstrip("\n"))
-            size += len(parts[-1])
-            if targets.are_due(lines):
-                # Past the line that parts it from the block before, which in a quote is not empty.
-                text = _PARTING.sub("", part)
-                targets.place(lines, text, size - len(text))
+            part = part if size else part.lstrip("\n")
+            parts.append(part)
+            size += len(part)
+            first = lines[0]
+            if first.targets or targets.passed or len(lines) > 1 or first.whole is not None:
+                targets.place(lines, part, size)
     return "".join(parts), targets.offsets
 
 
@@ -66,10 +58,10 @@ def _paragraphs(
             lines = []
         if not keep:
             if block.targets:
-                targets.pass_over(block)
+                targets.passed += block.targets
             continue
         if block.whole is not None and block.is_menu:
-            targets.pass_over(block)
+            targets.passed += block.targets
             menu = walk(block.whole, images=images, flat=True, place=block.place)
             yield from _paragraphs(menu, repeat(True), targets, images=images)
         else:
@@ -89,46 +81,55 @@ class _BlockWriter:
 
     def write(self, lines: list[TextBlock]) -> str:
         first = lines[0]
-        level, nest, is_term = first.place
+        place = first.place
         if first.whole is not None:
             text = self._table(first.whole) if first.whole.tag == "table" else fenced(first.whole)
-            return text and self._margins.indent(text, nest)
+            return text and self._margins.indent(text, place.nest)
         # One link may wrap a whole card. Its address is worth giving once.
         opening = first.runs[0][1]
         repeated = opening.href if opening is self._last_style else None
         self._last_style = lines[-1].runs[-1][1]
-        if level:
-            return (text := self._heading(lines)) and self._margins.heading(level, text, nest)
-        if is_term and len(block_text(first)) <= _LONGEST_TERM:
+        if place.heading:
+            text = self._heading(lines)
+            return text and self._margins.heading(place.heading, text, place.nest)
+        if place.is_term and len(block_text(first)) <= _LONGEST_TERM:
             text = "\n\n".join(filter(None, [self._inline.term(line.runs) for line in lines]))
-        elif len(lines) == 1:
-            text = escape_line_start(self._inline.line(first.runs, repeated))
-        else:
+        elif len(lines) > 1:
             written = self._inline.lines([line.runs for line in lines], repeated)
             text = "  \n".join([escape_line_start(line) for line in written if line])
-        return text and self._margins.indent(text, nest)
+        else:
+            text = escape_line_start(_bare(first) or self._inline.line(first.runs, repeated))
+        return text and self._margins.indent(text, place.nest)
 
     def _heading(self, lines: list[TextBlock]) -> str:
-        runs = [
-            (text, Style(style.marks & ~STRONG, style.href) if style.marks else style)
-            for text, style in _one_line(lines)
-        ]
-        text = self._inline.line(runs)
+        if len(lines) > 1:
+            text = self._inline.line(without(STRONG, _one_line(lines)))
+        else:
+            text = _bare(lines[0]) or self._inline.line(without(STRONG, lines[0].runs))
         return _CLOSING_HASHES.sub(r" \\", text) if text.endswith("#") else text
 
     def _table(self, table: Element) -> str:
-        captions = (node for node in table if isinstance(node, Element) and node.tag == "caption")
-        parts = [escape_line_start(self._cell(caption)) for caption in captions]
+        parts = []
+        for part in table:
+            if type(part) is Element and part.tag == "caption":
+                parts.append(escape_line_start(self._cell(part)))
         parts.append(table_to_markdown(table, self._cell))
         return "\n\n".join(filter(None, parts))
 
     def _cell(self, cell: Element) -> str:
         if len(cell) == 1 and type(only := cell[0]) is Text:
-            text = collapse(only.data)
-            return escape(text, pairable(text)) if may_be_markup(text) else printable(text)
+            return escape_paragraph(printable(collapse(only.text)))
         text = self._inline.line(_one_line(walk(cell, images=self._images, flat=True)))
         icon = escape(icon_beside(cell, text) if text else icon_text(cell), "*~_`")
         return f"{icon} {text}" if icon and text else icon or text
+
+
+def _bare(block: TextBlock) -> str:
+    """The quick way to write a block that is one text with no style; empty for any other."""
+    if len(block.runs) > 1 or block.runs[0][1] is not PLAIN:
+        return ""
+    text = block_text(block)
+    return escape_paragraph(text) if text.isprintable() else ""
 
 
 def _one_line(blocks: Iterable[TextBlock]) -> list[TextRun]:
