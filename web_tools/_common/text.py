@@ -25,7 +25,9 @@ def one_line(value: object, limit: int | None = None) -> str | None:
     # No more is read than the limit needs: a service's "title" may be megabytes long.
     size = 4 * limit if limit else len(value)
     while True:
-        line = " ".join(visible(" ".join(value[:size].split())).split())
+        line = " ".join(value[:size].split())
+        if not line.isprintable():
+            line = " ".join(visible(line).split())
         if size >= len(value) or len(line) > (limit or 0):
             break
         size *= 4

@@ -42,7 +42,7 @@ class Format:
 
 
 # Readers accept junk before the signature; its binary comment then tells a file from a mention.
-_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}?%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
+_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d|.{0,1024}%PDF-\d\.\d\s+%\s?[\x80-\xff]{4}", re.S)
 # A zip, a compound file or RTF. Only its reader, in a worker, looks inside to tell which kind.
 # Download scripts often print a byte order mark or an empty line first.
 _OFFICE = re.compile(

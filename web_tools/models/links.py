@@ -27,15 +27,16 @@ def without_credentials(url: str) -> str:
     return found[1] + url[found.end() :] if found and has_host else url
 
 
-def pack_links(base: str, pairs: list[tuple[str, str]]) -> bytes:
+def pack_links(base: str, pairs: Iterable[tuple[str, str]]) -> bytes:
     """Links as a page wrote them, in one string of bytes."""
     parts = [without_credentials(base), *chain.from_iterable(pairs)]
-    for at in [at for at in range(1, len(parts), 2) if "@" in parts[at]]:
-        if (bare := without_credentials(parts[at])) != parts[at]:
-            parts[at : at + 2] = bare, "" if "@" in parts[at + 1] else parts[at + 1]
-    if "\0" in "".join(parts):
-        parts = [part.replace("\0", "") for part in parts]
-    return "\0".join(parts).encode(errors="replace")
+    packed = "\0".join(parts)
+    if "@" in packed or packed.count("\0") >= len(parts):
+        for at in [at for at in range(1, len(parts), 2) if "@" in parts[at]]:
+            if (bare := without_credentials(parts[at])) != parts[at]:
+                parts[at : at + 2] = bare, "" if "@" in parts[at + 1] else parts[at + 1]
+        packed = "\0".join([part.replace("\0", "") for part in parts])
+    return packed.encode(errors="replace")
 
 
 def unpack_links(packed: bytes) -> tuple[Link, ...]:

@@ -27,22 +27,20 @@ _NEXT = re.compile(
 _MORE = re.compile(r"\d+|\W*(?:(?:load|show|see|view) )?more(?: \w+)?\W*", re.IGNORECASE)
 _ADDRESS_END = re.compile(r"(?:/|\.\w{3,5})$")
 _SECOND_PAGE = re.compile(r"(?:\.\w{3,5})?/?[-_,/?&](?:[a-z]{1,8}[-=/]?)?2(?:/|\.\w{3,5})?(?:#.*)?")
-_NEXT_STARTS = frozenset({"2", "Next", "next", "NEXT", "Cont", "Read", "Näch", "näch"})
 _NEXT_PAGE = re.compile(
     r"(?:next page|nächste seite|(?:next|continue|read)\b.{0,20}\b(?:page|part) (?:\d+|two|three))"
     r"(?::.*|\W*)",
     re.IGNORECASE,
 )
 _OTHER_DOCUMENT = ".post-navigation, .nav-next, [class*=next-post], [class*=post-nav]"
-_PAGER_STEMS = ("pagina", "pager", "paging", "page-links", "page-numbers", "pagenav", "page-nav")
+_PAGER = re.compile("pag(?:ina|er|ing|e-links|e-numbers|e-?nav)")
 _PAGERS_SEARCHED, _LINKS_SEARCHED = 4, 40
 _LONGEST_LABEL = 40
 
 _NOT_CONTENT = re.compile(
     r"doubleclick|googlesyndication|googletagmanager|adservice|adserver|[/._-]ads?[/._-]|banner"
     r"|advert|captcha|challenges\.|consent|cookie|facebook\.com/|platform\.twitter|disqus|comment"
-    r"|newsletter|subscribe|signup|login|pixel|track(?:er|ing)|analytics|chat|\b(?:share|like)\b",
-    re.IGNORECASE,
+    r"|newsletter|subscribe|signup|login|pixel|track(?:er|ing)|analytics|chat|\b(?:share|like)\b"
 )
 _FRAME_SOURCES = ("data-src", "data-lazy-src", "src", "data")
 _PLAYER = re.compile(r"youtu|vimeo|video|player|dailymotion|spotify|soundcloud|podcast|maps", re.I)
@@ -86,10 +84,11 @@ _OFFER_WORDS = re.compile(
     re.VERBOSE,
 )
 _PAYWALL_HINTS = re.compile(
-    "subscri|member|read|limit|unlock|free|abo|abb|para "
-    "| lire|suscr| in to |paying|premium|register|lesen|有料"
+    "su(?:bscri|scr)|member|re(?:ad|gister)|l(?:imit|esen|ire)|unlock|free|ab[ob]"
+    "|p(?:ara |aying|remium)|in to |有料"
 )
-_PAYWALL_NAMES = ("paywall", "regwall", "subscriber-only", "subscribers-only", "-gate ", " gate ")
+_PAYWALL_STEMS = ("wall", "subscriber", "gate")
+_PAYWALL_NAME = re.compile("paywall|regwall|subscribers?-only|[ -]gate ")
 _SELLS = re.compile(r"subscri|member|abo|suscr|assin|(?:sign|log) in|unlock|premium", re.IGNORECASE)
 _BLOCKS_BEFORE, _BLOCKS_AFTER = 4, 10
 _LONGEST_NOTICE = 300
@@ -98,7 +97,7 @@ _LONGEST_OPENING = 1800
 
 def next_page(source: Source) -> str | None:
     """The link to the next part of this page, as written."""
-    for link in source.next_links:
+    for link in source.metadata.next_links + source.links.declared_next:
         href = link.attr("href") or ""
         label = link.attr("title") or short_text(link, 10 * _LONGEST_LABEL)
         # Blogs and manuals also point so to the next post or chapter, and then give its title.
@@ -109,12 +108,12 @@ def next_page(source: Source) -> str | None:
         is_part = not is_another and _MAY_BE_A_PART.match(f"{href[-200:]} {label.lower()}")
         if href and (is_part or _PAGE_NUMBER.search(href)):
             return href
-    for pager in source.classes.having(_PAGER_STEMS)[:_PAGERS_SEARCHED]:
+    for pager in source.classes.having(["pag"], _PAGER)[:_PAGERS_SEARCHED]:
         holder = pager.parent if pager.tag in ("a", "span", "li") else pager
         if isinstance(holder, Element) and (href := _next_in_pager(holder)):
             return href
-    for href, text in source.links:
-        if (text[:4] in _NEXT_STARTS or "page" in href or "seite" in href) and href[0] != "#":
+    for href, text in source.links.onward:
+        if href[0] != "#":
             is_named = _NEXT_PAGE.fullmatch(text) and _MAY_BE_A_PART.match(href[-200:])
             is_next = _NEXT.fullmatch(text)
             if is_named or (is_next and _LATER_PAGE.search(href)):
@@ -167,11 +166,11 @@ def _may_be_content(frame: Element, url: str, length: int) -> bool:
     is_pdf = "pdf" in f"{frame.attr('type')}{url.partition('#')[0][-4:]}"
     if frame.tag != "iframe" and not is_pdf and not (is_tall and length <= _BARE_PAGE):
         return False
-    if _NOT_CONTENT.search(names) or frame.closest("nav, aside, footer, header"):
+    if (height is not None and height < _SMALLEST_FRAME) or (length > _SHORT_PAGE and not is_tall):
+        return False
+    if _NOT_CONTENT.search(names.lower()) or frame.closest("nav, aside, footer, header"):
         return False
     if "widget" in names.lower() and not (is_tall and length <= _BARE_PAGE):
-        return False
-    if height is not None and height < _SMALLEST_FRAME:
         return False
     is_in_text = frame.closest("main, article, [role=main]") is not None
     if is_in_text and length <= _SHORT_PAGE:
@@ -188,7 +187,7 @@ def paywall_notice(outline: Outline, kept: list[bool], classes: ClassIndex) -> i
         return None
     last = len(kept) - 1 - kept[::-1].index(True)
     near = range(max(last - _BLOCKS_BEFORE, 0), min(last + _BLOCKS_AFTER, len(kept)))
-    walls = set(classes.having(_PAYWALL_NAMES))
+    walls = set(classes.having(_PAYWALL_STEMS, _PAYWALL_NAME))
     if sum(kept) <= _BLOCKS_AFTER:
         after = (each for start, _, each in outline.ranges if start in near)
         walls.update(each for each in after if "paywall" in (each.attr("id") or ""))

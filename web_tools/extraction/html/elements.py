@@ -1,6 +1,6 @@
 """Small questions about an element, each answered without reading more than it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from turbohtml import Element, Node
@@ -44,6 +44,13 @@ def names_of(node: Node | None) -> str:
     if not isinstance(node, Element):
         return ""
     return f"{node.attr('class') or ''} {node.attr('id') or ''}"
+
+
+def in_page_order(body: Element, elements: Iterable[Element]) -> Iterator[Element]:
+    """Those of `elements` that are still in `body`, each once."""
+    wanted = set(elements)
+    tags = {element.tag for element in wanted}
+    return filter(wanted.__contains__, body.iter_elements(tags) if tags else ())
 
 
 def child_elements(element: Node) -> list[Element]:

@@ -28,7 +28,7 @@ _SHOWN_AMOUNT = re.compile(rf"(?:{_MONEY})\s?({_NUMBER})|(?<![\d.,])({_NUMBER})\
 _DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d)[\d:.]*(Z|[+-]\d\d:?\d\d)?)?")
 _HEADLINE = re.compile(r"^# (.+)", re.MULTILINE)
 _RATE = re.compile(r"[\d.,]{1,12}\W{0,4}(?:/|per |a month)")
-_SOLD_OUT = re.compile(r"out of stock|sold out|unavailable|ausverkauft|épuisé|agotado", re.I)
+_SOLD_OUT = re.compile("out of stock|sold out|unavailable|ausverkauft|épuisé|agotado")
 _WORD = re.compile(r"\w+")
 _LONGEST_FACT = 120
 _TEXT_SEARCHED = 200_000
@@ -51,8 +51,10 @@ def unshown_facts(items: list[Item], title: str, markdown: str, body: Element) -
     """Lines such as `Price: 649 GBP`, about the one thing that `title` names."""
     items = [each for item in items for each in (item, *objects(item.get("mainEntity")))]
     subjects = [item for item in items if kind_of(item)]
+    if not subjects:
+        return []
     names = {_text(item.get("name") or item.get("title")) for item in subjects}
-    if not subjects or any(types_of(item) & {"ItemList", "CollectionPage"} for item in items):
+    if any(types_of(item) & {"ItemList", "CollectionPage"} for item in items):
         subjects = [item for item in subjects if _text(item.get("name")) == title]
     titles = [title, *_HEADLINE.findall(markdown[:_OPENING])]
     subjects = [
@@ -65,9 +67,10 @@ def unshown_facts(items: list[Item], title: str, markdown: str, body: Element) -
     text = markdown[:_TEXT_SEARCHED]
     item = max(subjects, key=lambda each: "offers" in each or "hasVariant" in each)
     offers = [offer for each in subjects for offer in _offers(each)]
+    seen = text.casefold()
     facts = {
         "Price": _money(_prices(offers), text, body),
-        "Availability": "" if _SOLD_OUT.search(text) else _availability(offers),
+        "Availability": "" if _SOLD_OUT.search(seen) else _availability(offers),
         "Version": _text(item.get("softwareVersion") or item.get("version")),
     }
     if kind_of(item) == "job":
@@ -86,7 +89,6 @@ def unshown_facts(items: list[Item], title: str, markdown: str, body: Element) -
             "Ends": _moment(item.get("endDate")),
             "Place": _place(item.get("location")),
         }
-    seen = text.casefold()
     return [f"{name}: {fact}" for name, fact in facts.items() if fact.casefold() not in seen]
 
 

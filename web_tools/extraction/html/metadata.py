@@ -13,9 +13,22 @@ from turbohtml.extract import DateExtraction, dates
 from web_tools._common.dates import parse_date
 from web_tools._common.text import one_line
 from web_tools.extraction.html.clean.classes import ClassIndex
-from web_tools.extraction.html.elements import element_after, element_before, has_more_text
+from web_tools.extraction.html.elements import (
+    by_tag,
+    element_after,
+    element_before,
+    has_more_text,
+    in_page_order,
+)
 from web_tools.extraction.html.links import Addresses
-from web_tools.extraction.html.structured import Item, objects, read_items, values
+from web_tools.extraction.html.structured import (
+    Item,
+    Properties,
+    microdata_properties,
+    objects,
+    read_items,
+    values,
+)
 from web_tools.extraction.html.titles import choose_title
 
 _AUTHOR_KEYS = (
@@ -48,12 +61,7 @@ _DATE_KEYS = (
     "pubdate",
     "date",
 )
-_BYLINES = "a[rel~=author], [itemprop~=author], a[href*='/author/']"
-_BYLINE_CLASSES = {
-    "author": "[class*=author i]",
-    "byline": "[class*=byline i]",
-    " username ": ".username",
-}
+_BYLINE_LINKS = "a:is([rel~=author], [href*='/author/'])"
 _ELSEWHERE = "nav, footer:not(article *), [class*=related], [id*=comments], [class*=comment-]"
 _BYLINE_LEAD = re.compile(
     r"^.{0,30}?\b(?:by|von|par|por)\b:?\s+|^(?:authors?|autor(?:in)?|text)\b\s*:?\s*", re.IGNORECASE
@@ -94,6 +102,7 @@ class PageMetadata:
         self._subjects = [
             e for item in self.items for e in (item, *objects(item.get("mainEntity")))
         ]
+        self.properties = microdata_properties(document)
         self._document = document
         self._tags: dict[str, str] = {}
         for meta in document.select("meta[content]"):
@@ -173,7 +182,7 @@ class PageMetadata:
         candidates = chain(
             self._ld_authors(),
             (self._tag(key) for key in _AUTHOR_KEYS if key in self._tags),
-            _marked_bylines(body, classes),
+            _marked_bylines(body, classes, self.properties),
             (byline[1] for byline in bylines if byline),
         )
         return next(filter(None, map(_name, candidates)), None)
@@ -184,7 +193,7 @@ class PageMetadata:
             self._ld("datePublished"),
             map(self._tags.get, _DATE_KEYS),
             self._ld("dateCreated"),
-            _marked_dates(body, opening),
+            _marked_dates(body, opening, self.properties),
             ("-".join(parts) for parts in _DATE_IN_URL.findall(url)),
             _written_dates(opening),
             [self._tags.get("article:modified_time")],
@@ -219,9 +228,11 @@ def _tidy(value: object) -> str:
     return (isinstance(value, str) and one_line(unescape(value[:_LONGEST_FIELD]))) or ""
 
 
-def _marked_bylines(body: Element, classes: ClassIndex) -> Iterator[str]:
-    named = [selector for stem, selector in _BYLINE_CLASSES.items() if classes.has(stem)]
-    for element in body.select(", ".join([_BYLINES, *named]))[: _CANDIDATES * 2]:
+def _marked_bylines(body: Element, classes: ClassIndex, properties: Properties) -> Iterator[str]:
+    marked = classes.having(("author", "byline", " username ")) + by_tag(body, _BYLINE_LINKS)
+    for names, elements in properties.items():
+        marked += elements if "author" in names.split() else []
+    for element in islice(in_page_order(body, marked), _CANDIDATES * 2):
         if not element.closest(_ELSEWHERE):
             inner = element.select_one("[itemprop=name], [class*=name i], [rel~=author]") or element
             yield _tidy(inner.attr("content"))
@@ -235,11 +246,15 @@ def _name(text: str) -> str | None:
     return name if len(name) > 1 and is_short and not _NOT_A_NAME.search(name) else None
 
 
-def _marked_dates(body: Element, opening: list[str]) -> Iterator[str | None]:
+def _marked_dates(
+    body: Element, opening: list[str], properties: Properties
+) -> Iterator[str | None]:
     """Those that a tag marks. One in a line of `opening` goes first, and so does a dateline."""
+    tagged = by_tag(body, "time") + by_tag(body, "abbr.published")
+    tagged += properties.get("datePublished", ())
     marked = [
         (element, _tidy(element.text))
-        for element in body.select("[itemprop=datePublished], time, abbr.published")[:_CANDIDATES]
+        for element in islice(in_page_order(body, tagged), _CANDIDATES)
         if not element.closest(_ELSEWHERE) and not _dates_another_page(element)
     ]
     marked.sort(key=lambda each: _is_other_date(each[0]))

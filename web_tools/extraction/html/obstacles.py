@@ -1,7 +1,7 @@
 """Recognises what comes in place of a page: a challenge, a consent wall or an empty shell."""
 
 import re
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile, islice
 
 from turbohtml import Document, Element, parse
@@ -10,6 +10,7 @@ from web_tools.errors import USE_A_BROWSER, BlockedError, NeedsJavaScriptError
 from web_tools.extraction.html.clean.consent import AGREES
 from web_tools.extraction.html.elements import names_of, short_text
 from web_tools.extraction.html.substance import Substance
+from web_tools.extraction.markup import parse_markup
 
 LONGEST_OBSTACLE = 1500
 """A page with more visible text than this is a real page, whatever it says."""
@@ -99,52 +100,82 @@ _DEEPEST_CONTROL = 3
 _ERROR_PAGE = re.compile(r"\b[45]\d\d\b|not found|server error", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
 class Markers:
-    """What the markup gives away, in scripts and hidden parts too."""
+    """What the markup gives away, in scripts and hidden parts too. Most pages need few of these."""
 
-    challenge_markup: bool
-    captcha: bool
-    scripts: bool
-    empty_mount_point: bool
-    asks_for_scripts: bool
-    has_site_layout: bool
-    refresh: str | None
-    asks_consent: bool
-    asks_consent_in_main: bool
-    placeholder: bool
-    empty_container: bool
-    media: bool
-    script_texts: list[str]
+    def __init__(self, html: str, url: str) -> None:
+        self._document, self._url = parse_markup(html), url
 
+    @cached_property
+    def challenge_markup(self) -> bool:
+        return self._has(_CHALLENGE_MARKUP)
 
-def read_markers(document: Document, url: str) -> Markers:
-    """The markers in an untouched document."""
-    scripts = document.select("script:not([type*=json])")
-    controls = document.select("button, input[type=submit], [role=button], a")
-    agree = [each for each in controls if _agrees(each)]
-    main = document.select_one("main, [role=main]") or document.find("body") or Element("body")
-    data = (each.attr(name) for name in _DATA_ATTRIBUTES for each in document.select(f"[{name}]"))
-    return Markers(
-        asks_consent=bool(agree or document.select_one("form[action*=consent]")),
-        asks_consent_in_main=any(map(_is_under_the_headline, agree[:_FEW_WORDS])),
-        placeholder=any(map(_in_content, main.select(_PLACEHOLDERS))),
-        empty_container=_has_empty_container(main),
-        media=main.select_one("[type=password], textarea") is not None
-        or any(_in_content(each) and not _is_spinner(each) for each in main.iter_elements(_MEDIA)),
-        script_texts=[
-            *(script.text.strip() for script in document.select("script:not([type*=ld])")),
-            *filter(None, data),
-        ],
-        challenge_markup=document.select_one(_CHALLENGE_MARKUP) is not None,
-        captcha=document.select_one(_CAPTCHA_WIDGET) is not None,
-        scripts=bool(scripts),
-        empty_mount_point=any(map(_is_empty, document.select(_MOUNT_POINTS))),
-        asks_for_scripts=any(_asks_for_scripts(each.text) for each in document.select("noscript")),
-        has_site_layout=document.select_one("article, nav") is not None
-        or len(document.select("a[href]")) > _MOST_LINKS_IN_CHALLENGE,
-        refresh=_refresh_target(document, url),
-    )
+    @cached_property
+    def captcha(self) -> bool:
+        return self._has(_CAPTCHA_WIDGET)
+
+    @cached_property
+    def scripts(self) -> bool:
+        return self._has("script:not([type*=json])")
+
+    @cached_property
+    def empty_mount_point(self) -> bool:
+        return any(map(_is_empty, self._document.select(_MOUNT_POINTS)))
+
+    @cached_property
+    def asks_for_scripts(self) -> bool:
+        return any(_asks_for_scripts(each.text) for each in self._document.select("noscript"))
+
+    @cached_property
+    def has_site_layout(self) -> bool:
+        links = self._document.select("a[href]")
+        return len(links) > _MOST_LINKS_IN_CHALLENGE or self._has("article, nav")
+
+    @property
+    def refresh(self) -> str | None:
+        return _refresh_target(self._document, self._url)
+
+    @property
+    def asks_consent(self) -> bool:
+        return bool(self._agreeing) or self._has("form[action*=consent]")
+
+    @property
+    def asks_consent_in_main(self) -> bool:
+        return any(map(_is_under_the_headline, self._agreeing[:_FEW_WORDS]))
+
+    @cached_property
+    def placeholder(self) -> bool:
+        return any(map(_in_content, self._main.select(_PLACEHOLDERS)))
+
+    @cached_property
+    def empty_container(self) -> bool:
+        return _has_empty_container(self._main)
+
+    @cached_property
+    def media(self) -> bool:
+        return self._main.select_one("[type=password], textarea") is not None or any(
+            _in_content(each) and not _is_spinner(each) for each in self._main.iter_elements(_MEDIA)
+        )
+
+    @cached_property
+    def script_texts(self) -> list[str]:
+        select = self._document.select
+        data = (each.attr(name) for name in _DATA_ATTRIBUTES for each in select(f"[{name}]"))
+        scripts = (script.text.strip() for script in select("script:not([type*=ld])"))
+        return [*scripts, *filter(None, data)]
+
+    @cached_property
+    def _agreeing(self) -> list[Element]:
+        controls = self._document.select("button, input[type=submit], [role=button], a")
+        return list(filter(_agrees, controls))
+
+    @cached_property
+    def _main(self) -> Element:
+        document = self._document
+        return document.select_one("main, [role=main]") or document.find("body") or Element("body")
+
+    def _has(self, selector: str) -> bool:
+        return self._document.select_one(selector) is not None
 
 
 def _asks_for_scripts(text: str) -> bool:
@@ -169,7 +200,7 @@ def _is_under_the_headline(control: Element) -> bool:
 
 
 def _agrees(control: Element) -> bool:
-    label = short_text(control, _FEW_WORDS) or control.attr("value") or ""
+    label = (short_text(control, _FEW_WORDS) or control.attr("value") or "").lower()
     return bool((AGREES.match if control.tag == "a" else AGREES.search)(label))
 
 
@@ -199,10 +230,9 @@ def _is_spinner(image: Element) -> bool:
 def refuse_consent_wall(markers: Markers, title: str, page: Substance) -> None:
     """Raise if a page asks for consent to cookies, and says next to nothing else."""
     asked = sum(map(len, page.consent))
-    is_policy = any(map(_ABOUT_COOKIES.search, [title, *page.headings[:1]]))
-    if not markers.asks_consent or asked < 2 * _FEW_WORDS or is_policy:
+    if asked < 2 * _FEW_WORDS or any(map(_ABOUT_COOKIES.search, [title, *page.headings[:1]])):
         return
-    if not _ABOUT_PRIVACY.search(" ".join(page.consent)):
+    if not _ABOUT_PRIVACY.search(" ".join(page.consent)) or not markers.asks_consent:
         return
     # A notice may also lie over a really short page, which has its own heading or menus.
     is_titled = _WALL_TITLE.search(" ".join([title, *page.headings[:1]]))
@@ -218,20 +248,17 @@ def refuse_consent_wall(markers: Markers, title: str, page: Substance) -> None:
 def refuse_unfilled(markers: Markers, page: Substance) -> None:
     """Raise if a page has menus, and perhaps a heading, around a space that scripts would fill."""
     text = page.text
-    if (
-        not markers.scripts
-        or page.has_table
-        or _ERROR_PAGE.search(" ".join([*page.headings, text]))
-    ):
+    if len(text) > _LONGEST_SHELL or page.has_table or not markers.scripts:
+        return
+    if _ERROR_PAGE.search(" ".join([*page.headings, text])):
         return
     is_loading = markers.placeholder or any(
         _LOADING.match(line) or _UNFILLED_TEMPLATE.fullmatch(line) for line in page.lines
     )
     waits = markers.empty_container or markers.asks_for_scripts
-    if is_loading and page.links < _FEW_LINKS:
-        is_unfilled = len(text) <= _LONGEST_SHELL and len(page.lines) + len(page.headings) <= 3
-    elif markers.empty_mount_point and markers.asks_for_scripts and page.links < _FEW_LINKS:
-        is_unfilled = len(text) <= _LONGEST_SHELL
+    is_unmounted = markers.empty_mount_point and markers.asks_for_scripts
+    if (is_loading or is_unmounted) and page.links < _FEW_LINKS:
+        is_unfilled = not is_loading or len(page.lines) + len(page.headings) <= 3
     elif markers.empty_container and not (text or page.links or markers.media):
         is_unfilled = True
     elif markers.media or len(text) > _FEW_WORDS or len(page.headings) > 2:

@@ -25,7 +25,6 @@ from web_tools.extraction.html.write.arrange import arrange, keep_cited_notes
 from web_tools.extraction.html.write.draft import Draft
 from web_tools.extraction.html.write.markdown import to_markdown
 from web_tools.extraction.markup import parse_markup
-from web_tools.models.links import pack_links
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page, says_noindex
 
@@ -67,7 +66,7 @@ def read_html(content: str, *, url: str, options: ExtractOptions) -> Page | Refr
         notes=source.selection.notes | draft.notes,
         outlinks=source.outlinks,
         html=content if options.html else None,
-        packed_links=pack_links(source.base, source.links),
+        packed_links=source.links.packed,
     )
     return Refresh(refresh, page) if refresh else page
 

@@ -38,12 +38,13 @@ class Screened(NamedTuple):
 def screen(source: Source, whole: Outline) -> Screened:
     """Raise `BlockedError` or `NeedsJavaScriptError` for what is not the page."""
     metadata = source.metadata
-    page = thin_substance(whole, source.classes)
+    if (page := thin_substance(whole, source.classes)) is None:
+        return Screened()
     is_short = not has_more_text(source.body, obstacles.LONGEST_OBSTACLE)
-    if page is None or not (is_short or page.consent or len(page.text) <= obstacles.LONGEST_NOTICE):
+    if not (is_short or page.consent or len(page.text) <= obstacles.LONGEST_NOTICE):
         return Screened()
     # Few pages are this thin, so parsing again beats reading every page's markers beforehand.
-    markers = obstacles.read_markers(parse_markup(source.html), source.url)
+    markers = obstacles.Markers(source.html, source.url)
     outside = outside_boilerplate(whole)
     text = " ".join(map(block_text, compress(whole.blocks, outside)))
     if is_short:

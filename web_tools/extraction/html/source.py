@@ -18,14 +18,13 @@ class Source:
         self.html, self.url = html, url
         self.document = document = parse_markup(html)
         self.metadata = PageMetadata(document)
-        self.items = self.metadata.items + read_microdata(document)
+        self.items = self.metadata.items + read_microdata(document, self.metadata.properties)
         if not any(map(kind_of, self.items)):
             self.items += self.metadata.product()
-        self.base = document.base_url(url)
+        self.base = document.base_url(url) if document.select("base") else url
         self.addresses = Addresses(self.base)
         self.outlinks = self.addresses.outlinks(document) if options.outlinks else ()
         self.selection = Selection(document, options)
-        self.body, self.classes, self.links, next_links = clean(document)
-        self.next_links = self.metadata.next_links + next_links
+        self.body, self.classes, self.links = clean(document, self.base)
         self.title = self.metadata.title(self.body)
         self.frames = [frame for tag in _FRAMES for frame in document.select(tag)]

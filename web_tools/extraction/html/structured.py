@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from html import escape, unescape
 from typing import Any
 
-from turbohtml import Document, MicrodataItem
+from turbohtml import Document, Element, MicrodataItem
 
 Item = dict[str, Any]
+Properties = dict[str, list[Element]]
 
 _GOODS = frozenset(
     {"Product", "ProductGroup", "IndividualProduct", "Book", "Car", "Vehicle", "Course"}
@@ -45,9 +46,17 @@ def _referred_to(value: object, by_id: dict[str, Item]) -> object:
     return value
 
 
-def read_microdata(document: Document) -> list[Item]:
+def microdata_properties(document: Document) -> Properties:
+    """The elements that have an `itemprop`, by its value."""
+    found: Properties = {}
+    for element in document.select("[itemprop]"):
+        found.setdefault(element.attr("itemprop") or "", []).append(element)
+    return found
+
+
+def read_microdata(document: Document, properties: Properties) -> list[Item]:
     """The page's top-level microdata items in the shape of JSON-LD, if any states a key fact."""
-    if not any(each.attr("itemprop") in _FACTS for each in document.select("[itemprop]")):
+    if _FACTS.isdisjoint(properties):
         return []
     try:
         return [_from_microdata(item, 0) for item in document.microdata()]

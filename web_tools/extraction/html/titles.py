@@ -11,7 +11,7 @@ from web_tools.extraction.html.elements import by_tag, names_of
 from web_tools.extraction.html.outline import block_text, walk
 
 _SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜_]\s*(?=\W*[^\x00-\x7f])")
-_BRANDING = re.compile(r"logo|brand|(?:site|menu|blog|book|project)[-_]?(?:title|name)", re.I)
+_BRANDING = re.compile(r"logo|brand|(?:site|menu|blog|book|project)[-_]?(?:title|name)")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _WORD = re.compile(r"\w{3,}")
 _COPYRIGHT = re.compile(r"(?:©|Copyright)[^.\n]{0,60}")
@@ -91,7 +91,8 @@ def _is_named_in_footer(body: Element, name: str) -> bool:
 
 def _in_place_of_h1(body: Element, window_title: str) -> list[_Heading]:
     """Older generators head a page with an `h2`, which the window's title then repeats."""
-    if (h2 := body.find("h2")) is None or not (heading := _read(h2)).text:
+    h2 = next(iter(by_tag(body, "h2")), None)
+    if h2 is None or not (heading := _read(h2)).text:
         return []
     is_titled = h2.has_class("title") and window_title.startswith(
         heading.text.split()[-1].partition("<")[0]
@@ -107,7 +108,7 @@ def _subheadings_in_title(body: Element, window_title: str, h1s: list[_Heading])
     ends = {parts[0], parts[-1]} - {_fold(each.text) for each in h1s}
     if len(parts) < 2 or len(ends) != (1 if h1s else 2) or any(h.is_in_content for h in h1s):
         return []
-    h2s = map(_read, body.find_all("h2", limit=_SUBHEADINGS_SEARCHED))
+    h2s = map(_read, by_tag(body, "h2")[:_SUBHEADINGS_SEARCHED])
     return [each for each in h2s if _fold(each.text) in ends and not each.is_branding]
 
 
@@ -116,14 +117,16 @@ def _fold(text: str) -> str:
 
 
 def _read(h1: Element) -> _Heading:
-    text = " ".join(map(block_text, islice(walk(h1), _CANDIDATES)))
+    texts = list(islice(h1.stripped_strings, 2))
+    if len(texts) > 1:  # Only the walk knows which of them a space should part.
+        texts = list(map(block_text, islice(walk(h1), _CANDIDATES)))
     is_in_content = h1.closest("main, article, [role=main]") is not None
     link = h1.find("a") or h1.closest("a")
     href = link and link.attr("href")
     leads_home = link and href and _HOME.fullmatch(href) and link.text.strip() == h1.text.strip()
-    is_named = _BRANDING.search(names_of(h1) + names_of(h1.parent)) and not is_in_content
+    is_named = not is_in_content and _BRANDING.search((names_of(h1) + names_of(h1.parent)).lower())
     is_in_margin = not is_in_content and h1.closest(MARGINS) is not None
-    line = one_line(text[:_LONGEST_TITLE]) or ""
+    line = one_line(" ".join(texts)[:_LONGEST_TITLE]) or ""
     return _Heading(line, bool(leads_home or is_named), is_in_content, is_in_margin)
 
 

@@ -12,7 +12,6 @@ from web_tools.extraction.html.clean.listings import normalise_listings
 from web_tools.extraction.html.clean.maths import flatten_fractions, normalise_maths
 from web_tools.extraction.html.clean.styles import Styles
 from web_tools.extraction.html.clean.tabs import label_tabs
-from web_tools.extraction.html.elements import by_tag
 from web_tools.extraction.html.page_links import PageLinks, read_links
 from web_tools.extraction.markup import parse_body
 
@@ -23,10 +22,9 @@ class Cleaned(NamedTuple):
     body: Element
     classes: ClassIndex
     links: PageLinks
-    next_links: list[Element]
 
 
-def clean(document: Document) -> Cleaned:
+def clean(document: Document, base: str = "") -> Cleaned:
     """Drop what no reader can see or open, and give each construct one plain form, in place."""
     body = document.find("body")
     if body is None:  # A frameset.
@@ -37,7 +35,7 @@ def clean(document: Document) -> Cleaned:
     flatten_fractions(body)
     icons.keep_drawn_icons(body)
     visible.drop_non_text(body)
-    links, next_links = read_links(body), by_tag(body, "a[rel~=next]")
+    links = read_links(body, base)
 
     classes, roles = ClassIndex(body), body.select("[role]")
     inline, by_sheets = styles.inline(), styles.by_rules(classes)
@@ -59,7 +57,7 @@ def clean(document: Document) -> Cleaned:
     structure.letter_lists(classes, styled)
     structure.simplify_generated(classes)
     normalise_listings(body, classes, styled)
-    return Cleaned(body, classes, links, next_links)
+    return Cleaned(body, classes, links)
 
 
 def visible_body(document: Document) -> Element:

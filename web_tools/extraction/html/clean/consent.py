@@ -9,8 +9,7 @@ from web_tools.extraction.html.elements import by_tag, has_more_text
 
 AGREES = re.compile(
     r"accept|agree|allow|consent|akzeptier|zustimm|einverstanden|acept|aceit|accett|akkoord|zgadzam"
-    r"|(?:reject|decline|refuse) all|alle ablehnen|tout refuser",
-    re.IGNORECASE,
+    r"|(?:reject|decline|refuse) all|alle ablehnen|tout refuser"
 )
 _SHORTEST_NOTICE, _LONGEST_NOTICE = 80, 4000
 _DEEPEST_BUTTON = 4
@@ -21,7 +20,7 @@ _PHRASE = 40
 def mark_cookie_notice(body: Element) -> None:
     """Look around the page's last buttons: scripts put their notices at its end."""
     for button in by_tag(body, "button")[-_LAST_BUTTONS:]:
-        if AGREES.search(button.text[:_PHRASE]) and not button.closest("main, article"):
+        if AGREES.search(button.text[:_PHRASE].lower()) and not button.closest("main, article"):
             for box in islice(button.ancestors, _DEEPEST_BUTTON):
                 if isinstance(box, Element) and has_more_text(box, _SHORTEST_NOTICE):
                     if _is_all_about_cookies(box):

@@ -2,7 +2,8 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 
 class Effect(Enum):
@@ -23,90 +24,93 @@ class Effect(Enum):
 LETTERING = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
 COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 # Sheets run to megabytes, so only the rules that have one of these values are read. To start with
-# one fixed character is what makes the search quick.
+# one fixed character, and to branch on the next, is what makes the search quick.
 MAY_HAVE_EFFECT = re.compile(
-    r""":(?: none(?:(?<=y:none)|(?<=ct:none)) | \d{3}vw | hidden(?<=y:hidden)
-    | collapse(?<=y:collapse) | -\d\d(?:\d|r?em) | 9999 | [5-9]\d{3}px(?<=t:......)
-    | 100%(?<=ent:100%) | -(?<=top:-)(?:0?\.[2-9]|[3-9]px)
-    | 0(?:(?<=ty:0)|(?<=ze:0)|(?<=nt:0)|(?<=ale:0)|(?<=eight:0)|(?<=dth:0))(?!\.[1-9]\d*+(?!p))
-    | \.(?:0|(?<=ze:\.))
-    | [12]p(?:(?<=ze:.p)|(?<=eight:1p)) | rect\( | inset\( | circle\(0 | polygon\(0 | opacity\(0
-    | scale[XYxy]?\(0 | translate[XYxy]?\(-(?:9|\d{5})
-    | transparent(?<!d-color:transparent)(?<=r:transparent)
-    | (?:rgb|hsl)(?<=[;{ ]color:...)a?\([^)]{3,20}[,/][ ]?0\)
+    r""":(?: none(?<=ay:none|ct:none) | hidden(?<=y:hidden)
+    | -(?: \d\d(?:\d|r?em) | (?<=top:-)(?:0?\.[2-9]|[3-9]px) ) | \.(?:0|(?<=ze:\.))
+    | 0(?<=ty:0|ze:0|nt:0|le:0|ht:0|th:0)(?<!e-height:0)(?<!r-width:0)(?!\.[1-9]\d*+(?!p))
+    | [1-9](?: \d\dvw | 999(?<=t:9999) | \d{3}px(?<=t:[5-9].....) | 00%(?<=ent:100%)
+        | p(?<=ze:[12]p|ht:1p) )
     | \#(?<=[;{ ]color:\#)(?:\w{6}00|\w{3}0|[fF]{3}|(?:[fF]\w){3})\b | white(?<=[;{ ]color:white)
-    | line-through | su(?:per|b) | t(?<=ign:t)(?:ext-t)?op | (?:low|upp)er-[alr]
-    | (?<=(?:ion|yle|ent):)[^;}]{1,60}?(?:line-through|(?:low|upp)er-[alr]) )""",
+    | [rh](?: ect\( | (?:gb|sl)(?<=[;{ ]color:...)a?\([^)]{3,20}[,/][ ]?0\) )
+    | t(?: ranslate[XYxy]?\(-(?:9|\d{5}) | (?<=ign:t)(?:ext-t)?op
+        | ransparent(?<=r:transparent)(?<![dr]-color:transparent) )
+    | c(?:ollapse(?<=y:collapse)|ircle\(0) | inset\( | polygon\(0 | opacity\(0
+    | s(?:cale[XYxy]?\(0|u(?:per|b))
+    | (?<=(?:ion|ine|yle|ype|ent):)[^;}]{0,60}?(?:line-through|(?:low|upp)er-[alr]) )""",
     re.VERBOSE,
 )
 _END = r"(?=[;!]|$)"
 _ZERO = rf"(?:0|0?\.0+)[a-z%]*{_END}"
 _SHIFT = r"(?:(?:0?\.[2-9]\d*|1)(?:r?em|ex)|[3-9]px|1[0-2]px)"
 _SHRUNK = r"scale[xy]?\(0(?:\.0+)?(?:,0)?\)"
-# Each effect: what it looks like, and what else must and must not be declared with it.
-_EFFECTS = [
-    (effect, re.compile(f";(?:{has})"), re.compile(needs), re.compile(unless or "(?!)"))
-    for effect, has, needs, unless in [
-        (Effect.COLLAPSED, "display:none|(?:content-)?visibility:(?:hidden|collapse)", "", ""),
-        (
-            Effect.COLLAPSED,
-            rf"(?:max-)?(?:height|width):(?:{_ZERO}|1px)",
-            "overflow(?:-[xy])?:(?:hidden|clip)",
-            "padding(?:-bottom|-top)?:[^;]{0,30}[1-9]|transition",
-        ),
-        (
-            Effect.OFF_SCREEN,
-            r"(?:left|top|bottom|inset|text-indent):-\d{4}|text-indent:-\d{3}",
-            "",
-            "",
-        ),
-        (Effect.OFF_SCREEN, "text-indent:100%", "overflow:hidden", ""),
-        (
-            Effect.OFF_SCREEN,
-            r"(?:margin-)?(?:left|top|right):-(?:[5-9]\d\d|\d{4}|\d{3}v[wh]|(?:[5-9]|\d\d)\dr?em)"
-            r"|(?:left|right):(?:9{4}|[5-9]\d{3}px|[1-9]\d\dvw)",
-            "position:(?:absolute|fixed)|-9{3}",
-            "",
-        ),
-        (
-            Effect.OFF_SCREEN,
-            r"clip:rect\((?:[01](?:px)?,?){4}\)|transform:translate[xy]?\(-(?:9{3}|\d{5})"
-            r"|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)|polygon\([0px%,]+\))",
-            "",
-            "",
-        ),
-        (
-            Effect.TRANSPARENT,
-            rf"(?:opacity|scale):{_ZERO}|opacity:0?\.0[0-2]|filter:opacity\(0%?\)"
-            rf"|transform:{_SHRUNK}",
-            "",
-            rf"transition|animation|will-change|transform:(?!{_SHRUNK})",
-        ),
-        (
-            Effect.UNREADABLE,
-            rf"font(?:-size)?:(?:{_ZERO}|0/0|(?:0?\.\d+|[12])p[xt]|0?\.0\d*r?em)"
-            r"|(?:-webkit-text-fill-)?color:(?:transparent"
-            r"|(?:rgb|hsl)a?\((?:(?:[^,)]{1,9},){3}|[^/)]{3,20}/)0\)"
-            rf"|#(?:\w{{6}}00|\w{{3}}0){_END})",
-            "",
-            "background-clip|gradient|text-s(?:troke|hadow)",
-        ),
-        (Effect.STRUCK, "text-decoration(?:-line)?:[^;]{0,40}line-through", "", ""),
-        (Effect.RAISED, f"vertical-align:(?:super|{_SHIFT})|font-variant-position:super", "", ""),
-        (Effect.RAISED, "vertical-align:(?:text-)?top", "font-size", ""),
-        (Effect.RAISED, f"(?:top:-|bottom:){_SHIFT}", "position:relative", ""),
-        (Effect.LOWERED, f"vertical-align:(?:sub|-{_SHIFT})|font-variant-position:sub", "", ""),
-        (Effect.LOWERED, f"(?:top:|bottom:-){_SHIFT}", "position:relative", ""),
-        (
-            Effect.LETTERED,
-            f"(?:list-style(?:-type)?|content):[^;]{{0,60}}{LETTERING.pattern}",
-            "",
-            "",
-        ),
-        (Effect.UNSELECTABLE, "(?:-webkit-)?user-select:none", "", ""),
-    ]
+_FAR = r"-(?:[5-9]\d\d|\d{4}|\d{3}v[wh]|(?:[5-9]|\d\d)\dr?em)"
+_CLEAR = (
+    r"transparent|(?:rgb|hsl)a?\((?:(?:[^,)]{1,9},){3}|[^/)]{3,20}/)0\)"
+    rf"|#(?:\w{{6}}00|\w{{3}}0){_END}"
+)
+_PLACED = "position:(?:absolute|fixed)|-9{3}"
+_MOVES = rf"transition|animation|will-change|transform:(?!{_SHRUNK})"
+_DRAWN = "background-clip|gradient|text-s(?:troke|hadow)"
+
+
+class _Sign(NamedTuple):
+    """How the value of a property starts, and what else must and must not be declared with it."""
+
+    effect: Effect
+    properties: str
+    value: str
+    needs: str = ""
+    unless: str = ""
+
+
+# Of two that apply, the earlier wins.
+_SIGNS = [
+    _Sign(Effect.COLLAPSED, "display", "none"),
+    _Sign(Effect.COLLAPSED, "visibility content-visibility", "hidden|collapse"),
+    _Sign(
+        Effect.COLLAPSED,
+        "height width max-height max-width",
+        f"{_ZERO}|1px",
+        needs="overflow(?:-[xy])?:(?:hidden|clip)",
+        unless="padding(?:-bottom|-top)?:[^;]{0,30}[1-9]|transition",
+    ),
+    _Sign(Effect.OFF_SCREEN, "left top bottom inset", r"-\d{4}"),
+    _Sign(Effect.OFF_SCREEN, "text-indent", r"-\d{3}"),
+    _Sign(Effect.OFF_SCREEN, "text-indent", "100%", "overflow:hidden"),
+    _Sign(Effect.OFF_SCREEN, "left top right margin-left margin-top margin-right", _FAR, _PLACED),
+    _Sign(Effect.OFF_SCREEN, "left right", r"9{4}|[5-9]\d{3}px|[1-9]\d\dvw", _PLACED),
+    _Sign(Effect.OFF_SCREEN, "clip", r"rect\((?:[01](?:px)?,?){4}\)"),
+    _Sign(Effect.OFF_SCREEN, "transform", r"translate[xy]?\(-(?:9{3}|\d{5})"),
+    _Sign(
+        Effect.OFF_SCREEN, "clip-path", r"inset\((?:50|100)%\)|circle\(0\w*\)|polygon\([0px%,]+\)"
+    ),
+    _Sign(Effect.TRANSPARENT, "opacity", rf"{_ZERO}|0?\.0[0-2]", unless=_MOVES),
+    _Sign(Effect.TRANSPARENT, "scale", _ZERO, unless=_MOVES),
+    _Sign(Effect.TRANSPARENT, "filter", r"opacity\(0%?\)", unless=_MOVES),
+    _Sign(Effect.TRANSPARENT, "transform", _SHRUNK, unless=_MOVES),
+    _Sign(
+        Effect.UNREADABLE,
+        "font font-size",
+        rf"{_ZERO}|0/0|(?:0?\.\d+|[12])p[xt]|0?\.0\d*r?em",
+        unless=_DRAWN,
+    ),
+    _Sign(Effect.UNREADABLE, "color -webkit-text-fill-color", _CLEAR, unless=_DRAWN),
+    _Sign(Effect.STRUCK, "text-decoration text-decoration-line", ".{0,40}line-through"),
+    _Sign(Effect.RAISED, "vertical-align", f"super|{_SHIFT}"),
+    _Sign(Effect.RAISED, "font-variant-position", "super"),
+    _Sign(Effect.RAISED, "vertical-align", "(?:text-)?top", "font-size"),
+    _Sign(Effect.RAISED, "top", f"-{_SHIFT}", "position:relative"),
+    _Sign(Effect.RAISED, "bottom", _SHIFT, "position:relative"),
+    _Sign(Effect.LOWERED, "vertical-align", f"sub|-{_SHIFT}"),
+    _Sign(Effect.LOWERED, "font-variant-position", "sub"),
+    _Sign(Effect.LOWERED, "top", _SHIFT, "position:relative"),
+    _Sign(Effect.LOWERED, "bottom", f"-{_SHIFT}", "position:relative"),
+    _Sign(Effect.LETTERED, "list-style list-style-type content", f".{{0,60}}{LETTERING.pattern}"),
+    _Sign(Effect.UNSELECTABLE, "user-select -webkit-user-select", "none"),
 ]
-_MAY_SHIFT = re.compile("-align:[-.0-9]|:relative")
+_PROPERTIES = sorted({name for sign in _SIGNS for name in sign.properties.split()})
+_DECLARATION = re.compile(f";({'|'.join(_PROPERTIES)}):([^;]*)")
 _COLOUR = re.compile(r";color:([^;!]+)")
 _BACKGROUND = re.compile(r";background(?:-color)?:([^;!]+)")
 WHITE = r"(?:white|#fff|#(?:f[c-f]){3}|rgb\((?:25[2-5],? ?){3}\))(?![\w-])"
@@ -116,6 +120,8 @@ _LONGEST_CACHED = 200
 
 def effect_of(declarations: str) -> Effect | None:
     """The one effect of `declarations` that matters most to a reader."""
+    if declarations.startswith("display:none"):  # Half of all that have an effect.
+        return Effect.COLLAPSED
     return (_read if len(declarations) > _LONGEST_CACHED else _read_cached)(declarations)
 
 
@@ -123,10 +129,16 @@ def _read(declarations: str) -> Effect | None:
     style = ";" + "".join(declarations.lower().split())
     if "/*" in style:
         style = COMMENT.sub("", style)
-    if MAY_HAVE_EFFECT.search(style) or _MAY_SHIFT.search(style):
-        for effect, has, needs, unless in _EFFECTS:
-            if has.search(style) and needs.search(style) and not unless.search(style):
-                return effect
+    ranks = {
+        rank
+        for name, value in _DECLARATION.findall(style)
+        for rank, start in _signs_of(name)
+        if start.match(value)
+    }
+    for rank in sorted(ranks):
+        effect, _, _, needs, unless = _SIGNS[rank]
+        if (not needs or re.search(needs, style)) and not (unless and re.search(unless, style)):
+            return effect
     if not (colour := _COLOUR.search(style)):
         return None
     if behind := _BACKGROUND.search(style):
@@ -135,6 +147,13 @@ def _read(declarations: str) -> Effect | None:
         return Effect.UNREADABLE if is_same else None
     is_bare = "background" not in style and "shadow" not in style and "position" not in style
     return Effect.WHITE if is_bare and _SHADES[0].fullmatch(colour[1]) else None
+
+
+@cache
+def _signs_of(name: str) -> list[tuple[int, re.Pattern[str]]]:
+    """The place in `_SIGNS`, and the value, of each that this property may show."""
+    signs = enumerate(_SIGNS)
+    return [(rank, re.compile(s.value)) for rank, s in signs if name in s.properties.split()]
 
 
 _read_cached = lru_cache(maxsize=4096)(_read)

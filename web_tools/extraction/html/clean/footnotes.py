@@ -27,6 +27,7 @@ _TEXT_ATTRIBUTES = (
     *("data-tippy-content", "data-tooltip", "title"),
 )
 _HAS_TEXT = ", ".join(f"[{name}]" for name in _TEXT_ATTRIBUTES[:-1])
+_HOLDERS = (f"sup:is([title], {_HAS_TEXT})", f"a:is({_HAS_TEXT})", f"button:is({_HAS_TEXT})")
 _LONGEST_NUMBER = 12
 _LONGEST_POP_UP = 1000
 
@@ -35,10 +36,10 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
     """Rewrite notes in place. One that opens on a click leaves `hidden`, unless it is a copy."""
     named = [element for element in classes.having(_STEMS, _NAME) if element.tag in INLINE]
     holders = [each for each in named if _NOTE_NAME.search(each.attr("class") or "")]
-    holders += by_tag(body, f"sup:is([title], {_HAS_TEXT})")
-    holders += [each for tag in ("a", "button") for each in by_tag(body, f"{tag}:is({_HAS_TEXT})")]
+    for selector in _HOLDERS:
+        holders += by_tag(body, selector)
     if holders:
-        _open_notes(body, list(dict.fromkeys(holders)), hidden)
+        _open_notes(list(dict.fromkeys(holders)), classes, hidden)
     for note in classes.named(*_MARGIN_NOTES):
         if note.tag in ("span", "small") and note not in hidden and _is_in_sentence(note):
             _parenthesise(note)
@@ -50,16 +51,15 @@ def normalise_footnotes(body: Element, classes: ClassIndex, styled: Styled, hidd
             _parenthesise(note)
 
 
-def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
+def _open_notes(holders: list[Element], classes: ClassIndex, hidden: Hidden) -> None:
     """Show the notes that `holders` hide or keep in an attribute, unless the page lists them."""
-    ids = {f"#{element.attr('id')}" for element in body.select("[id]")}
 
     @cache
     def is_listed(holder: Element) -> bool:
         link = holder if holder.tag == "a" else holder.find("a")
         href = link.attr("href") or "" if link else ""
-        target = href[href.find("#") :]
-        return target in ids and not holder.find(id=target[1:])
+        _, mark, name = href.partition("#")
+        return bool(mark) and name in classes.by_id and not holder.find(id=name)
 
     for holder in holders:
         for note in (holder, *holder):
@@ -79,18 +79,22 @@ def _open_notes(body: Element, holders: list[Element], hidden: Hidden) -> None:
 
 def open_pop_ups(body: Element, hidden: Hidden) -> None:
     """Keep hidden text that a note's number opens, whatever its classes are called."""
-    links = by_tag(body, "a[href^='#']") if any(note.attr("id") for note in hidden) else ()
-    marks = (link for link in links if NOTE_MARK.fullmatch(short_text(link, _LONGEST_NUMBER)))
-    targets = {link.attr("href") for link in marks}
-    for note in [note for note, effect in hidden.items() if effect is Effect.COLLAPSED]:
-        name = note.attr("id")
+    collapsed = [note for note, effect in hidden.items() if effect is Effect.COLLAPSED]
+    names = {f"#{name}" for note in collapsed if (name := note.attr("id"))}
+    targets = {
+        href
+        for link in (by_tag(body, "a[href^='#']") if names else ())
+        if (href := link.attr("href")) in names
+        and NOTE_MARK.fullmatch(short_text(link, _LONGEST_NUMBER))
+    }
+    for note in collapsed:
         if note.tag in ("span", "small") and _follows_a_mark(note) and _is_a_note(note):
             del hidden[note]
             _parenthesise(note)
             mark = note.previous_sibling
             if isinstance(mark, Element) and mark.tag == "button" and not mark.find("sup"):
                 mark.tag = "sup"
-        elif name and f"#{name}" in targets and not has_more_text(note, _LONGEST_POP_UP):
+        elif f"#{note.attr('id')}" in targets and not has_more_text(note, _LONGEST_POP_UP):
             del hidden[note]
 
 

@@ -1,6 +1,7 @@
 """Finds the elements on which a page's own CSS has an effect."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -20,7 +21,7 @@ from web_tools.extraction.html.elements import by_tag
 
 _SPACED_COLON = re.compile(r":\s+")
 _WHITE_BACKGROUND = re.compile(rf"background(?:-color)?\s*:\s*{WHITE}", re.IGNORECASE)
-_DARK_BACKGROUND = re.compile(rf"background[\w-]*:(?!{WHITE})|color-scheme")
+_DARK_BACKGROUND = re.compile(rf"background[\w-]*:(?!{WHITE})")
 _ONLY_COLOUR = re.compile(r"color: ?(#\w+);?")
 _BACKGROUNDS = ("background", "background-color")
 _PAINTED = "[style*=background i], [style*=position], [bgcolor], [background]"
@@ -35,6 +36,8 @@ _PLAIN_SELECTOR = re.compile(rf"(?:(?!{_SCRIPTS_REMOVE})(?:{_PART})[\s>]*+)++", 
 _PLACED_SELECTOR = re.compile(rf"(?:(?:{_PART}|:(?:first|last)-child)[\s>+]*+)++", re.ASCII)
 _MARKER = re.compile(r"::?(?:before|marker)$")
 _NAME = re.compile(r"[.#\[][\w-]+")
+_CLASS, _ID = re.compile(r"\.([\w-]+)"), re.compile(r"#([\w-]+)")
+_STATE = re.compile(r":(?!first-child|last-child|:?before|:?marker)")
 _SHOWS = re.compile(
     r"display:(?!none)|visibility:visible|opacity:(?!0\s*[;!}])|animation|transform|clip"
     r"|(?:left|top|height|font-size|[{;\s]color):"
@@ -60,6 +63,18 @@ def _lies_on(element: Element, colour: str) -> bool:
     return any(f"{name}:{colour};" in f"{style.replace(' ', '')};" for name in _BACKGROUNDS)
 
 
+def _trusted(selectors: list[str], effect: Effect, classes: ClassIndex) -> list[str]:
+    """Those that are plain enough to be believed about `effect`, and whose ids are on the page."""
+    if effect is Effect.LETTERED:
+        selectors = [_MARKER.sub("", each) for each in selectors]
+    plain = _PLAIN_SELECTOR if effect in _HIDING else _PLACED_SELECTOR
+    return [
+        selector
+        for selector in filter(plain.fullmatch, selectors)
+        if "#" not in selector or all(name in classes.by_id for name in _ID.findall(selector))
+    ]
+
+
 class Styles:
     """A page's `style` elements and attributes. Its linked sheets are not at hand."""
 
@@ -75,13 +90,18 @@ class Styles:
 
     def inline(self) -> Styled:
         """The elements on which their own `style`, or a `font` tag, has an effect."""
-        styles = [(each, each.attr("style") or "") for each in self._body.select("[style]")]
-        fonts = by_tag(self._body, "font[color]:not([style])")
-        styles += [(font, f"color:{font.attr('color')}") for font in fonts]
-        found = [(each, effect, style) for each, style in styles if (effect := effect_of(style))]
-        for each, style in styles:
-            if (colour := _ONLY_COLOUR.fullmatch(style)) and _lies_on(each, colour[1]):
-                found.append((each, Effect.UNREADABLE, style))
+        by_style: defaultdict[str, list[Element]] = defaultdict(list)
+        for element in self._body.select("[style]"):
+            by_style[element.attr("style") or ""].append(element)
+        for font in by_tag(self._body, "font[color]:not([style])"):
+            by_style[f"color:{font.attr('color')}"].append(font)
+        found: Styled = []
+        for style, elements in by_style.items():
+            if effect := effect_of(style):
+                found += [(each, effect, style) for each in elements]
+            if colour := _ONLY_COLOUR.fullmatch(style):
+                unseen = (each for each in elements if _lies_on(each, colour[1]))
+                found += [(each, Effect.UNREADABLE, style) for each in unseen]
         return self._settle_white(found)
 
     def by_rules(self, classes: ClassIndex) -> Styled:
@@ -129,49 +149,38 @@ class Styles:
         """Whether no sheet, and no script, can paint a background."""
         if self._document.select_one("link:is([rel~=stylesheet i], [as=style])"):
             return False
-        is_painted = "@import" in self._css or _DARK_BACKGROUND.search(self._css)
+        css = self._css
+        is_painted = _DARK_BACKGROUND.search(css) or "@import" in css or "color-scheme" in css
         is_dark = self._document.select_one("meta[name=color-scheme]")
         return not (is_painted or is_dark or self._body.select_one("[class*=bg-]"))
-
-    @cached_property
-    def _ids(self) -> set[str | None]:
-        return {each.attr("id") for each in self._body.select("[id]")}
-
-    def _is_on_page(self, selector: str, classes: ClassIndex) -> bool:
-        for name in sorted(_NAME.findall(selector), reverse=True):  # Ids cost most to look up.
-            if name[0] == ".":
-                if name[1:].lower() not in classes.names:
-                    return False
-            elif name[0] == "#" and name[1:] not in self._ids:
-                return False
-        return True
 
     def _rules(self, classes: ClassIndex) -> Iterator[tuple[str, Effect, str]]:
         """The selectors for every screen that have an effect, and whose names are on the page."""
         css, depth, last, condition = self._css, 0, 0, ""
+        has_all = classes.names.issuperset
         for selectors, brace in self._candidates():
+            # The cheapest tests go first: few of a sheet's rules pass them.
             found = [
-                each.strip() for each in selectors.split(",") if self._is_on_page(each, classes)
+                each.strip()
+                for each in selectors.split(",")
+                if has_all(_CLASS.findall(each.lower())) and not _STATE.search(each)
             ]
             effect = effect_of(declarations := self._declarations(brace)) if found else None
             if effect is None or self._is_idle(effect, classes):
+                continue
+            if not (found := _trusted(found, effect, classes)):
                 continue
             depth = max(depth + css.count("{", last, brace) - css.count("}", last, brace), 0)
             if depth and (at := css.rfind("@", last, brace)) >= 0:
                 condition = css[at : min(brace, at + _LONGEST_SELECTORS)].partition("{")[0]
             last = brace
             if not depth or (depth == 1 and _FOR_EVERY_SCREEN.match(condition)):
-                if effect is Effect.LETTERED:
-                    found = [_MARKER.sub("", selector) for selector in found]
-                trusted = _PLAIN_SELECTOR if effect in _HIDING else _PLACED_SELECTOR
-                yield from (
-                    (each, effect, declarations) for each in filter(trusted.fullmatch, found)
-                )
+                yield from ((each, effect, declarations) for each in found)
 
     def _is_idle(self, effect: Effect, classes: ClassIndex) -> bool:
         """Whether the page has nothing for which `effect` would matter."""
         if effect is Effect.UNSELECTABLE:
-            return not (classes.has("code") or self._document.select_one("pre"))
+            return not (classes.having(["code"]) or self._document.select_one("pre"))
         return effect is Effect.WHITE and not self._is_plain
 
     def _candidates(self) -> Iterator[tuple[str, int]]:

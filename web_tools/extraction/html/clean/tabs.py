@@ -29,7 +29,7 @@ _LEVELS_SEARCHED = 3
 
 def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden: Hidden) -> None:
     """Label the panels of every row of tabs, and take them out of `hidden`."""
-    named = classes.having(("tab", "code-group", "codegroup", "switcher"), _TAB_NAME)
+    named = classes.having(("tab", "code", "switcher"), _TAB_NAME)
     rows: list[Node | None] = [element for element in roles if element.attr("role") == "tablist"]
     rows += [element.parent for element in roles if element.attr("role") == "tab"]
     for element in named:
@@ -44,21 +44,17 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
     for panel in hidden if has_code else ():
         if panel.tag in ("div", "section") and (holder := panel.parent) and panel.find("pre"):
             rows += [holder.find(), element_before(holder)]
-    by_id: dict[str | None, Element] = {}
     labelled: set[Element] = set()
     for row in dict.fromkeys(rows):
         if not isinstance(row, Element) or row.parent is None:
             continue
         if not (tabs := _tabs(row, _is_label if row in switched else _is_tab)):
             continue
-        if not by_id and any(map(_pointers, tabs)):
-            by_id = {each.attr("id"): each for each in body.select("[id]")}
-        panels = _by_pointer(tabs, by_id) or _by_order(tabs)
-        if (
-            not panels and row.attr("role") == "tablist"
-        ):  # Scripts make the other panels on a click.
-            tabs = [tab for tab in tabs if _by_pointer([tab], by_id)]
-            panels = _by_pointer(tabs, by_id)
+        panels = _by_pointer(tabs, classes) or _by_order(tabs)
+        if not panels and row.attr("role") == "tablist":
+            # Scripts make the other panels on a click.
+            tabs = [tab for tab in tabs if _by_pointer([tab], classes)]
+            panels = _by_pointer(tabs, classes)
         # Any buttons are tabs if just one of as many panels is on show, or all are code.
         shown = [each for each in panels if each in active] or set(panels).difference(hidden)
         is_code = all(map(_is_code, panels)) and all(tab.tag == "button" for tab in tabs)
@@ -132,10 +128,10 @@ def _pointers(tab: Element) -> list[str]:
     return list(filter(None, names))
 
 
-def _by_pointer(tabs: list[Element], by_id: dict[str | None, Element]) -> list[Element]:
+def _by_pointer(tabs: list[Element], classes: ClassIndex) -> list[Element]:
     panels = []
     for tab in tabs:
-        panel = next(filter(None, map(by_id.get, _pointers(tab))), None)
+        panel = next(filter(None, (classes.by_id.get(name) for name in _pointers(tab))), None)
         if panel is None or panel.tag in _NOT_PANELS or panel in tab.ancestors or not panel.parent:
             return []
         panels.append(panel)

@@ -44,7 +44,7 @@ _DECORATIONS = (
     "material-symbols-outlined",
     "material-symbols-rounded",
 )
-_SCREEN_READER_STEMS = ("sr-only", "sronly", "visually", "reader", "screen", "assistive", "invisib")
+_SCREEN_READER_STEMS = ("only", "visually", "screen", "assistive-text", "element-invisible")
 _FOR_SCREEN_READERS = re.compile(
     r"""[ ](?:[a-z]+-{1,2})?(?:sr-?only | visually[-_]?hidden | hidden-?visually | off-?screen
     | screen-?reader(?:-?(?:text|only))? | assistive-text | element-invisible)[ ]""",
