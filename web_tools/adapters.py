@@ -8,7 +8,7 @@ from web_tools.ingest.options import SyncOptions
 from web_tools.ingest.records import ID_PREFIX_CHARS, Record, page_id
 from web_tools.ingest.run import Urls
 from web_tools.ingest.sync.calls import Caller
-from web_tools.ingest.sync.index import Note, in_slices
+from web_tools.ingest.sync.index import Held, Note, in_slices
 from web_tools.search.read import Filters, check_retrieval
 from web_tools.tools.known_urls import KNOWN_URLS, SOLE_CONVERSATION, checked_urls
 from web_tools.tools.result import MCP_DATA, field_of
@@ -21,6 +21,7 @@ __all__ = [
     "SOLE_CONVERSATION",
     "Caller",
     "Filters",
+    "Held",
     "LoadOptions",
     "Loading",
     "Note",

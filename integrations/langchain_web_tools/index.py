@@ -9,7 +9,7 @@ from langchain_core.indexing.api import IndexingException
 from langchain_core.vectorstores import VectorStore
 
 from web_tools import ConfigError
-from web_tools.adapters import ID_PREFIX_CHARS, Caller, Note, Record, in_slices, page_id
+from web_tools.adapters import ID_PREFIX_CHARS, Caller, Held, Note, Record, in_slices, page_id
 
 # The group of the notes in the record manager, and the start of their keys.
 _NOTES = "web-tools"
@@ -23,11 +23,12 @@ class LangChainIndex:
             raise ConfigError("sync takes a VectorStore, and then a RecordManager.")
         if type(vectors).delete is VectorStore.delete:
             raise ConfigError(f"{type(vectors).__name__} cannot delete, which a sync must do.")
+        self.model = _model_of(vectors)
         self._vectors = vectors
         self._manager = manager
         self._call = call
 
-    async def notes(self) -> Iterable[Note]:
+    async def notes(self, name: str) -> Iterable[Note]:
         return (Note.decode(key.removeprefix(_NOTES)) for key in await self._keys_in([_NOTES]))
 
     async def add_notes(self, notes: Sequence[Note]) -> None:
@@ -39,14 +40,29 @@ class LangChainIndex:
     async def sources(self) -> Iterable[str]:
         # A record manager does not tell its groups, so the documents have to.
         keys = await self._call(self._manager.list_keys, self._manager.alist_keys)
+        return await self._sources_of([key for key in keys if not key.startswith(_NOTES)]) or ()
+
+    async def held(self, sources: Sequence[str]) -> Mapping[str, Held]:
+        keys = await self._keys_by_source(sources)
+        # One chunk of each page shows whether the vector store has been emptied or replaced.
+        stored = await self._sources_of([ids[0] for ids in keys.values() if ids])
+        return {
+            source: Held(ids) if stored is None or source in stored else Held(unsure=ids)
+            for source, ids in keys.items()
+        }
+
+    async def _sources_of(self, keys: Sequence[str]) -> set[str] | None:
+        """Of the documents that the vector store has under `keys`. None if it cannot tell."""
         found: set[str] = set()
-        with suppress(NotImplementedError):
-            for ids in in_slices([key for key in keys if not key.startswith(_NOTES)]):
+        try:
+            for ids in in_slices(keys):
                 held = await self._call(self._vectors.get_by_ids, self._vectors.aget_by_ids, ids)
                 found.update(str(each.metadata.get("source")) for each in held)
+        except NotImplementedError:
+            return None
         return found
 
-    async def ids(self, sources: Sequence[str]) -> Mapping[str, Collection[str]]:
+    async def _keys_by_source(self, sources: Sequence[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {source: [] for source in sources}
         by_prefix = {page_id(source)[:ID_PREFIX_CHARS]: ids for source, ids in found.items()}
         for key in await self._keys_in(sources):
@@ -58,6 +74,9 @@ class LangChainIndex:
     async def add(self, records: Sequence[Record], retried: Collection[str]) -> None:
         vectors, ids = self._vectors, [record.id for record in records]
         documents = list(map(to_document, records))
+        if again := [each for each in ids if each in retried]:  # not every store upserts
+            with suppress(ValueError):  # some object to an id that they do not have
+                await self._call(vectors.delete, vectors.adelete, again)
         await self._call(vectors.add_documents, vectors.aadd_documents, documents, ids=ids)
         await self._remember(ids, [record.source for record in records])
 
@@ -78,6 +97,13 @@ class LangChainIndex:
 
 def to_document(record: Record) -> Document:
     return Document(record.text, id=record.id, metadata=record.metadata)
+
+
+def _model_of(vectors: VectorStore) -> str:
+    """LangChain has no standard field for it."""
+    embeddings = getattr(vectors.embeddings, "underlying_embeddings", vectors.embeddings)
+    names = (getattr(embeddings, field, None) for field in ("model", "model_name", "model_id"))
+    return next((name for name in names if isinstance(name, str)), "")
 
 
 def _keys(notes: Sequence[Note]) -> list[str]:

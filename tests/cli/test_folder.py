@@ -50,6 +50,29 @@ def test_an_edit_of_every_page_is_made_but_a_large_loss_needs_force(server, tmp_
     assert "3 changed, 1 removed" in crawl_into(tmp_path, docs, "--force").stderr
 
 
+def test_a_file_that_was_edited_is_neither_overwritten_nor_removed(server, tmp_path, files):
+    crawl_into(tmp_path, docs := manual(server))
+    a, b, c, d, e = (file_of(tmp_path, name) for name in "abcde")
+    for file in (a, b):
+        file.write_text(file.read_text() + "\nMy note.\n")
+    c.write_text("Mine, with no front matter.")
+    d.write_text(d.read_text().replace("title:", "tags: [mine]\ntitle:"))
+    e.write_text(e.read_text() + "\n", "utf-8-sig", newline="\r\n")  # only saved in another way
+    server.routes |= {"/docs/a": GONE, "/docs/e": GONE}
+    before = files()
+    del before[e.name]
+    result = crawl_into(tmp_path, docs, "--force")
+    assert "1 removed, 4 kept, 4 in doubt" in result.stderr and b.name in result.stderr
+    assert files() == before
+    b.unlink()
+    assert "1 added" in crawl_into(tmp_path, docs).stderr
+
+
+def test_urls_that_differ_in_letter_case_get_a_file_each(server, tmp_path, files):
+    crawl_into(tmp_path, manual(server, names="aA"))
+    assert len({name.lower() for name in files()}) == 3
+
+
 def test_files_from_before_are_taken_over_however_they_were_saved(server, tmp_path, files):
     crawl_into(tmp_path, docs := manual(server))
     fresh = files()

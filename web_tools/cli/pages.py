@@ -123,7 +123,7 @@ def crawl(url: str, as_json: bool, output: Path | None, **options: Any) -> None:
 def _sync(begin: Callable[..., Run], start: str, folder: Folder, settings: SyncSettings) -> None:
     from web_tools.ingest.sync.rules import Sync, Target  # it brings in the crawler
 
-    target = Target(folder, folder.records_of, folder.is_overwrite, batch=1)
+    target = Target(folder, folder.records_of, folder.is_overwrite, folder.objection, batch=1)
     sync = Sync(target, start, settings, Caller(is_async=False))
     report = sync.report
     try:

@@ -23,7 +23,7 @@ from web_tools.ingest.sitemaps import Listing, Sitemaps
 from web_tools.models.outcome import Outcome, failure
 from web_tools.models.page import Page
 from web_tools.models.request import HTML_FIRST
-from web_tools.net.urls import URL, as_url
+from web_tools.net.urls import URL, as_url, without_anchor
 
 MOVED = "moved out of the crawl"
 _PAGES_AHEAD = 128
@@ -66,6 +66,8 @@ class Crawler:
         )
         self._under_way: deque[tuple[asyncio.Task[Candidate | WebError], URL, int]] = deque()
         self._listing: Listing | None = None
+        # Of a sync's own pages. Another spelling of a URL, though it fail, does not answer for it.
+        self._unasked = set(settings.known.own)
         self._has_launched = self._has_failed_early = False
         # The home page of a catch-all site is a page only if the site has others.
         self._undecided: Candidate | None = None
@@ -104,7 +106,7 @@ class Crawler:
             admission.scope = replace(admission.scope, folder="/")
             frontier.max_depth = frontier.max_depth or 0
             return
-        self.pages.expect(start)
+        self._expect(start)
         self._pages_left -= 1
         context = replace(self.pages.context, admit=partial(admission.admit, is_start=True))
         found = await self.pages.fetch(str(start), start, context)
@@ -184,18 +186,19 @@ class Crawler:
         others: list[str] = []
         if self._frontier.max_depth is None:
             others = [*known.unowned, *(await store.urls_of(scope.site) if store else ())]
-        for count, link in enumerate([*known.own, *others]):
+        own = [link for link in known.own if link in self._unasked]
+        for count, link in enumerate([*own, *others]):
             if count % _URLS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
             if not (url := parse_link(link)):
                 continue
-            objection, is_own = scope.objection(url), count < len(known.own)
+            objection, is_own = scope.objection(url), count < len(own)
             if is_own and objection == PATTERN:
                 self._summary.skipped_pages[str(url)] = PATTERN
             elif is_own or not objection:
                 if objection:
                     self._admission.exempt.add(url)
-                self._frontier.add_unreached(url)
+                self._frontier.add_unreached(url, always=is_own)
         async for outcome in self._read_waiting():
             yield outcome
 
@@ -231,9 +234,13 @@ class Crawler:
             url, depth = waiting
             self._pages_left -= 1
             self._has_launched = True
-            self.pages.expect(url)
+            self._expect(url)
             self._under_way.append((asyncio.create_task(self._fetch(url)), url, depth))
         return bool(self._under_way)
+
+    def _expect(self, url: URL) -> None:
+        self.pages.expect(url)
+        self._unasked.discard(without_anchor(str(url)))
 
     async def _fetch(self, url: URL) -> Candidate | WebError:
         async with self._slots:
@@ -267,6 +274,8 @@ class Crawler:
                 self._summary.skip(outcome.url, MOVED if has_moved else reason)
                 self._pages_left += 1
                 self.pages.settle()
+            elif outcome.page:
+                self._unasked.discard(without_anchor(outcome.page.url))
         return [outcome for outcome, reason in verdicts if not reason]
 
 

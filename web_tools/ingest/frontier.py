@@ -93,9 +93,9 @@ class Frontier:
         """Each is parsed only when its turn comes, so that a long list holds nothing up."""
         self._listed = self._new(filter(self._admission.scope.may_hold, links), depth)
 
-    def add_unreached(self, url: URL) -> None:
-        """Add a page of an earlier run, wherever it lies, unless this run has had it."""
-        if url_key(url) not in self._found:
+    def add_unreached(self, url: URL, *, always: bool) -> None:
+        """Add a page of an earlier run, wherever it lies: `always`, or if it has not been found."""
+        if always or url_key(url) not in self._found:
             self.mark_found(url)
             self._next.append((url, self.max_depth or 0))
 

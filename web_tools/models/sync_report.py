@@ -52,7 +52,7 @@ class SyncReport(Displayed):
             lines.append(self.refusal)
         if self.left_out:
             lines.append(
-                f"{len(self.left_out):,} no longer in the list or the patterns, and left as they "
+                f"{len(self.left_out):,} not in this list or these patterns, and left as they "
                 "were. To remove them, use prune."
             )
         return lines

@@ -11,6 +11,8 @@ from llama_index.core import MockEmbedding
 from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.node_parser import SentenceSplitter
 from llama_index.core.storage.docstore import SimpleDocumentStore
+from llama_index.core.storage.docstore.keyval_docstore import KVDocumentStore
+from llama_index.core.storage.kvstore import SimpleKVStore
 from llama_index.core.vector_stores import SimpleVectorStore
 from llama_index.vector_stores.qdrant import QdrantVectorStore as LlamaQdrant
 from qdrant_client import QdrantClient, models
@@ -63,9 +65,14 @@ class LangChain(_Index):
             def embed_query(self, text):
                 return [1.0, len(text)]
 
-        self.qdrant.create_collection("web", models.VectorParams(size=2, distance="Cosine"))
-        self.vectors = QdrantVectorStore(self.qdrant, "web", Counting())
+        self.model = Counting()
+        self.empty()
+        self.vectors = QdrantVectorStore(self.qdrant, "web", self.model)
         self.records = InMemoryRecordManager("web")
+
+    def empty(self):
+        self.qdrant.delete_collection("web")
+        self.qdrant.create_collection("web", models.VectorParams(size=2, distance="Cosine"))
 
     def loader(self, urls, options):
         return WebLoader(urls, **options), (self.vectors, self.records)
@@ -87,8 +94,9 @@ class LlamaIndex(_Index):
                 embedded.append(text)
                 return super()._get_text_embedding(text)
 
+        self.model = Counting(embed_dim=2)
         self.pipeline = IngestionPipeline(
-            transformations=[SentenceSplitter(tokenizer=str.split), Counting(embed_dim=2)],
+            transformations=[SentenceSplitter(tokenizer=str.split), self.model],
             vector_store=LlamaQdrant("web", client=self.qdrant),
             docstore=SimpleDocumentStore(),
         )
@@ -99,9 +107,20 @@ class LlamaIndex(_Index):
     def read(self, point):
         return point.payload, json.loads(point.payload["_node_content"])["text"]
 
+    def empty(self):
+        self.qdrant.delete_collection("web")
+        self.pipeline.vector_store = LlamaQdrant("web", client=self.qdrant)
+
+
+class LlamaIndexDurable(LlamaIndex):
+    """With a docstore of the kind that saves each write, as those on Redis and Postgres do."""
+
+    def __init__(self, web):
+        super().__init__(web)
+        self.pipeline.docstore = KVDocumentStore(SimpleKVStore())
+
     def writers(self):
-        docstore = SimpleDocumentStore
-        return [(docstore, "set_document_hashes"), (docstore, "delete_document")]
+        return [(KVDocumentStore, "set_document_hashes"), (KVDocumentStore, "delete_document")]
 
 
 class LlamaIndexInMemory(LlamaIndex):
@@ -109,8 +128,11 @@ class LlamaIndexInMemory(LlamaIndex):
 
     def __init__(self, web):
         super().__init__(web)
-        self.pipeline.vector_store = SimpleVectorStore()
+        self.empty()
         del self.pipeline.transformations[0]
+
+    def empty(self):
+        self.pipeline.vector_store = SimpleVectorStore()
 
     @property
     def sources(self):

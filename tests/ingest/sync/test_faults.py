@@ -162,7 +162,7 @@ def test_no_fault_changes_the_index(site, web, serve, way):
             elif path.startswith("/"):
                 site.answer(path, answer)
         with suppress(AllFailedError, SyncRefusedError):
-            index.sync(urls, prune=True)
+            index.sync(urls, prune=True, name="default" if way == "list" else None)
         assert index.rows == before, name
         site.mend()
     assert sorted(index.sync(urls).kept) == sorted(pages)

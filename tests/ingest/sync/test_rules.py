@@ -1,5 +1,6 @@
 """What a sync writes, what it leaves alone, and what it refuses."""
 
+import copy
 import itertools
 import pickle
 import uuid
@@ -8,10 +9,12 @@ import pytest
 from langchain_core.documents import Document
 from langchain_core.indexing import index as langchain_index
 from llama_index.core import Document as LlamaDocument
+from llama_index.core.schema import TransformComponent
+from llama_index.core.storage.docstore import SimpleDocumentStore
 from qdrant_client import QdrantClient
 
 from langchain_web_tools import WebLoader
-from tests.ingest.sync.indexes import LangChain, LlamaIndex, LlamaIndexInMemory
+from tests.ingest.sync.indexes import LangChain, LlamaIndex, LlamaIndexDurable, LlamaIndexInMemory
 from tests.ingest.test_crawl import build
 from tests.rig.server import Response, redirect
 from tests.rig.sites import html, paths
@@ -119,13 +122,102 @@ def test_sites_and_lists_share_an_index(index, server):
 
 def test_a_page_that_leaves_a_list_stays_until_it_is_pruned(chain, server):
     docs = manual(server)
-    chain.sync([f"{docs}a", f"{docs}b"])
+    chain.sync([f"{docs}a", f"{docs}b"], name="mine")
     chain.sync([f"{docs}c", f"{docs}d"], name="other")
-    report = chain.sync([f"{docs}a"])
+    report = chain.sync([f"{docs}a"], name="mine")
     assert (report.left_out, len(chain.sources)) == ([f"{docs}b"], 4)
     assert "use prune" in str(report)
-    assert chain.sync([f"{docs}a"], prune=True).removed == [f"{docs}b"]
+    assert chain.sync([f"{docs}a"], name="mine", prune=True).removed == [f"{docs}b"]
     assert len(chain.sources) == 3
+
+
+def test_a_list_needs_a_name_to_prune(chain, server):
+    docs = manual(server)
+    chain.sync([f"{docs}a"])
+    with pytest.raises(ConfigError, match='name="default"'):
+        chain.sync([f"{docs}b"], prune=True, force=True)
+    assert chain.sources == {f"{docs}a"}
+    assert chain.sync([f"{docs}b"], name="default", prune=True).removed == [f"{docs}a"]
+
+
+def test_a_url_that_is_typed_in_another_way_is_not_pruned(chain, server):
+    docs = manual(server)
+    chain.sync([docs + name for name in "abcd"], name="mine")
+    typed = [f"\ufeff{docs}a", f" {docs}b#top\r\n", f"<{docs}c>", "", f"HTTP{docs[4:]}d"]
+    report = chain.sync(typed, name="mine", prune=True)
+    assert (len(report.kept), list(report.doubts)) == (2, [f"{docs}a", f"{docs}c"])
+
+
+def test_an_alias_does_not_answer_for_a_page_that_another_sync_has(chain, server):
+    chain.sync(docs := manual(server))
+    chain.sync([unlinked := server.add("/page", html("page"))])
+    urls = [server.add("/1", redirect("/docs/a", 301)), server.add("/2", redirect("/page", 301))]
+    chain.sync([*urls, docs])
+    server.routes |= {"/1": GONE, "/2": GONE}
+    chain.sync([*urls, docs])
+    assert chain.sources >= {f"{docs}a", unlinked}
+
+
+@pytest.mark.parametrize("answer", [GONE, redirect("/docs/", 301), Response(status=500)])
+def test_another_spelling_does_not_answer_for_a_page(chain, server, answer):
+    chain.sync(start := manual(server))
+    server.add("/docs/", html("/docs/", "a?utm_source=menu", *"bcdefgh"))
+    server.add("/docs/a", lambda request: answer if request.fields else html("/docs/a"))
+    assert len(chain.sync(start).kept) == 9
+
+
+def test_a_page_that_comes_under_another_spelling_is_stored_once(chain, server):
+    docs = manual(server)
+    chain.sync([f"{docs}a?utm_source=mail", f"{docs}b"])
+    chain.sync([f"{docs}a", f"{docs}b"])
+    assert chain.sources == {f"{docs}a", f"{docs}b"}
+
+
+def test_a_new_name_does_not_lift_the_limit_on_overwrites(chain, server):
+    chain.sync(start := manual(server))
+    server.routes |= {f"/docs/{name}": html(f"spam {name}") for name in "abcd"}
+    with pytest.raises(SyncRefusedError):
+        chain.sync(start, name="new")
+
+
+def test_another_embedding_model_embeds_everything_again(index, server):
+    index.sync(start := manual(server))
+    before, index.model.model_name = index.rows, "a better one"
+    with pytest.raises(SyncRefusedError, match="embedding model"):
+        index.sync(start)
+    assert len(index.sync(start, force=True).changed) == len(index.embedded) == 9
+    assert index.rows == before
+
+
+@pytest.mark.parametrize("kind", [LangChain, LlamaIndex, LlamaIndexDurable, LlamaIndexInMemory])
+def test_a_vector_store_that_was_emptied_is_filled_again(web, server, kind):
+    index = kind(web)
+    index.sync(start := manual(server))
+    index.empty()
+    assert len(index.sync(start).added) == len(index.sources) == 9
+    assert len(index.sync(start).kept) == 9
+
+
+@pytest.mark.parametrize("kind", [LlamaIndex, LlamaIndexDurable])
+def test_a_chunk_that_the_pipeline_drops_is_not_missed(web, server, kind):
+    class Dropping(TransformComponent):
+        def __call__(self, nodes, **_):
+            return [node for node in nodes if "/docs/a" not in node.text]
+
+    index = kind(web)
+    index.pipeline.transformations.insert(0, Dropping())
+    index.sync(start := manual(server))
+    assert (len(index.sync(start).kept), len(index.sources)) == (9, 8)
+
+
+def test_the_docstore_keeps_the_text_if_the_vector_store_does_not(web, server):
+    index = LlamaIndexInMemory(web)
+    index.sync(start := manual(server))
+    server.routes |= {"/docs/a": GONE, "/docs/b": html("news")}
+    index.sync(start)
+    nodes = index.pipeline.docstore.docs
+    assert nodes.keys() == index.pipeline.vector_store.data.embedding_dict.keys()
+    assert sum("about news" in node.text for node in nodes.values()) == 1
 
 
 def test_a_listed_url_answers_for_the_page_that_it_leads_to(chain, server):
@@ -133,7 +225,7 @@ def test_a_listed_url_answers_for_the_page_that_it_leads_to(chain, server):
     urls = [f"{docs}a", server.add("/old", redirect("/docs/b", 301))]
     chain.sync(urls)
     server.add("/old", Response(status=500))
-    assert list(chain.sync(urls, prune=True).doubts) == [f"{docs}b"]
+    assert list(chain.sync(urls, name="default", prune=True).doubts) == [f"{docs}b"]
     server.add("/old", redirect("/docs/c", 301))
     report = chain.sync(urls)
     assert (report.added, report.removed) == ([f"{docs}c"], [f"{docs}b"])
@@ -169,7 +261,8 @@ class Killed(BaseException):
     pass
 
 
-def test_it_can_be_killed_before_any_write(index, server, monkeypatch):
+@pytest.mark.parametrize("kind", [LangChain, LlamaIndexDurable])
+def test_it_can_be_killed_before_any_write(web, kind, server, monkeypatch):
     def deadly(write):
         def method(*args, **kwargs):
             if next(steps) == fatal:
@@ -185,7 +278,7 @@ def test_it_can_be_killed_before_any_write(index, server, monkeypatch):
     first = sections("a", "b"), html("goes"), sections("x", "y"), GONE
     killed = sections("a", "c"), GONE, sections("x", "q"), html("comes")
     last = *first[:2], sections("x", "z"), GONE
-    fresh = type(index)(index.web)
+    index, fresh = kind(web), kind(web)
     fresh.sync(urls := serve(*last))
     qdrant = [(QdrantClient, name) for name in ("upsert", "upload_points", "delete")]
     for fatal in itertools.count():  # noqa: B007
@@ -204,13 +297,48 @@ def test_it_can_be_killed_before_any_write(index, server, monkeypatch):
     assert fatal > 6
 
 
-def test_a_lost_docstore_adds_nothing_twice(web, server):
-    index = LlamaIndex(web)
-    index.sync(start := manual(server))
-    before = index.rows
-    index.pipeline.docstore = type(index.pipeline.docstore)()
+def test_a_docstore_that_was_not_saved_loses_nothing(web, server):
+    index, start = LlamaIndex(web), manual(server)
+    server.routes |= {"/docs/b": sections("x", "y"), "/docs/c": sections("p", "q")}
     index.sync(start)
+    before, routes = index.rows, server.routes
+    saved = copy.deepcopy(index.pipeline.docstore.to_dict())
+    server.routes = routes | {"/docs/a": GONE, "/docs/b": sections("x", "z")}
+    server.routes |= {"/docs/c": sections("p"), "/docs/d": html("d", "z"), "/docs/z": html("z")}
+    index.sync(start)
+    index.pipeline.docstore, server.routes = SimpleDocumentStore.from_dict(saved), routes
+    assert index.sync(start).removed == [f"{start}z"]
     assert index.rows == before
+    index.pipeline.docstore = SimpleDocumentStore()
+    assert (len(index.sync(start).kept), index.embedded) == (9, [])
+
+
+def test_a_chunk_that_was_split_and_half_written_is_written_again(web, server):
+    index = LlamaIndex(web)
+    index.pipeline.transformations[0].chunk_size = 30
+    index.pipeline.transformations[0].chunk_overlap = 0
+    index.sync(urls := [server.add("/a", html("a"))])
+    before = index.rows
+    for lost in [point.id for point in index.points]:
+        index.qdrant.delete("web", [lost])
+        index.pipeline.docstore = SimpleDocumentStore()
+        index.sync(urls)
+        assert index.rows == before and len(before) > 1
+
+
+def test_a_store_that_does_not_upsert_gets_no_chunk_twice(chain, server, monkeypatch):
+    def add_once(documents, ids, add=chain.vectors.add_documents):
+        assert not chain.vectors.get_by_ids(ids)
+        add(documents, ids=ids)
+        if not killed:
+            killed.append(True)
+            raise Killed
+
+    killed, urls = [], [server.add("/a", html("a"))]
+    monkeypatch.setattr(chain.vectors, "add_documents", add_once)
+    with pytest.raises(Killed):
+        chain.sync(urls)
+    assert chain.sync(urls).added == urls
 
 
 def load_as_before(index, urls, chunked):

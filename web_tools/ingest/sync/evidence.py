@@ -1,6 +1,6 @@
 """What a run has shown of the pages that it did not give."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from web_tools.ingest.crawl import MOVED
 from web_tools.ingest.frontier import parse_link
 from web_tools.ingest.scope import ELSEWHERE, OUTSIDE, PATTERN
 from web_tools.models.outcome import Summary, is_gone
-from web_tools.net.urls import url_key
+from web_tools.net.urls import complete_url, without_anchor
 
 _CLOSED = "robots.txt closes it."
 
@@ -21,7 +21,7 @@ class Fate(IntEnum):
     GONE = 1
     """Its own answer is a 404, a 410 or a move."""
     UNWANTED = 2
-    """It is there, and its own answer has the crawl skip it."""
+    """It may be there, but no longer for this sync: the crawl skips it, or its alias is gone."""
     LEFT_OUT = 3
     """The list or the crawl's settings no longer take it in."""
     IN_DOUBT = 4
@@ -32,20 +32,20 @@ class Finding(NamedTuple):
     reason: str
 
 
-def key_of(link: str) -> str:
-    """What the spellings of one URL share."""
-    return url_key(url) if (url := parse_link(link)) else link
+def address_of(link: str) -> str:
+    """The source that a page at `link` has. A mistyped link stands for the one that was meant."""
+    url = parse_link(link) or parse_link(complete_url(link.lstrip("\ufeff")))
+    return without_anchor(str(url)) if url else link
 
 
 class Evidence:
-    """The findings of a run that has ended.
+    """The findings of a run that has ended. Each holds for one spelling of one URL.
 
     Args:
         start: Of the crawl; None for a list.
         redirected: The URLs that gave a page at another address.
 
     Attributes:
-        otherwise: For a page of which nothing was found.
         urls: Those that were asked for, and gave no page of their own.
     """
 
@@ -54,7 +54,7 @@ class Evidence:
         self.urls: list[str] = []
         # The start settles the folder. Without it, a page outside may well belong.
         unread = [*summary.doubts, *(bad.url for bad in summary.failures)]
-        knows_scope = key_of(start or "") not in map(key_of, unread)
+        knows_scope = address_of(start or "") not in map(address_of, unread)
         for url, reason in summary.skipped_pages.items():
             if reason == MOVED:
                 self._add(url, Fate.GONE, reason)
@@ -73,17 +73,24 @@ class Evidence:
         for url, reason in summary.doubts.items():
             self._add(url, Fate.IN_DOUBT, reason)
         if start is None:
-            self.otherwise = Finding(Fate.LEFT_OUT, "not in this list")
+            self._otherwise = Finding(Fate.LEFT_OUT, "not in this list")
         else:
             cause = f": the {summary.limit} limit was reached" if summary.limit else ""
-            self.otherwise = Finding(Fate.IN_DOUBT, f"It gave no answer of its own{cause}.")
+            self._otherwise = Finding(Fate.IN_DOUBT, f"It gave no answer of its own{cause}.")
 
-    def about(self, urls: Iterable[str]) -> Finding | None:
-        """What was found of the page that all of `urls` have stood for, if any was asked for."""
-        return max(filter(None, (self._findings.get(key_of(url)) for url in urls)), default=None)
+    def about(self, source: str, details: Collection[str]) -> Finding:
+        """What was found of a page, given the `details` of its notes."""
+        of_aliases = [self._findings[url] for url in details if url in self._findings]
+        if own := self._findings.get(address_of(source)):
+            return max([own, *(each for each in of_aliases if each.fate == Fate.IN_DOUBT)])
+        if not of_aliases:
+            return self._otherwise
+        # An alias cannot prove the page gone, nor speak for a list that names the page itself.
+        fate, reason = max([*of_aliases, self._otherwise] if "" in details else of_aliases)
+        return Finding(max(fate, Fate.UNWANTED), reason)
 
     def _add(self, url: str, fate: Fate, reason: str) -> None:
-        finding, key = Finding(fate, reason), key_of(url)
-        self._findings[key] = max(finding, self._findings.get(key, finding))
+        finding, address = Finding(fate, reason), address_of(url)
+        self._findings[address] = max(finding, self._findings.get(address, finding))
         if fate != Fate.LEFT_OUT and reason != _CLOSED:
-            self.urls.append(url)
+            self.urls.append(address)

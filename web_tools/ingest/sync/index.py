@@ -1,12 +1,13 @@
 """What a sync needs of an index, and the order of writes that makes it safe to kill."""
 
 import json
+import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol, Self, TypeVar
 
-from web_tools.ingest.records import Record
+from web_tools.ingest.records import ID_PREFIX_CHARS, Record
 
 T = TypeVar("T")
 
@@ -19,11 +20,12 @@ class Note(NamedTuple):
 
     Attributes:
         kind: `page`: the sync called `name` has the page at `source`; `detail` is the URL that
-            was given for it, if that is another. `writing`: the record whose id is `detail` may
-            or may not be there. `adopted`: `name` has taken over the pages that it found there.
+            was given for it, if that is another. `lost`: it has the page, but the note was lost.
+            `writing`: the record whose id is `detail` may or may not be there.
+            `adopted`: `name` has taken over the pages that it found there.
     """
 
-    kind: Literal["page", "writing", "adopted"]
+    kind: Literal["page", "lost", "writing", "adopted"]
     name: str = ""
     source: str = ""
     detail: str = ""
@@ -36,10 +38,24 @@ class Note(NamedTuple):
         return cls(*json.loads(text))
 
 
-class Index(Protocol):
-    """Reads and writes one kind of store. Each write may be repeated, and may name what is gone."""
+class Held(NamedTuple):
+    """The ids of a page's records: those that are surely there, and those that may be."""
 
-    async def notes(self) -> Iterable[Note]: ...
+    sure: Collection[str] = ()
+    unsure: Collection[str] = ()
+
+
+class Index(Protocol):
+    """Reads and writes one kind of store. Each write may be repeated, and may name what is gone.
+
+    Attributes:
+        model: The name of the embedding model, if it tells one.
+    """
+
+    model: str
+
+    async def notes(self, name: str) -> Iterable[Note]:
+        """Those of every sync, for the one called `name`."""
 
     async def add_notes(self, notes: Sequence[Note]) -> None: ...
 
@@ -48,8 +64,8 @@ class Index(Protocol):
     async def sources(self) -> Iterable[str]:
         """The address of each page, at least of those that no sync wrote."""
 
-    async def ids(self, sources: Sequence[str]) -> Mapping[str, Collection[str]]:
-        """Of the records of each page, whoever wrote them."""
+    async def held(self, sources: Sequence[str]) -> Mapping[str, Held]:
+        """The records of each page, whoever wrote them."""
 
     async def add(self, records: Sequence[Record], retried: Collection[str]) -> None:
         """Write records. Those whose ids are `retried` may be there already."""
@@ -62,6 +78,7 @@ class Change:
     """What it takes to bring one page in step.
 
     Attributes:
+        retried: The ids of the new records that may be there already.
         had: How many records of the page were surely there.
         kept: How many of those stay.
     """
@@ -69,6 +86,7 @@ class Change:
     source: str
     new: list[Record]
     stale: list[str]
+    retried: set[str]
     had: int
     kept: int
 
@@ -94,16 +112,17 @@ class Writer:
 
     async def compare(self, pages: Mapping[str, Sequence[Record]]) -> list[Change]:
         """For each source, the change that leaves just these records."""
-        held: dict[str, Collection[str]] = {}
+        held: dict[str, Held] = {}
         for sources in in_slices(list(pages)):
-            held.update(await self._index.ids(sources))
+            held.update(await self._index.held(sources))
         return [self._change(url, records, held[url]) for url, records in pages.items()]
 
-    def _change(self, source: str, records: Sequence[Record], held: Collection[str]) -> Change:
-        unsure, wanted = self._unsure.get(source, set()), {record.id for record in records}
-        sure = set(held) - unsure
+    def _change(self, source: str, records: Sequence[Record], held: Held) -> Change:
+        unsure = {*self._unsure.get(source, ()), *held.unsure}
+        sure, wanted = set(held.sure) - unsure, {record.id for record in records}
         new = [record for record in records if record.id not in sure]
-        return Change(source, new, sorted((sure | unsure) - wanted), len(sure), len(sure & wanted))
+        stale = sorted((sure | unsure) - wanted)
+        return Change(source, new, stale, unsure & wanted, len(sure), len(sure & wanted))
 
     async def write(
         self, change: Change | None = None, *, make: Sequence[Note] = (), drop: Sequence[Note] = ()
@@ -127,7 +146,7 @@ class Writer:
             for change in changes
             for record_id in [*(record.id for record in change.new), *change.stale]
         ]
-        retried = {each for change in changes for each in self._unsure.get(change.source, ())}
+        retried = {each for change in changes for each in change.retried}
         for notes in in_slices([*writing, *self._made]):
             await index.add_notes(notes)
         # The new before the old goes, so that a search meanwhile finds one or the other.
@@ -139,6 +158,14 @@ class Writer:
         for notes in in_slices([*writing, *self._dropped]):
             await index.delete_notes(notes)
         self._changes, self._made, self._dropped, self._rows = [], [], [], 0
+
+
+def for_model(record: Record, model: str) -> Record:
+    """Another model gives a record another id, so that a change of model replaces every vector."""
+    if not model:
+        return record
+    own = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{record.id} {model}"))
+    return replace(record, id=record.id[:ID_PREFIX_CHARS] + own[ID_PREFIX_CHARS:])
 
 
 def in_slices(rows: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -10,23 +10,25 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from web_tools.errors import PlaceholderError, SyncRefusedError
+from web_tools.errors import ConfigError, PlaceholderError, SyncRefusedError
 from web_tools.fetch.revalidation import digest
+from web_tools.ingest.frontier import parse_link
 from web_tools.ingest.notices import SHORT_CHARS, notice_in
 from web_tools.ingest.options import Known, SyncSettings
 from web_tools.ingest.placeholders import fingerprint_of, moved_temporarily, words_of
 from web_tools.ingest.records import Record
 from web_tools.ingest.run import AsyncRun, Run
 from web_tools.ingest.sync.calls import Caller
-from web_tools.ingest.sync.evidence import Evidence, Fate, Finding, key_of
-from web_tools.ingest.sync.index import Change, Index, Note, Writer, in_slices
+from web_tools.ingest.sync.evidence import Evidence, Fate, Finding, address_of
+from web_tools.ingest.sync.index import Change, Index, Note, Writer, for_model, in_slices
 from web_tools.models.outcome import Outcome
 from web_tools.models.page import Page
 from web_tools.models.sync_report import SyncReport
-from web_tools.net.urls import URL, as_url, page_key, parse_url, without_anchor
+from web_tools.net.urls import as_url, page_key, parse_url, url_key, without_anchor
 
 _LARGE_SHARE = 0.3
 _FEW_PAGES = 3
+_UNNAMED_LISTS = "default"
 # Some record managers read their whole table for each lookup.
 _PAGES_A_LOOKUP, _RECORDS_A_LOOKUP, _SECONDS_A_LOOKUP = 200, 1000, 5
 
@@ -37,12 +39,14 @@ class Target:
 
     Attributes:
         is_overwrite: Whether a change loses most of what the index had of its page.
+        objection: Why what the index has of a source must stay as it is, if it must.
         batch: The most pages that wait to be compared with the index and written.
     """
 
     index: Index
     records_of: Callable[[Page], list[Record]]
     is_overwrite: Callable[[Change], bool] = lambda change: change.is_overwrite
+    objection: Callable[[str], str | None] = lambda source: None
     batch: int = _PAGES_A_LOOKUP
 
 
@@ -50,7 +54,7 @@ class _Arrival(NamedTuple):
     """A page that is yet to be compared with the index."""
 
     page: Page
-    asked: URL
+    given: str
     detail: str
     records: list[Record]
 
@@ -73,11 +77,17 @@ class Sync:
     def __init__(
         self, target: Target, start: str | None, settings: SyncSettings, call: Caller
     ) -> None:
+        if settings.prune and not (start or settings.name):
+            raise ConfigError(
+                "To prune a list, give it a name. All lists with no name share the name "
+                f'"{_UNNAMED_LISTS}", so one could remove the pages of another. If this is the '
+                f'only one, pass name="{_UNNAMED_LISTS}".'
+            )
         self._target = target
         self._start = start
         self._settings = settings
         self._call = call
-        self._name = settings.name or (_default_name(start) if start else "")
+        self._name = settings.name or (_default_name(start) if start else _UNNAMED_LISTS)
         self.report = SyncReport(dry_run=settings.dry_run)
         # The pages of this sync that have not come yet, each with the URLs given for it.
         self._awaited: dict[str, tuple[str, ...]] = {}
@@ -115,11 +125,13 @@ class Sync:
     async def _read_index(self) -> list[str] | None:
         """Learn whose the pages are. Returns nobody's, until a crawl has taken its own over."""
         index, writing, has_adopted = self._target.index, [], False
-        for note in await index.notes():
+        for note in await index.notes(self._name):
             if note.kind == "writing":
                 writing.append(note)
             elif note.kind == "adopted":
                 has_adopted |= note.name == self._name
+            elif note.kind == "lost":
+                self._awaited.setdefault(note.source, ())
             elif note.name == self._name:
                 self._awaited[note.source] = (*self._awaited.get(note.source, ()), note.detail)
             else:
@@ -130,20 +142,22 @@ class Sync:
         return sorted(set(await index.sources()).difference(self._awaited, self._of_others))
 
     async def _take(self, given: str, page: Page) -> None:
-        source, asked = without_anchor(page.url), parse_url(given)
-        is_redirected = given != source and key_of(given) != key_of(source)
-        if is_redirected:
-            self._redirected.append(given)
+        source = without_anchor(page.url)
+        address = source if given == source else address_of(given)
+        if address != source:
+            self._redirected.append(address)
         if source in self._come or source in self._arrivals:
             return
-        may_be_gate = moved_temporarily(asked, page) and len(words_of(page)) <= SHORT_CHARS
-        if may_be_gate and await self._held([source, stood := without_anchor(given)]) == {stood}:
+        is_detour = address != source and moved_temporarily(parse_url(given), page)
+        may_be_gate = is_detour and len(words_of(page)) <= SHORT_CHARS
+        if may_be_gate and await self._held([source, address]) == {address}:
             return  # a short page that stands, for now, in place of one that the index has
         cut = partial(self._target.records_of, page)
         records = await asyncio.to_thread(cut) if self._call.is_async else cut()  # it may be slow
         # A crawl asks for its pages by their own addresses. A list has only what it was given.
-        detail = given if is_redirected and not self._start else ""
-        self._arrivals[source] = _Arrival(page, asked, detail, records)
+        detail = address if address != source and not self._start else ""
+        records = [for_model(record, self._target.index.model) for record in records]
+        self._arrivals[source] = _Arrival(page, given, detail, records)
         self._records_waiting += len(records)
         is_full = len(self._arrivals) >= self._target.batch
         if is_full or self._records_waiting >= _RECORDS_A_LOOKUP or time.monotonic() > self._due:
@@ -152,17 +166,20 @@ class Sync:
     async def _compare_arrivals(self) -> None:
         arrivals, self._arrivals, self._records_waiting = self._arrivals, {}, 0
         for change in await self._writer.compare({k: v.records for k, v in arrivals.items()}):
-            page, asked, detail, _ = arrivals[source := change.source]
+            page, given, detail, _ = arrivals[source := change.source]
             self._come.add(source)
+            is_owned = source in self._awaited or source in self._of_others
             details = self._awaited.pop(source, ())
             notes = [] if detail in details else [Note("page", self._name, source, detail)]
-            if self._settings.force or not (change.had and self._target.is_overwrite(change)):
+            if objection := self._target.objection(source):
+                self.report.doubts[source] = objection
+            elif self._settings.force or not (change.had and self._target.is_overwrite(change)):
                 await self._write(change, notes)
-            elif notice := notice_in(page, words_of(page), asked):
+            elif notice := notice_in(page, words_of(page), parse_url(given)):
                 self.report.doubts[source] = f"It now reads like a {notice.kind} page."
             else:
                 text = fingerprint_of(as_url(page.url), page)
-                self._overwrites.append(_Overwrite(source, text, is_owned=bool(details)))
+                self._overwrites.append(_Overwrite(source, text, is_owned))
                 pickle.dump((change, notes), self._spool)
         await self._writer.flush()
         self._due = time.monotonic() + _SECONDS_A_LOOKUP
@@ -226,19 +243,22 @@ class Sync:
         """The pages to remove. The others that did not come go into the report."""
         report, removals = self.report, {}
         evidence = Evidence(report.summary, self._start, self._redirected)
-        come = set(map(key_of, self._come)) if self._awaited or unowned else set()
-        met = {*map(without_anchor, evidence.urls), *(u for u in unowned if key_of(u) in come)}
+        unowned = [source for source in unowned if source not in self._come]
+        sound = self._come.difference(report.summary.doubts) if self._awaited or unowned else ()
+        keys_come = set(map(_key_of, sound))
+        met = {*evidence.urls, *(source for source in unowned if _key_of(source) in keys_come)}
         met = met.difference(self._come, self._of_others, self._awaited)
         missing = dict.fromkeys(await self._held(met), ()) | self._awaited
         for source, details in sorted(missing.items()):
-            finding = evidence.about([source, *filter(None, details)])
-            if not finding and key_of(source) in come:
-                finding = Finding(Fate.GONE, "its address is spelt in another way")
-            fate, reason = finding = finding or evidence.otherwise
+            fate, reason = finding = (
+                Finding(Fate.UNWANTED, "it came under another spelling of its URL")
+                if _key_of(source) in keys_come
+                else evidence.about(source, details)
+            )
             if fate == Fate.LEFT_OUT and not self._settings.prune:
                 report.left_out.append(source)
-            elif fate == Fate.IN_DOUBT:
-                report.doubts[source] = reason
+            elif doubt := reason if fate == Fate.IN_DOUBT else self._target.objection(source):
+                report.doubts[source] = doubt
             else:
                 removals[source] = finding
         return removals
@@ -255,8 +275,13 @@ class Sync:
         return (
             f"This sync would remove {removed:,} and overwrite {overwritten:,} of its {had:,} "
             "pages, which is too many at once. Check the site and a dry run. If the change is "
-            "real, run it again with force."
+            "real, or you have changed the chunks or the embedding model, run it again with force."
         )
+
+
+def _key_of(source: str) -> str:
+    """What the spellings of one URL share."""
+    return url_key(url) if (url := parse_link(source)) else source
 
 
 def _default_name(start: str) -> str:
