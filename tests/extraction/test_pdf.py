@@ -126,6 +126,19 @@ def test_lists_and_code_keep_their_lines():
     )
 
 
+@pytest.mark.parametrize("bodies", [(1, 3), (2, 2, 5)])
+def test_lines_of_code_that_recur_stay_in_their_places(bodies):
+    lines = []
+    for at, count in enumerate(bodies):
+        lines += [f"while (tide_{at} > mark) {{", *["        open(gate);"] * count, "}"]
+    page = [
+        (60 + 6 * (len(line) - len(line.lstrip())), 700 - 12 * row, line.strip(), 10, "Courier")
+        for row, line in enumerate(lines)
+    ]
+    text = text_of(drawn([(60, 740, "The gate is opened like this:"), *page]))
+    assert text.split("```")[1].split() == " ".join(lines).split()
+
+
 def test_running_heads_come_once_and_page_numbers_not_at_all():
     pages = [
         [(60, 800, "Annual report"), *column([f"Text {letter}."]), (290, 40, f"Page {n} of 4")]
@@ -368,7 +381,7 @@ def test_an_underlined_number_over_another_is_no_fraction(text, expected):
     labels = [Span("Large", 60, 90, 100, 10), Span("Huge", 60, 90, 112, 10)]
     numbers = [Span("75", 160, 170, 100, 10), Span("78", 160, 170, 112, 10)]
     layout = Layout([*labels, Span(r"$\frac{75}{78}$", 160, 170, 104, 10)])
-    check(layout, text, lambda wanted: [w for w in labels + numbers if wanted(w.text)], list)
+    check(layout, text, lambda wanted: [w for w in labels + numbers if wanted(w.text)])
     assert [span.text for span in sorted(layout.spans, key=lambda s: (s.y, s.left))] == expected
 
 

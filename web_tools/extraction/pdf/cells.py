@@ -1,16 +1,14 @@
 """A line of a table as cells: its text, parted at wide gaps and at vertical rules."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from web_tools.extraction.pdf.spans import Rule, Span, in_lines, joined
-
-Line = list[Span]
+from web_tools.extraction.pdf.spans import LEFT, Line, Rule, Span, joined
 
 # In font sizes. A space between words is about 0.3, and 0.6 in a monospaced font.
 _CELL_GAP = 0.85
@@ -23,22 +21,17 @@ _NO_VALUE = re.compile(r"-+|\.{2,3}|…|[nN][./]?[aA]\.?|[*#†‡:]+")
 _MARKER = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})(?:\.\d+)*[.)]?|\[\w+\]|[^\w\s]")
 _LEADER = re.compile(r"[ .·…_]{4,}")
 _TRAILING_LEADER = re.compile(r" ?[.·…](?: ?[.·…]){3,}$")
-_INNER_LEADER = re.compile(r"\.\.\.\.|\. \. \. \.")
+_DIGIT = re.compile(r"\d")
 _PREFIX = re.compile(r"[$€£¥(<>~∼≈±•◦▪▫‣●○■□∙·\uf0a7\uf0b7]")
 _SUFFIX = re.compile(r"[%)*]+")
 
 
-@dataclass
-class _Word:
+class _Word(Struct, gc=False):
     text: str
     x: float
     y: float
     width: float
     height: float
-
-    @classmethod
-    def of(cls, span: Span) -> Self:
-        return cls(span.text.strip(), span.left, span.y - span.size, span.width, span.size)
 
 
 def is_number(cell: Span) -> bool:
@@ -55,25 +48,28 @@ def is_value(cell: Span) -> bool:
     return bool(_NUMBER.fullmatch(cell.text) or _NO_VALUE.fullmatch(cell.text))
 
 
-def in_cells(spans: Iterable[Span], down: Sequence[Rule]) -> list[Line]:
-    """Lines from the top, each as cells from the left. Dot leaders are left out."""
-    lines = []
-    for line in in_lines(spans):
-        y = line[0].middle
-        walls = [rule.at for rule in down if rule.start <= y <= rule.end]
-        pieces = [piece for span in _without_dots(line) for piece in _pieces(span, walls)]
-        groups = [[piece] for piece in pieces[:1]]
-        for before, piece in pairwise(pieces):
-            if _are_apart(groups[-1], before, piece, walls):
-                groups.append([])
+def in_cells(lines: list[Line], down: Sequence[Rule]) -> list[Line]:
+    """Each line as cells. Dot leaders are left out."""
+    return [cells for line in lines if (cells := _cells(line, down))]
+
+
+def _cells(line: Line, down: Sequence[Rule]) -> Line:
+    y = line[0].middle
+    walls = [rule.at for rule in down if rule.start <= y <= rule.end]
+    pieces = [piece for span in _without_dots(line) for piece in _pieces(span, walls)]
+    groups = [pieces[:1]] if pieces else []
+    for before, piece in pairwise(pieces):
+        if _are_apart(groups[-1], before, piece, walls):
+            groups.append([piece])
+        else:
             groups[-1].append(piece)
-        if groups:
-            lines.append([_cell(group) for group in groups])
-    return lines
+    return list(map(_cell, groups))
 
 
 def _without_dots(line: Line) -> Line:
     """A leader may be drawn dot by dot. A dot that stands alone is a cell with no value."""
+    if len(line) < 4:
+        return line
     close = [
         (one, two)
         for one, two in pairwise(line)
@@ -87,8 +83,12 @@ def _cell(pieces: list[Span]) -> Span:
     """It keeps its words' boxes, in case it turns out to be several cells."""
     cell = joined(pieces)
     if len(pieces) > 1:
-        cell.words = [word for piece in pieces for word in piece.words or [_Word.of(piece)]]
+        cell.words = [word for piece in pieces for word in piece.words or [_word(piece)]]
     return cell
+
+
+def _word(span: Span) -> _Word:
+    return _Word(span.text.strip(), span.left, span.y - span.size, span.width, span.size)
 
 
 def split_between(cell: Span, gaps: Iterable[tuple[float, float]]) -> list[Span]:
@@ -109,12 +109,7 @@ def split_between(cell: Span, gaps: Iterable[tuple[float, float]]) -> list[Span]
 
 
 def _pieces(span: Span, walls: list[float]) -> list[Span]:
-    pieces = [span]
-    if len(span.words) > 1:
-        widest = max(two.x - one.x - one.width for one, two in pairwise(span.words))
-        is_cut = any(span.left < wall < span.right for wall in walls)
-        if is_cut or widest > _GAP_BETWEEN_NUMBERS * span.size or _INNER_LEADER.search(span.text):
-            pieces = sorted(span.by_word(), key=lambda piece: piece.left)
+    pieces = sorted(span.by_word(), key=LEFT) if _may_be_several(span, walls) else [span]
     if ".." not in span.text and ". ." not in span.text and "…" not in span.text:
         return pieces
     if _LEADER.fullmatch(span.text):
@@ -122,6 +117,19 @@ def _pieces(span: Span, walls: list[float]) -> list[Span]:
     if ". . . ." in span.text:
         pieces = [piece for piece in pieces if piece.text.strip() != "."]
     return [shorter for piece in pieces if (shorter := _without_leader(piece)).text.strip()]
+
+
+def _may_be_several(span: Span, walls: list[float]) -> bool:
+    if len(span.words) < 2:
+        return False
+    if _has_wall(walls, span.left, span.right) or "...." in span.text or ". . . ." in span.text:
+        return True
+    widest = max([two.x - one.x - one.width for one, two in pairwise(span.words)]) / span.size
+    return widest > _CELL_GAP or (widest > _GAP_BETWEEN_NUMBERS and bool(_DIGIT.search(span.text)))
+
+
+def _has_wall(walls: list[float], left: float, right: float) -> bool:
+    return bisect_right(walls, left) < bisect_left(walls, right)
 
 
 def _without_leader(span: Span) -> Span:
@@ -132,7 +140,7 @@ def _without_leader(span: Span) -> Span:
 
 
 def _are_apart(cell: list[Span], before: Span, piece: Span, walls: list[float]) -> bool:
-    if walls and any(before.centre < wall < piece.centre for wall in walls):
+    if walls and _has_wall(walls, before.centre, piece.centre):
         return True
     gap = (piece.left - before.right) / max(before.size, piece.size)
     if gap <= _GAP_BETWEEN_NUMBERS:

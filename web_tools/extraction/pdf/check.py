@@ -1,9 +1,10 @@
 """liteparse's text against PDFium's own: words that it lost, split or misspelt are put right."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Container, Iterator
-from itertools import pairwise, takewhile
+from itertools import filterfalse, pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -18,45 +19,48 @@ _PLAIN_SIGNS = {
     **dict.fromkeys("‐‑‒–—―−", "-"),
     "\ufffe": "- ",
 }
-_SIGN = re.compile(f"[{''.join(_PLAIN_SIGNS)}]")
 _BEFORE_DASH = re.compile(r"(?<!\S)\S+—(?= ?\r)")
 _FRACTION = re.compile(r"\\frac\{([A-Za-z0-9.,]+)\}\{([A-Za-z0-9.,]+)\}")
 _PLAIN = re.compile(r" ?(?:-?[\d.,]+%?|[A-Z]?[a-z]+)")
 _CAPITAL = re.compile("[A-Z][A-Za-z]")
 _SURE_LENGTH = 20
 _MOST_PIECES = 16
+_STEP = 8  # Points.
 # Fewer lost letters than these are ligatures and symbols, which the two spell differently.
 _FEWEST_LOST_LETTERS = 4
 
 
 def check(
-    layout: Layout,
-    text: str,
-    visible: Callable[[Callable[[str], object]], list[Span]],
-    clipped_too: Callable[[], list[Span]],
-) -> None:
-    """Mend `layout` by the page's `text`. The two calls are slow, and seldom needed.
+    layout: Layout, text: str, visible: Callable[[Callable[[str], object]], list[Span]]
+) -> list[Span]:
+    """Mend `layout` by the page's `text`, and return the words that it still lacks.
 
-    Args:
-        visible: Gives those words on the page that its argument accepts, with their places.
-        clipped_too: Gives liteparse's spans with those that a clipping path hides.
+    `visible` gives those words on the page that its argument accepts, with their places. It is
+    slow, and seldom needed.
     """
     spans = layout.spans
     if not text.isascii() and RIGHT_TO_LEFT.search(text):
         blocks = {span.block for span in spans if RIGHT_TO_LEFT.search(span.text)}
-        kept = [span for span in spans if span.block not in blocks]
-        spans[:] = kept + _in_blocks(_uncovered(visible(bool), kept), spans)
-        return
+        _read_again(spans, lambda span: span.block in blocks, visible(bool))
+        return []
     tokens = _plain(text).split()
-    drawn = "".join(tokens)
-    if false := [span for span in spans if _has_false_fraction(span.text, drawn)]:
-        _read_again(spans, false, visible(bool))
-    missing = _mend_spelling(spans, text, tokens)
-    _find_places(spans, drawn.replace(".", ""))
-    if missing:
-        words = visible(lambda word: _plain(word) in missing and WORD.search(word))
-        if lost := _uncovered(words, spans):
-            spans += _in_blocks(_uncovered(lost, clipped_too()), spans)
+    missing: Container[str] = ()
+    if not _agree(spans, " ".join(tokens)):
+        drawn = "".join(tokens)
+        if false := [span for span in spans if _has_false_fraction(span.text, drawn)]:
+            words = [word for word in visible(bool) if _is_near(word, false, 3)]
+            _read_again(spans, lambda span: _is_near(span, false, 2), words)
+        missing = _mend_spelling(spans, tokens)
+        _find_places(spans, drawn.replace(".", ""))
+    _mend_dashes(spans, text)
+    if not missing:
+        return []
+    return _uncovered(visible(lambda word: _plain(word) in missing and WORD.search(word)), spans)
+
+
+def restore(layout: Layout, lost: list[Span], clipped_too: list[Span]) -> None:
+    """Add the `lost` words, but not those that liteparse left out because a clip hides them."""
+    layout.spans.extend(_in_blocks(_uncovered(lost, clipped_too), layout.spans))
 
 
 def _has_false_fraction(text: str, drawn: str) -> bool:
@@ -69,28 +73,43 @@ def _has_false_fraction(text: str, drawn: str) -> bool:
     )
 
 
-def _read_again(spans: list[Span], faulty: list[Span], words: list[Span]) -> None:
-    """Put PDFium's `words` in the place of the lines around each faulty span."""
+def _is_near(span: Span, others: list[Span], reach: float) -> bool:
+    return any(abs(span.y - other.y) < reach * other.size for other in others)
 
-    def is_near(span: Span, reach: float) -> bool:
-        return any(abs(span.y - other.y) < reach * other.size for other in faulty)
 
-    kept = [span for span in spans if not is_near(span, 2)]
-    spans[:] = kept + _in_blocks(_uncovered([w for w in words if is_near(w, 3)], kept), spans)
+def _read_again(spans: list[Span], is_faulty: Callable[[Span], bool], words: list[Span]) -> None:
+    """Put PDFium's `words` in the place of the faulty spans."""
+    kept = list(filterfalse(is_faulty, spans))
+    spans[:] = kept + _in_blocks(_uncovered(words, kept), spans)
+
+
+def _agree(spans: list[Span], text: str) -> bool:
+    """Whether the spans are all of `text`, in its order, as on most pages. If so, set `drawn`."""
+    at = 0
+    for span in spans:
+        if not text.startswith(words := span.text.lstrip(), at):
+            return False
+        at += len(words)
+        at += text.startswith(" ", at)
+    if at < len(text):
+        return False
+    for place, span in enumerate(spans):
+        span.drawn = place
+    return True
 
 
 def _find_places(spans: list[Span], text: str) -> None:
     """Set `drawn`. A short text that occurs twice takes its place from a span beside it."""
     next_free: dict[str, int] = {}
-    keys = [span.text.replace(" ", "").replace(".", "").replace("—", "-") for span in spans]
+    keys = [span.text.replace(" ", "").replace(".", "") for span in spans]
     for span, key in zip(spans, keys, strict=True):
         at = text.find(key, next_free.get(key, 0)) if len(key) > 2 else -1
-        if at >= 0 and (len(key) >= _SURE_LENGTH or text.count(key) == 1):
+        if at >= 0 and (len(key) >= _SURE_LENGTH or text.find(key, at + len(key)) < 0):
             span.drawn, next_free[key] = at, at + 1
     level = [
         (one, key, two, other)
         for (one, key), (two, other) in pairwise(zip(spans, keys, strict=True))
-        if min(one.drawn, two.drawn) < 0 and abs(one.y - two.y) < one.size / 2
+        if (one.drawn < 0 or two.drawn < 0) and abs(one.y - two.y) < one.size / 2
     ]
     for one, key, two, other in level:
         if two.drawn < 0 <= one.drawn and text.startswith(other, one.drawn + len(key)):
@@ -100,12 +119,17 @@ def _find_places(spans: list[Span], text: str) -> None:
             one.drawn = two.drawn - len(key)
 
 
-def _mend_spelling(spans: list[Span], text: str, words: list[str]) -> Container[str]:
-    """Returns the words that `spans` lack, if that is more than a matter of spelling."""
-    if "—\r" in text or "— \r" in text:  # At a line's end, it must not pass for a hyphen.
+def _mend_dashes(spans: list[Span], text: str) -> None:
+    """At a line's end, a dash must not pass for a hyphen."""
+    if "—\r" in text or "— \r" in text:
         dashed = set(map(_plain, _BEFORE_DASH.findall(text)))
-    else:
-        dashed = set()
+        for span in spans:
+            if span.text.rpartition(" ")[2] in dashed:
+                span.text = f"{span.text[:-1]}—"
+
+
+def _mend_spelling(spans: list[Span], words: list[str]) -> Container[str]:
+    """Returns the words that `spans` lack, if that is more than a matter of spelling."""
     theirs = Counter(words)
     ours = Counter(" ".join([span.text for span in spans]).split())
     differing = {word for word, _ in theirs.items() ^ ours.items()}
@@ -114,20 +138,21 @@ def _mend_spelling(spans: list[Span], text: str, words: list[str]) -> Container[
     lost = Counter("".join(missing.elements())) - Counter("".join(extra.elements()))
     restored = {word[1:]: word for word in missing if word[0] in lost and _CAPITAL.match(word)}
     for span in spans if missing and extra else ():
-        if not extra.keys().isdisjoint(pieces := span.text.split(" ")):
+        pieces = span.text.split(" ")
+        if (restored or len(pieces) > 1) and not extra.keys().isdisjoint(pieces):
             span.text = " ".join(_respelt(pieces, extra, missing, restored))
     for one, two in pairwise(spans) if restored else ():  # as in LaTeX's logo, with its raised A
         if len(start := one.text.strip()) == 1 and (word := restored.get(start + two.text)):
             one.text = one.text.replace(start, word[:2])
-    for span in spans if dashed else ():
-        if span.text.rpartition(" ")[2] in dashed:
-            span.text = f"{span.text[:-1]}—"
     letters = sum(count for sign, count in lost.items() if sign.isalpha())
     return missing if letters >= _FEWEST_LOST_LETTERS or any(map(str.isdecimal, lost)) else ()
 
 
 def _plain(text: str) -> str:
-    return text if text.isascii() else _SIGN.sub(lambda sign: _PLAIN_SIGNS[sign[0]], text)
+    for sign, plain in () if text.isascii() else _PLAIN_SIGNS.items():
+        if sign in text:
+            text = text.replace(sign, plain)
+    return text
 
 
 def _respelt(
@@ -145,32 +170,26 @@ def _respelt(
 
 def _in_blocks(words: list[Span], spans: list[Span]) -> list[Span]:
     """Each run of words in the block of the span that is nearest to it."""
-    by_height = _by_height(spans)
+    around = _finder(spans)
     placed = []
     for line in in_lines(words):
-        near = [span for step in range(-4, 5) for span in by_height.get(_step(line[0]) + step, ())]
+        near = around(line[0], 4)
         for at, word in enumerate(line):
             if not at or word.left - line[at - 1].right > 0.8 * word.size:
-                nearest = min(near or spans[-1:] or line, key=word.distance_to)
+                nearest = word.nearest(near or spans[-1:] or line)
             placed.append(replace(word, block=nearest.block, bold=nearest.bold))
     return placed
 
 
 def _uncovered(words: list[Span], spans: list[Span]) -> list[Span]:
-    by_height = _by_height(spans)
-    return [
-        word
-        for word in words
-        if not any(
-            _stands_for(span, word)
-            for step in range(-3, 4)
-            for span in by_height.get(_step(word) + step, ())
-        )
-    ]
+    around = _finder(spans)
+    return [word for word in words if not any(_stands_for(span, word) for span in around(word, 3))]
 
 
 def _stands_for(span: Span, word: Span) -> bool:
     """By its place alone where it is level, since liteparse mends the text of broken fonts."""
+    if word.right < span.left - 1 or span.right + 1 < word.left:
+        return False
     drop = abs(span.y - word.y)
     is_on_a_line = span.block != TURNED and "$" not in span.text  # unlike a formula
     if is_on_a_line and drop > 0.95 * max(span.size, word.size) and _PLAIN.fullmatch(word.text):
@@ -182,12 +201,13 @@ def _stands_for(span: Span, word: Span) -> bool:
     return span.left - 1 < start < span.right + 1 and (is_level or word.text in span.text)
 
 
-def _by_height(spans: list[Span]) -> dict[int, list[Span]]:
-    found: dict[int, list[Span]] = {}
-    for span in spans:
-        found.setdefault(_step(span), []).append(span)
-    return found
+def _finder(spans: list[Span]) -> Callable[[Span, int], list[Span]]:
+    """Finds those of `spans` that are within some steps above or below a word."""
+    spans = sorted(spans, key=lambda span: span.y // _STEP)
+    steps = [span.y // _STEP for span in spans]
 
+    def around(word: Span, reach: int) -> list[Span]:
+        step = word.y // _STEP
+        return spans[bisect_left(steps, step - reach) : bisect_right(steps, step + reach)]
 
-def _step(span: Span) -> int:
-    return int(span.y // 8)
+    return around

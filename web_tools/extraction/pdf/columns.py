@@ -2,13 +2,12 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from operator import attrgetter
+from itertools import chain, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from web_tools.extraction.pdf.cells import Line, is_marker, is_number, is_value, split_between
-from web_tools.extraction.pdf.spans import Rule, Span
+from web_tools.extraction.pdf.cells import is_marker, is_number, is_value, split_between
+from web_tools.extraction.pdf.spans import LEFT, Line, Rule, Span
 
 
 class Column(NamedTuple):
@@ -32,15 +31,15 @@ def by_rules(
     top, bottom = lines[0][0].middle, lines[-1][0].middle
     down = sorted([*down, *(Rule(x, top - 9, bottom + 9) for x in _unruled_gaps(lines, edges))])
     edges = sorted({rule.at for rule in down})
-    taken = {bisect(edges, _anchor(span)) for line in lines for span in line}
+    bands = [[bisect(edges, _anchor(span)) for span in line] for line in lines]
+    taken = sorted(set(chain(*bands)))
     bounds = [-1e9, *edges, 1e9]
-    columns = [Column(bounds[at], bounds[at + 1]) for at in sorted(taken)]
-    starts = [column.left for column in columns]
+    columns = [Column(bounds[at], bounds[at + 1]) for at in taken]
     placed, crowded = [], 0
     for number, line in enumerate(lines):
-        places = [bisect(starts, _anchor(span)) - 1 for span in line]
-        cells = [Cell(span, at, at) for span, at in zip(line, places, strict=True)]
-        crowded += any(
+        places = list(map(taken.index, bands[number]))
+        cells = list(map(Cell, line, places, places))
+        crowded += len(set(places)) < len(places) and any(
             one.first == two.first and _is_far(one.span, two.span) for one, two in pairwise(cells)
         )
         if number < header:
@@ -58,10 +57,10 @@ def _unruled_gaps(lines: list[Line], edges: list[float]) -> Iterator[float]:
         for one, two in pairwise(line)
         if bisect(edges, one.centre) == bisect(edges, two.centre) and not is_marker(one)
     ]
-    cells = (
-        sorted((cell for line in lines for cell in line), key=attrgetter("left")) if gaps else []
-    )
-    reach = cells[0].right if cells else 0
+    if not gaps:
+        return
+    cells = sorted(chain(*lines), key=LEFT)
+    reach = cells[0].right
     for cell in cells:
         x = (reach + cell.left) / 2
         if cell.left > reach + cell.size and any(left < x < right for left, right in gaps):

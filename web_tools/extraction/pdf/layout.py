@@ -6,6 +6,7 @@ written exactly once, whatever it was taken for.
 
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -14,6 +15,7 @@ from typing import Any
 
 # The class that `liteparse.LiteParse` wraps. The wrapper copies every word: a third more time.
 from liteparse._liteparse import LiteParse
+from msgspec import Struct
 
 from web_tools.errors import UnreadableError
 from web_tools.extraction.pdf.blocks import put_in_order
@@ -39,7 +41,17 @@ _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(cm|sf|ec)(ss)?bx|cmb\d|[-
 _NOT_BOLD = re.compile(r"regu|roman|light|book|medium|italic", re.I)
 _LONGEST_SCRIPT = 8
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\x00-\x20\x7f]+")
-_ESCAPED_IN_ADDRESS = {ord(sign): f"%{ord(sign):02X}" for sign in "()<>\\|"}
+_UNSAFE_IN_ADDRESS = re.compile(r"[()<>\\|]")
+
+
+class _Target(Struct, gc=False):
+    """The area of a link."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    url: str
 
 
 def parse(content: bytes, numbers: Sequence[int], *, links: bool) -> dict[int, Layout]:
@@ -53,10 +65,11 @@ def parse(content: bytes, numbers: Sequence[int], *, links: bool) -> dict[int, L
     }
 
 
-def clipped_too(content: bytes, number: int, turn: int) -> list[Span]:
-    """A page's spans, with those that a clipping path hides."""
-    settings = {"keep_clipped_text": True, "page_orientation_corrections": [(number, turn)]}
-    return _layout(*_pages(content, [number], **settings)[number], links=False).spans
+def clipped_too(content: bytes, turns: dict[int, int]) -> dict[int, list[Span]]:
+    """The spans of some pages, each with its turn, and with those that a clipping path hides."""
+    settings = {"keep_clipped_text": True, "page_orientation_corrections": list(turns.items())}
+    pages = _pages(content, list(turns), **settings) if turns else {}
+    return {number: _layout(*page, links=False).spans for number, page in pages.items()}
 
 
 def _pages(content: bytes, numbers: Sequence[int], **settings: Any) -> dict[int, tuple[Any, Any]]:
@@ -72,7 +85,7 @@ def _pages(content: bytes, numbers: Sequence[int], **settings: Any) -> dict[int,
 
 def _turn(items: list[Any]) -> int:
     """The right angle by which most of a page's text is turned."""
-    if not any(item.rotation for item in items):
+    if not any(map(attrgetter("rotation"), items)):
         return 0
     turns: Counter[int] = Counter()
     for item in items:
@@ -84,32 +97,43 @@ def _turn(items: list[Any]) -> int:
 def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
     blocks = page.blocks or []
     places = {index: at for at, block in enumerate(blocks) for index in block.text_item_indices}
-    boxes: list[tuple[float, float, float, float, int]] = []
+    boxes = _boxes(blocks) if len(places) < len(items) else []
     targets = list(_links(page.annotations or ())) if links else []
     spans: list[Span] = []
     for index, item in enumerate(items):
         if not (span := _span(item)):
             continue
-        if index not in places:  # as in a table
-            boxes = boxes or _boxes(blocks)
-            places[index] = _nearest(boxes, span)
-        span.block = places[index]
-        if 20 < item.rotation % 360 < 340:
-            span.block, span.words, span.y = TURNED, (), item.y + item.height / 2
-        middle = span.middle
-        near = targets and [
-            t for t in targets if t[1] < middle < t[3] and t[0] < span.right and span.left < t[2]
-        ]
-        has_scripts = len(span.words) > span.text.count(" ") + 1
-        for part in span.by_word() if near or has_scripts else (span,):
-            if near:
-                part.url = next((url for x, _, end, _, url in near if x < part.centre < end), None)
-            spans.append(part)
+        if span.block != TURNED:  # A block does not list all of its items, as in a table.
+            span.block = places[index] if index in places else _nearest(boxes, span)
+        if targets and (over := _targets_over(span, targets)):
+            spans += _with_links(span, over)
+        elif _has_scripts(span):
+            spans += span.by_word()
+        else:
+            spans.append(span)
     _add_tick_boxes(spans, page.form_fields or ())
     _join_drop_caps(spans)
     _attach_scripts(spans)
     kinds = put_in_order(spans, [block.kind for block in blocks])
     return Layout(spans, kinds, *find_rules(page.vector_graphics))
+
+
+def _has_scripts(span: Span) -> bool:
+    """Raised or lowered text is a word of its own, with no space before it."""
+    return len(span.words) > span.text.count(" ") + 1
+
+
+def _targets_over(span: Span, targets: list[_Target]) -> list[_Target]:
+    y, left, right = span.middle, span.left, span.right
+    return [t for t in targets if t.top < y < t.bottom and t.left < right and left < t.right]
+
+
+def _with_links(span: Span, targets: list[_Target]) -> list[Span]:
+    is_within = targets[0].left < span.left + 1 and span.right - 1 < targets[0].right
+    words = [span] if is_within and not _has_scripts(span) else span.by_word()
+    for word in words:
+        word.url = next((t.url for t in targets if t.left < word.centre < t.right), None)
+    return words
 
 
 def _add_tick_boxes(spans: list[Span], fields: Iterable[Any]) -> None:
@@ -127,7 +151,7 @@ def _add_tick_boxes(spans: list[Span], fields: Iterable[Any]) -> None:
             if len(span.text) > 1
             or not (tick.left < span.centre < tick.right and abs(span.middle - y) < box.height / 2)
         ]
-        label = min(spans, key=tick.distance_to, default=tick)
+        label = tick.nearest(spans)
         if abs(label.y - tick.y) < label.size:
             tick.y, tick.size = label.y, label.size
         tick.block = label.block
@@ -149,42 +173,44 @@ def _join_drop_caps(spans: list[Span]) -> None:
 
 def _attach_scripts(spans: list[Span]) -> None:
     """Put raised and lowered text on the line of its base, so that it is no line of its own."""
-    ends: dict[int, list[Span]] = {}
-    for span in spans:
-        ends.setdefault(round(span.right), []).append(span)
+    by_end = sorted(spans, key=attrgetter("right"))
+    ends = [span.right for span in by_end]
     for span in spans:
         if len(span.text) <= _LONGEST_SCRIPT and not span.rise:
             left = round(span.left)
-            for base in (base for x in range(left - 2, left + 2) for base in ends.get(x, ())):
+            for base in by_end[bisect(ends, left - 2.5) : bisect(ends, left + 1.5)]:
                 if span.size < 0.85 * base.size and abs(base.y - span.y) < 0.6 * base.size:
                     span.rise, span.y, span.block = base.y - span.y, base.y, base.block
                     break
 
 
 def _span(item: Any) -> Span | None:
-    text, left, top, height, words = item.text.strip(), item.x, item.y, item.height, item.words
-    size, width = abs(item.font_height or height), item.width
+    text, left, top, width, height = item.text.strip(), item.x, item.y, item.width, item.height
+    size, rotation = abs(item.font_height or height), item.rotation
     if not text or not math.isfinite(left + top + height + size + width):
         return None
-    if not 0.2 * height < size < 3 * height and not item.rotation:  # Type 3 fonts state any size.
+    if not 0.2 * height < size < 3 * height and not rotation:  # Type 3 fonts state any size.
         size = height
     y = top + (1 - DESCENT) * height
     if height > 1.7 * size and (ascent := item.font_ascent) and (descent := item.font_descent):
         y = top + height * abs(ascent) / (abs(ascent) + abs(descent))
-    font, bold, monospaced = _style(item.font_name, item.font_weight)
+    font, rounded, bold, monospaced = _style(item.font_name, size, item.font_weight)
+    words = item.words
     if monospaced and len(words) > 1:  # The font is that of the first letter alone.
         pitches = [word.width / (len(word.text) or 1) for word in words]
         monospaced = max(pitches) - min(pitches) < 0.07 * size
-    size = max(round(size, 1), 1)
-    return Span(text, left, left + width, y, size, 0, bold, monospaced, font, None, words)
+    span = Span(text, left, left + width, y, rounded, 0, bold, monospaced, font, None, words)
+    if rotation and 20 < rotation % 360 < 340:
+        span.block, span.words, span.y = TURNED, (), top + height / 2
+    return span
 
 
 @lru_cache(256)
-def _style(name: str | None, weight: int | None) -> tuple[str, bool, bool]:
-    """A font's name, and whether it is bold and monospaced. Its weight is only a guess."""
+def _style(name: str | None, size: float, weight: int | None) -> tuple[str, float, bool, bool]:
+    """A font's name and size, and whether it is bold and monospaced. Its weight is only a guess."""
     name = (name or "").rpartition("+")[2]
     bold = bool(_BOLD.search(name)) or ((weight or 0) >= 690 and not _NOT_BOLD.search(name))
-    return name, bold, bool(_MONOSPACED.search(name))
+    return name, max(round(size, 1), 1), bold, bool(_MONOSPACED.search(name))
 
 
 def _boxes(blocks: list[Any]) -> list[tuple[float, float, float, float, int]]:
@@ -205,9 +231,9 @@ def _nearest(boxes: list[tuple[float, float, float, float, int]], span: Span) ->
     return min(boxes, key=lambda b: max(b[0] - x, x - b[2], 0) + max(b[1] - y, y - b[3], 0))[4]
 
 
-def _links(annotations: Iterable[Any]) -> Iterator[tuple[float, float, float, float, str]]:
+def _links(annotations: Iterable[Any]) -> Iterator[_Target]:
     for annotation in annotations:
         if (url := annotation.uri) and _WEB_ADDRESS.fullmatch(url) and annotation.rect:
+            url = _UNSAFE_IN_ADDRESS.sub(lambda sign: f"%{ord(sign[0]):02X}", url)
             for box in annotation.quadpoint_rects or [annotation.rect]:
-                corners = (box.x, box.y, box.x + box.width, box.y + box.height)
-                yield *corners, url.translate(_ESCAPED_IN_ADDRESS)
+                yield _Target(box.x, box.y, box.x + box.width, box.y + box.height, url)

@@ -4,13 +4,11 @@ Most files draw their text in the order in which it is read. liteparse goes by g
 now and then cuts a page into columns through the middle of its lines.
 """
 
-from itertools import pairwise
-from operator import attrgetter
+from collections import defaultdict
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from web_tools.extraction.pdf.spans import TURNED, Span, by_block, in_lines
-
-Line = list[Span]
+from web_tools.extraction.pdf.spans import LEFT, TURNED, Line, Span, by_block, in_lines
 
 # In font sizes:
 _WORD_GAP = 0.8
@@ -28,14 +26,14 @@ class Table(NamedTuple):
 
 def in_order(tables: list[Table], spans: list[Span]) -> list[Table | Line]:
     blocks = by_block(spans)
-    turned = [[span] for span in sorted(blocks.pop(TURNED, []), key=attrgetter("left"))]
+    turned = [[span] for span in sorted(blocks.pop(TURNED, []), key=LEFT)]
     by_place = {id(table.place): table for table in tables}
     places = [[table.place] for table in tables]
     lines = [line for members in blocks.values() for line in in_lines(members)] + places
     lines.sort(key=lambda line: (line[0].block, line[0].y))
     if faults := _faults(lines):
-        drawn = _as_drawn([span for line in lines for span in line], set(by_place))
-        if drawn and _faults(drawn) < faults:
+        drawn = _as_drawn(list(chain(*lines)), set(by_place))
+        if drawn and drawn != lines and _faults(drawn) < faults:
             lines = drawn
     return [by_place.get(id(line[0]), line) for line in lines + turned]
 
@@ -43,26 +41,30 @@ def in_order(tables: list[Table], spans: list[Span]) -> list[Table | Line]:
 def _as_drawn(spans: list[Span], alone: set[int]) -> list[Line]:
     known = [span for span in spans if span.drawn >= 0]
     unknown = [span for span in spans if span.drawn < 0]
-    if len(known) * len(unknown) > _MOST_PAIRS or (
-        sum(span.width for span in unknown) > 0.3 * sum(span.width for span in known)
-    ):
+    if len(known) * len(unknown) > _MOST_PAIRS or _width(unknown) > 0.3 * _width(known):
         return []
-    places = {id(span): (span.drawn, 0.0) for span in known}
-    for span in unknown:  # It goes just before or after the span that is nearest to it.
-        near = min(known, key=span.distance_to, default=span)
+
+    def place(span: Span) -> tuple[int, float]:
+        if span.drawn >= 0:
+            return span.drawn, 0
+        near = span.nearest(known)  # It goes just before or after that.
         is_level = abs(span.y - near.y) < span.size / 2
-        places[id(span)] = (
-            near.drawn,
-            (span.left - near.left) / 1e4 if is_level else span.y - near.y,
-        )
-    lines: list[Line] = []
-    for span in sorted(spans, key=lambda span: places[id(span)]):
-        last = lines[-1][-1] if lines else span
-        is_level = abs(span.y - last.y) < 0.6 * max(span.size, last.size)
-        if not lines or not is_level or id(span) in alone or id(last) in alone:
-            lines.append([])
-        lines[-1].append(span)
-    return [sorted(line, key=attrgetter("left")) for line in lines]
+        return near.drawn, (span.left - near.left) / 1e4 if is_level else span.y - near.y
+
+    spans = sorted(spans, key=place)
+    lines = [spans[:1]]
+    for last, span in pairwise(spans):
+        drop = abs(span.y - last.y)
+        is_level = drop < 0.6 * span.size or drop < 0.6 * last.size
+        if is_level and id(span) not in alone and id(last) not in alone:
+            lines[-1].append(span)
+        else:
+            lines.append([span])
+    return [sorted(line, key=LEFT) if len(line) > 1 else line for line in lines]
+
+
+def _width(spans: list[Span]) -> float:
+    return sum([span.right - span.left for span in spans])
 
 
 def _faults(lines: list[Line]) -> float:
@@ -74,37 +76,43 @@ def _faults(lines: list[Line]) -> float:
         if two.y <= one.y:
             faults += 1 if is_beside else 3
         elif is_beside or below[-1].right < one.left:
-            faults += 0.75
-    ends: dict[int, list[float]] = {}
+            is_near = abs(two.left - one.left) < _NARROWEST_COLUMN * one.size
+            is_indent = is_near and one.monospaced and two.monospaced
+            faults += 0 if is_indent else 0.75
+    ends = defaultdict(list)
     for line in lines:
-        ends.setdefault(round(line[-1].y), []).append(line[-1].right)
-        if len(line) > 1:
-            faults += 0.25 * sum(_is_gutter(one, two) for one, two in pairwise(line))
-    for first, *_ in lines:  # the second half of a line that was cut
-        reach = first.left - _WORD_GAP * first.size
-        faults += any(reach < end < first.left + 1 for end in ends.get(round(first.y), ()))
+        ends[round(line[-1].y)].append(line[-1].right)
+        for one, two in pairwise(line):
+            if two.left - one.right > _WORD_GAP * one.size and _are_columns(one, two):
+                faults += 0.25
+    for line in lines:
+        first = line[0]
+        for end in ends[round(first.y)]:
+            if first.left - _WORD_GAP * first.size < end < first.left + 1:
+                faults += 1  # It is the second half of a line that was cut.
+                break
     return faults
 
 
-def _is_gutter(one: Span, two: Span) -> bool:
+def _are_columns(one: Span, two: Span) -> bool:
     narrow, wide = sorted((one.width, two.width))
-    is_even = narrow > max(_NARROWEST_COLUMN * one.size, wide / 2)
-    return is_even and two.left - one.right > _WORD_GAP * one.size
+    return narrow > max(_NARROWEST_COLUMN * one.size, wide / 2)
 
 
 def gutter_as_drawn(lines: list[Line]) -> float | None:
     """Where the lines part, if what is left of there was drawn before what is right of it."""
-    cells = sorted((cell for line in lines for cell in line), key=attrgetter("left"))
+    cells = sorted(chain(*lines), key=LEFT)
     reach = cells[0].right
     for at, cell in enumerate(cells):
         if cell.left > reach:
             left, right = (
-                sorted(cell.drawn for cell in side if cell.drawn >= 0)
+                sorted([cell.drawn for cell in side if cell.drawn >= 0])
                 for side in (cells[:at], cells[at:])
             )
             # A tenth on each side may have been found in the wrong place.
             is_known = len(left) > max(1, at / 2) and len(right) > max(1, (len(cells) - at) / 2)
             if is_known and left[-1 - len(left) // 10] < right[len(right) // 10]:
                 return (reach + cell.left) / 2
-        reach = max(reach, cell.right)
+        if cell.right > reach:
+            reach = cell.right
     return None

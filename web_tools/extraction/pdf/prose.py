@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from msgspec.structs import replace
 
@@ -35,11 +35,13 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef]{2}")
 _COMPOUND_STARTS = ("cross", "high", "long", "low", "non", "self", "short", "well")
 _LAST_WORD = re.compile(r"[\w-]{1,40}$")
 _FIRST_WORD = re.compile(r"\w*")
-_HYPHENS = ("-", "\u00ad")
+_HYPHENS = "-\u00ad"
 _BREAK_IN_LINK = re.compile(r"\]\((http[^\s)]+)\)(\s)\[(?=[^]]{1,300}\]\(\1\))")
 _LEADER = re.compile(r"(?: \|)? ?\.(?: ?\.){4,}+(?: \|)? ?")
-_PRESENTATION_FORM = re.compile("[\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\ufffe\uffff]")
+# What cannot be printed; then ligatures, and the shapes of Arabic letters.
+_ODD_SIGN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\ufffe\uffff\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc]"
+)
 
 
 class Typesetting:
@@ -48,8 +50,8 @@ class Typesetting:
     def __init__(self, layouts: list[Layout]) -> None:
         spans = [span for layout in layouts for span in layout.spans]
         # A report typed wholly in Courier is not code.
-        prose = sum([len(span.text) for span in spans if not span.monospaced])
-        if prose < 0.05 * sum([len(span.text) for span in spans]):
+        code = sum([len(span.text) for span in spans if span.monospaced])
+        if code and code > 19 * sum([len(span.text) for span in spans if not span.monospaced]):
             for span in spans:
                 span.monospaced = False
         self._spans = spans
@@ -62,16 +64,16 @@ class Typesetting:
         lines: list[Span] = []
         for item in [*in_order(tables, spans), None]:
             if isinstance(item, list):
-                lines += filter(None, [_row(item)])
+                if row := _row(item):
+                    lines.append(row)
                 continue
-            found += [self._paragraph(rows, layout) for rows in _paragraphs(lines)]
+            found += [self._paragraph(parts, layout) for parts in _paragraphs(lines)]
             found += [Paragraph(item.markdown, item.place.y)] if item else []
             lines = []
         for paragraph in found:
             if "](" in paragraph.text:
                 paragraph.text = _BREAK_IN_LINK.sub(r"\2", paragraph.text)
-            if not paragraph.text.isascii() or not paragraph.text.isprintable():
-                paragraph.text = _printable(paragraph.text)
+            paragraph.text = _ODD_SIGN.sub(_printable, paragraph.text)
         return [paragraph for paragraph in found if paragraph.text.strip()]
 
     def unwrap(self, lines: Sequence[str]) -> str:
@@ -80,36 +82,32 @@ class Typesetting:
             return "".join(lines)
         return "".join([self._before_joining(*pair) for pair in pairwise(lines)]) + lines[-1]
 
-    def _paragraph(self, rows: list[tuple[Span, bool]], layout: Layout) -> Paragraph:
-        lines = [line for line, _ in rows]
+    def _paragraph(self, parts: list[list[Span]], layout: Layout) -> Paragraph:
+        lines = list(chain(*parts))
         first = lines[0]
-        if all(line.monospaced for line in lines):
+        if first.monospaced and all(line.monospaced for line in lines):
             return Paragraph(_code(lines), first.y)
-        parts = [[first.text]]
-        for (_, is_full), (line, _) in pairwise(rows):
-            if not is_full or _ITEM.match(line.text) or " | " in parts[-1][-1] + line.text:
-                parts.append([])
-            parts[-1].append(line.text)
+        lengths = [len(line.text) for line in lines]
         return Paragraph(
-            escaped("\n".join(map(self.unwrap, parts))),
+            "\n".join([escaped(self.unwrap([line.text for line in part])) for part in parts]),
             first.y,
-            size=0 if first.block == TURNED else max(lines, key=lambda line: len(line.text)).size,
+            size=0 if first.block == TURNED else lines[lengths.index(max(lengths))].size,
             lines=len(lines),
             font=first.font,
-            bold=all(line.bold for line in lines),
-            is_named_heading=all(layout.kind_of(line) == "heading" for line in lines),
+            bold=first.bold and all(line.bold for line in lines),
+            is_named_heading=layout.kind_of(first) == "heading"
+            and all(layout.kind_of(line) == "heading" for line in lines),
         )
 
     def _before_joining(self, above: str, below: str) -> str:
         """A wrapped line, ready for the next: with a space, or with or without its hyphen."""
-        if "/" in (last := above.rpartition(" ")[2]):
+        if "/" in above and "/" in (last := above.rpartition(" ")[2]):
             address = (last + below.partition(" ")[0]).strip(".,;:()<>'\"")
             if address in self._urls or last.endswith("://"):
                 return above
-        if above.endswith("—"):
-            return above
-        if not above.endswith(_HYPHENS) or not (word := _LAST_WORD.search(above[-41:-1])):
-            return above if _UNSPACED.fullmatch(above[-1] + below[0]) else f"{above} "
+        if (end := above[-1]) not in _HYPHENS or not (word := _LAST_WORD.search(above[-41:-1])):
+            is_unspaced = not end.isascii() and (end == "—" or _UNSPACED.match(end + below[0]))
+            return above if is_unspaced else f"{above} "
         rest = following[0] if (following := _FIRST_WORD.match(below)) else ""
         is_one_word = word[0][-1].isalpha() and rest[:1].islower() and not word[0][1:].isupper()
         is_compound = "-" in word[0] or self._is_compound(word[0].lower(), rest)
@@ -131,19 +129,18 @@ class Typesetting:
         return Counter(text.replace(",", " ").replace(".", " ").split())
 
 
-def _printable(text: str) -> str:
-    text = _PRESENTATION_FORM.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return _UNPRINTABLE.sub("", text)
+def _printable(sign: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", sign[0]) if "\ufb00" <= sign[0] <= "\ufefc" else ""
 
 
 def _row(line: list[Span]) -> Span | None:
     """A line as one span, with a bar at each wide gap; or in code, with as many spaces."""
-    is_code = len(line) > 1 and all(span.monospaced for span in line)
+    is_code = line[0].monospaced and all(span.monospaced for span in line)
     row = joined(line, _gap_in_code if is_code else _gap_in_prose)
-    text = row.text if row.monospaced else linked(row.text, row.url)
+    text = linked(row.text, row.url) if row.url and not is_code else row.text
     if bullet := _BULLET.match(text):
         text = f"- {text[bullet.end() :]}"
-    if (". ." in text or "....." in text) and not row.monospaced:  # A table of contents.
+    if not is_code and (". ." in text or "....." in text):  # A table of contents.
         text = _LEADER.sub(" | ", text).strip(" |")
     return row if text is row.text else replace(row, text=text) if text else None
 
@@ -159,48 +156,53 @@ def _gap_in_prose(before: Span, span: Span, width: float) -> str:
     return " | " if is_apart else " "
 
 
-def _paragraphs(lines: list[Span]) -> Iterator[list[tuple[Span, bool]]]:
-    """The lines of each paragraph, each with whether it runs to the end of its column."""
-    leadings = Counter(
-        round(leading, 1)
+def _paragraphs(lines: list[Span]) -> list[list[list[Span]]]:
+    """Each paragraph in parts. A part is a line, and those into which it wraps."""
+    leadings = [
+        round(10 * leading) / 10
         for above, below in pairwise(lines)
-        if 0.9 < (leading := (below.y - above.y) / below.size) < _WIDEST_LEADING
-        and below.text[0].islower()
+        if below.text[0].islower()
         and not below.monospaced
-    )
-    leading = max(leadings.most_common(1)[0][0] if leadings else 1.3, 1.2)
-    rows: list[tuple[Span, bool]] = []
-    for at, line in enumerate(lines):
-        below = lines[at + 1] if at + 1 < len(lines) else None
-        is_full = below is not None and _is_full(line, below, lines[max(at - 3, 0) : at + 4])
-        rows.append((line, is_full))
-        if below is None or not _continues(line, below, leading, is_full=is_full):
-            yield rows
-            rows = []
+        and 0.9 < (leading := (below.y - above.y) / below.size) < _WIDEST_LEADING
+    ]
+    usual = max(max(dict.fromkeys(leadings), key=leadings.count, default=1.3), 1.2)
+    paragraphs = [[[line]] for line in lines[:1]]
+    for at, (above, line) in enumerate(pairwise(lines)):
+        if abs(line.size - above.size) > 0.1 * above.size or line.block == TURNED:
+            paragraphs.append([[line]])
+            continue
+        is_full = _is_full(above, line, lines[at - 3 if at > 3 else 0 : at + 4])
+        if not _continues(above, line, usual, is_full=is_full):
+            paragraphs.append([[line]])
+        elif not is_full or _ITEM.match(line.text) or " | " in above.text + line.text:
+            paragraphs[-1].append([line])
+        else:
+            paragraphs[-1][-1].append(line)
+    return paragraphs
 
 
 def _is_full(line: Span, below: Span, near: list[Span]) -> bool:
     """Whether the next word would not have fitted on `line`."""
-    if line.text.endswith(_HYPHENS):
+    if line.text[-1] in _HYPHENS:
         return True
     left, right, reach = line.left, line.right, 6 * line.size
     edge = left + _NARROWEST_COLUMN * line.size
     for other in near:
         if other.right > edge and other.left < right and abs(other.y - line.y) < reach:
             edge = other.right
+    if (room := edge - right) < line.size:
+        return True
     word = below.width * (len(below.text.partition(" ")[0]) + 1) / len(below.text)
-    room = edge - right
     return room < word + line.size or (below.text[0].islower() and room < (edge - left) / 2)
 
 
 def _continues(above: Span, line: Span, leading: float, *, is_full: bool) -> bool:
+    """Whether a line of about the same size is in the paragraph above."""
     goes_on = line.text[0].islower()
-    if abs(line.size - above.size) > 0.1 * above.size or line.block == TURNED:
-        return False
-    drop = (line.y - above.y) / max(line.size, above.size)
+    drop = (line.y - above.y) / (line.size if line.size > above.size else above.size)
     if above.monospaced and line.monospaced:
         return 0 < drop < 2 * _WIDEST_LEADING
-    if goes_on and above.text.endswith(_HYPHENS):
+    if goes_on and above.text[-1] in _HYPHENS:
         return True
     has_ended = bool(_SENTENCE_END.search(above.text[-8:]))
     if above.monospaced != line.monospaced and (has_ended or not is_full):
@@ -212,15 +214,18 @@ def _continues(above: Span, line: Span, leading: float, *, is_full: bool) -> boo
     if above.bold != line.bold and not (is_full and (goes_on or not (has_ended or above.bold))):
         return False
     is_indented = line.left - above.left > 0.8 * line.size
-    is_item = line.text.startswith("- ") or bool(_ITEM.match(above.text))
-    return is_item or not (has_ended and (is_indented or not is_full))
+    if has_ended and (is_indented or not is_full):
+        return line.text.startswith("- ") or bool(_ITEM.match(above.text))
+    return True
 
 
 def _columns_in(distance: float, line: Span) -> int:
+    if distance < 0.2 * line.size:
+        return 0
     pitch = line.width / len(line.text) if line.text.isalnum() else 0.57 * line.size
-    return round(min(max(distance / max(pitch, 0.4 * line.size), 0), 80))
+    return round(min(distance / max(pitch, 0.4 * line.size), 80))
 
 
 def _code(lines: list[Span]) -> str:
-    margin = min(line.left for line in lines)
-    return fenced("\n".join(" " * _columns_in(x.left - margin, x) + x.text for x in lines))
+    margin = min([line.left for line in lines])
+    return fenced("\n".join([" " * _columns_in(x.left - margin, x) + x.text for x in lines]))

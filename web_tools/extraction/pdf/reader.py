@@ -11,7 +11,7 @@ from functools import partial
 from itertools import groupby
 
 from web_tools.errors import TooLargeError, UnreadableError
-from web_tools.extraction.pdf.check import check
+from web_tools.extraction.pdf.check import check, restore
 from web_tools.extraction.pdf.document import write
 from web_tools.extraction.pdf.layout import clipped_too, parse
 from web_tools.extraction.pdf.parts import Progress, Sheet, Task
@@ -24,8 +24,8 @@ from web_tools.models.page import Page
 MAX_OCR_PAGES = 50
 
 _PAGES_A_TASK = 32
-# Each task opens the file anew.
-_MOST_TASKS = 32
+# Each task opens the file anew, and liteparse then looks up the page of every bookmark.
+_MOST_TASKS = 16
 _MOST_RANGES_NAMED = 12
 _PICTURE = "[This page is a scan or a picture, with no text to read.]"
 _RECOGNISED = "[This page is a scan. Its text was recognised by OCR, and may have errors.]"
@@ -85,9 +85,13 @@ def _read(
 ) -> list[Sheet]:
     bare = {number: file.bare(number) for number in numbers}
     layouts = parse(content, numbers, links=options.links) if numbers else {}
-    for number, found in layouts.items():
-        visible = partial(file.visible_words, number, found.turn)
-        check(found, bare[number].text, visible, partial(clipped_too, content, number, found.turn))
+    lost = {
+        number: check(found, bare[number].text, partial(file.visible_words, number, found.turn))
+        for number, found in layouts.items()
+    }
+    turns = {number: layouts[number].turn for number in numbers if lost[number]}
+    for number, spans in clipped_too(content, turns).items():
+        restore(layouts[number], lost[number], spans)
     typesetting = Typesetting(list(layouts.values()))
     return [
         Sheet(number, typesetting.paragraphs(found), bare[number].is_picture)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from operator import attrgetter
 from typing import NamedTuple
 
-from web_tools.extraction.pdf.cells import Line, is_number, is_value
+from web_tools.extraction.pdf.cells import is_number, is_value
 from web_tools.extraction.pdf.order import gutter_as_drawn
-from web_tools.extraction.pdf.spans import TURNED, Rule, Span, by_block, in_lines
+from web_tools.extraction.pdf.spans import LEFT, TURNED, Line, Rule, Span, by_block, in_lines
 
 Extent = tuple[float, float]
 
@@ -35,8 +34,15 @@ class Grid(NamedTuple):
     top: float
     bottom: float
 
-    def holds(self, span: Span) -> bool:
-        return self.top < span.middle < self.bottom and self.left < span.centre < self.right
+    def split(self, spans: list[Span]) -> tuple[list[Span], list[Span]]:
+        """Those inside it, and the others."""
+        left, right, top, bottom = self.left, self.right, self.top, self.bottom
+        inside: list[Span] = []
+        outside: list[Span] = []
+        for span in spans:
+            is_inside = top < span.y and top < span.middle < bottom and left < span.centre < right
+            (inside if is_inside else outside).append(span)
+        return inside, outside
 
     def lacks_labels(self, lines: list[Line], spans: list[Span]) -> bool:
         """Whether it rules only a table's numbers, whose labels stand to its left."""
@@ -62,8 +68,8 @@ def grids(across: Sequence[Rule], down: Sequence[Rule]) -> list[Grid]:
             groups.append((met, uprights))
     found = []
     for met, uprights in groups:
-        xs = [x for rule in met for x in rule[1:]]
-        ys = [y for rule in uprights for y in rule[1:]]
+        xs = [x for rule in met for x in (rule.start, rule.end)]
+        ys = [y for rule in uprights for y in (rule.start, rule.end)]
         found.append(Grid(sorted(met), sorted(uprights), min(xs), max(xs), min(ys), max(ys)))
     return sorted(found, key=lambda grid: (grid.right - grid.left) * (grid.bottom - grid.top))
 
@@ -91,24 +97,25 @@ def without_prose(spans: list[Span]) -> tuple[list[Span], list[Span], list[Exten
     lines_of = {block: in_lines(members) for block, members in blocks.items() if len(members) > 2}
     lines_of = {block: lines for block, lines in lines_of.items() if is_prose(lines)}
     free = [span for block, members in blocks.items() if block not in lines_of for span in members]
-    level: dict[int, list[Span]] = {}
-    for span in sorted(free, key=attrgetter("left")):
-        level.setdefault(round(span.y), []).append(span)
-    extents = []
+    extents, others = [], free.copy()
     for block, lines in lines_of.items():
         left, right = min([line[0].left for line in lines]), max([line[-1].right for line in lines])
-        beside = [
-            next((span for span in level.get(round(line[0].y), ()) if span.left > right), None)
-            for line in lines
-        ]
-        if sum(is_value(span) for span in beside if span) >= max(2, 0.4 * len(lines)):
-            free += blocks[block]  # the labels of a table
+        if _are_labels(lines, right, others):
+            free += blocks[block]
             continue
         extents.append((left - 2, right + 2))
         for line in lines:  # The top of a table may have been taken for a paragraph's end.
             is_own = line[0].left < left + 4 * line[0].size and _is_solid(line)
             (prose if is_own else free).extend(line)
     return free, prose, extents
+
+
+def _are_labels(lines: list[Line], right: float, others: list[Span]) -> bool:
+    """Whether many of the lines have a value as the next text beyond `right`."""
+    beyond = sorted([span for span in others if span.left > right], key=LEFT, reverse=True)
+    nearest = {round(span.y): span for span in beyond}
+    beside = filter(None, [nearest.get(round(line[0].y)) for line in lines])
+    return sum(map(is_value, beside)) >= max(2, 0.4 * len(lines))
 
 
 def gutters_of(extents: list[Extent]) -> list[float]:
@@ -137,18 +144,18 @@ def is_prose(lines: list[Line]) -> bool:
 
 def _is_solid(line: Line) -> bool:
     """Whether its gaps are no wider than those of justified text, and part no numbers."""
-    return len(line) == 1 or not any(
-        (gap := (two.left - one.right) / two.size) > 2 or (gap > 0.8 and is_number(two))
-        for one, two in pairwise(line)
-        if len(one.text) > 1
-    )
+    for one, two in pairwise(line):
+        gap = (two.left - one.right) / two.size
+        if gap > 0.8 and len(one.text) > 1 and (gap > 2 or is_number(two)):
+            return False
+    return True
 
 
 def clusters(
     lines: list[Line], gutters: list[float], across: Sequence[Rule]
 ) -> Iterator[list[Line]]:
     """Each run of close lines in which two or more have several cells."""
-    if sum(len(line) > 1 for line in lines) < 2:
+    if sum([len(line) > 1 for line in lines]) < 2:
         return
     start = 0
     for end in range(1, len(lines) + 1):

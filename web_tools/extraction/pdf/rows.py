@@ -3,11 +3,11 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import groupby, pairwise, takewhile
+from itertools import chain, groupby, pairwise, takewhile
 
-from web_tools.extraction.pdf.cells import Line, is_number, is_value
+from web_tools.extraction.pdf.cells import is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, Column
-from web_tools.extraction.pdf.spans import Rule, Span
+from web_tools.extraction.pdf.spans import Line, Rule, Span
 
 # The lines of text in each column that has any.
 Row = dict[int, list[Span]]
@@ -186,7 +186,9 @@ def body_rows(lines: list[list[Cell]], across: Sequence[Rule], *, ruled: bool) -
         [_as_row(line) for line in band]
         for _, band in groupby(lines, key=lambda line: bisect(heights, line[0].span.middle))
     ]
-    spacing = _Spacing([row for band in bands for row in band])
+    if len(bands) == len(lines):
+        return [row for (row,) in bands]
+    spacing = _Spacing(list(chain(*bands)))
     are_rows = len(bands) > (1 if ruled else 2) and len(lines) <= 8 * len(bands) * (1 + 2 * ruled)
     rows: list[Row] = []
     for band in bands:
@@ -234,8 +236,8 @@ def _holds_rows(band: list[Row]) -> bool:
 
 def with_tall_cells(rows: list[Row], across: Sequence[Rule]) -> list[Row]:
     """A cell that no rule parts from the rows beside it labels each of them."""
-    tops = [min(span.middle for spans in row.values() for span in spans) for row in rows]
-    bottoms = [max(span.middle for spans in row.values() for span in spans) for row in rows]
+    heights = [[span.middle for span in chain(*row.values())] for row in rows]
+    tops, bottoms = list(map(min, heights)), list(map(max, heights))
     between = [
         [rule for rule in across if bottom < rule.at < top]
         for bottom, top in zip(bottoms, tops[1:], strict=False)
@@ -243,7 +245,7 @@ def with_tall_cells(rows: list[Row], across: Sequence[Rule]) -> list[Row]:
     for at in {at for row in rows for at in row} if all(between) else ():
         x = next(row[at][0].centre for row in rows if at in row)
         cuts = [n for n, rules in enumerate(between, 1) if any(rule.covers(x) for rule in rules)]
-        for start, end in pairwise([0, *cuts, len(rows)]):
+        for start, end in pairwise([0, *cuts, len(rows)]) if len(cuts) < len(between) else ():
             spans = [span for row in rows[start:end] for span in row.get(at, ())]
             if end - start < 2 or not spans or (at and any(map(is_number, spans))):
                 continue

@@ -1,9 +1,11 @@
 """Text and rules as they lie on a page. Lengths are in points, and `y` grows downward."""
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby, pairwise, starmap
-from operator import attrgetter, itemgetter
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -16,7 +18,7 @@ DESCENT = 0.22
 # The block of text that runs another way than the page's: a stamp, or the label of an axis.
 TURNED = 1_000_000
 _SCRIPT_SIZE = 0.85
-_MARKUP = re.compile(r"^(?=#{1,6} |```|~~~|<!--|[-=]{3,}$)", re.MULTILINE)
+_MARKUP = re.compile(r"#{1,6} |```|~~~|<!--|[-=]{3,}$")
 _ORDINALS = ("st", "nd", "rd", "th")
 _ESCAPED_IN_LABEL = {ord(sign): f"\\{sign}" for sign in "[]\\"}
 
@@ -69,37 +71,51 @@ class Span(Struct, gc=False):
     def overlaps(self, left: float, right: float) -> bool:
         return self.left < right and left < self.right
 
-    def distance_to(self, other: "Span") -> float:
-        """Counted so that the next word is nearer than the next line."""
-        across = max(self.left - other.right, other.left - self.right, 0)
-        return across + 3 * abs(self.y - other.y)
+    def nearest(self, others: Iterable["Span"]) -> "Span":
+        """Itself if there are none. The next word counts as nearer than the next line."""
+        found, least = self, math.inf
+        for other in others:
+            if (distance := 3 * abs(self.y - other.y)) < least:
+                if other.right < self.left:
+                    distance += self.left - other.right
+                elif self.right < other.left:
+                    distance += other.left - self.right
+                if distance < least:
+                    found, least = other, distance
+        return found
 
     def by_word(self) -> list["Span"]:
         """A span for each word. Only those clearly smaller get a size and a rise of their own."""
         if len(self.words) < 2:
             return [self]
-        words = [(word.text, word.x, word.y, word.width, word.height) for word in self.words]
         # The tallest word, passing over the oversized boxes of symbols.
-        usual = max(words, key=lambda word: word[4] * (word[4] < 1.7 * self.size))
-        tall, base = usual[4] or 1, usual[2] + usual[4]
+        heights, limit = [word.height for word in self.words], 1.7 * self.size
+        tall = max([height for height in heights if height < limit] or heights[:1])
+        base, tall = self.words[heights.index(tall)].y + tall, tall or 1
         spans, end = [], 0
-        for text, x, y, width, height in words:
+        for word, height in zip(self.words, heights, strict=True):
+            text, x = word.text, word.x
             start = self.text.find(text, end)
             if start < 0 or self.text[end:start].strip():
                 return [self]
-            span = replace(self, text=" " * (start > end) + text, left=x, right=x + width, words=())
+            spaced = f" {text}" if start > end else text
+            span = replace(self, text=spaced, left=x, right=x + word.width, words=())
             if height < _SCRIPT_SIZE * tall:
                 span.size *= height / tall
-                span.rise = base - DESCENT * tall - y - (1 - DESCENT) * height
+                span.rise = base - DESCENT * tall - word.y - (1 - DESCENT) * height
             spans.append(span)
             end = start + len(text)
         return [self] if self.text[end:].strip() else spans
 
 
+Line = list[Span]
 Gap = Callable[[Span, Span, float], str]
 
+LEFT, _Y = attrgetter("left"), attrgetter("y")
+_ABOVE_ALL = Span("", 0, 0, -math.inf, 0)
 
-class Rule(NamedTuple):
+
+class Rule(Struct, frozen=True, order=True, gc=False):
     """A drawn line at the height `at`, from `start` to `end`; or the same turned upright."""
 
     at: float
@@ -133,30 +149,36 @@ class Layout(NamedTuple):
 
 
 def by_block(spans: Iterable[Span]) -> dict[int, list[Span]]:
-    blocks: dict[int, list[Span]] = {}
+    blocks = defaultdict(list)
     for span in spans:
-        blocks.setdefault(span.block, []).append(span)
+        blocks[span.block].append(span)
     return blocks
 
 
-def in_lines(spans: Iterable[Span]) -> list[list[Span]]:
+def in_lines(spans: Iterable[Span]) -> list[Line]:
     """The spans that are level with each other, from the top; each line from the left."""
-    lines: list[list[Span]] = []
-    main = Span("", 0, 0, -float("inf"), 0)
-    for span in sorted(spans, key=attrgetter("y")):
-        is_level = span.y - main.y < 0.5 * max(min(span.size, main.size), 0.6 * span.size) or (
-            main.size < _SCRIPT_SIZE * span.size and span.y - main.y < 0.6 * span.size
-        )
-        # Two lines are not one, though each is level with a third that stands between them.
-        if is_level and span.y - lines[-1][0].y < 0.75 * max(span.size, lines[-1][0].size):
+    lines: list[Line] = []
+    first = main = _ABOVE_ALL
+    for span in sorted(spans, key=_Y):
+        y, size = span.y, span.size
+        if y - first.y < 0.3 * size or (y - main.y < 0.6 * size and _is_level(span, first, main)):
             lines[-1].append(span)
-            if span.size * _SCRIPT_SIZE > main.size:
+            if size * _SCRIPT_SIZE > main.size:
                 main = span
         else:
-            lines.append([main := span])
+            lines.append([first := span])
+            main = span
     for line in lines:
-        line.sort(key=attrgetter("left"))
+        if len(line) > 1:
+            line.sort(key=LEFT)
     return lines
+
+
+def _is_level(span: Span, first: Span, main: Span) -> bool:
+    """Whether it is on the line a little above it, which has that `first` and largest span."""
+    if span.y - first.y >= 0.75 * max(span.size, first.size):
+        return False  # Two lines are not one, though each is level with a third between them.
+    return main.size < _SCRIPT_SIZE * span.size or span.y - main.y < min(span.size, main.size) / 2
 
 
 def joined(spans: Sequence[Span], wide_gap: Gap = lambda *_: " ") -> Span:
@@ -165,37 +187,45 @@ def joined(spans: Sequence[Span], wide_gap: Gap = lambda *_: " ") -> Span:
     A link over all of them stays its `url`. Other links are written into the text.
     `wide_gap` gives the text for a gap, from the spans on either side and its width.
     """
-    main = spans[0]
+    main = first = spans[0]
     if len(spans) == 1:
         return replace(main, text=main.text.strip()) if main.text[0] == " " else main
-    main = max(spans, key=lambda span: len(span.text) * span.size**2)
-    is_mixed = any(RIGHT_TO_LEFT.search(span.text) for span in spans if not span.text.isascii())
-    spoken = spans
+    most, right, block = 0.0, first.right, first.block
+    is_mixed = has_links = False
+    for span in spans:
+        if (area := len(span.text) * span.size * span.size) > most:
+            main, most = span, area
+        if span.right > right:
+            right = span.right
+        if span.block < block:
+            block = span.block
+        if span.url != first.url:
+            has_links = True
+        if not span.text.isascii() and RIGHT_TO_LEFT.search(span.text):
+            is_mixed = True
     if is_mixed:
-        spoken = [spans[at] for at in spoken_order([span.text for span in spans])]
-    parts = [
-        ("".join([piece for piece, _ in pieces]), url)
-        for url, pieces in groupby(
-            _pieces(spoken, main.size, wide_gap, is_mixed=is_mixed), key=itemgetter(1)
-        )
-    ]
-    text, url = parts[0] if len(parts) == 1 else ("".join(starmap(linked, parts)), None)
+        spans = [spans[at] for at in spoken_order([span.text for span in spans])]
+    pieces = _pieces(spans, main.size, wide_gap, is_mixed=is_mixed)
+    if has_links:
+        runs = groupby(zip(pieces, spans, strict=True), key=lambda pair: pair[1].url)
+        pieces = [linked("".join([piece for piece, _ in run]), url) for url, run in runs]
+    text = "".join(pieces)
     return replace(
         main,
         text=(with_brackets_facing_in(text) if is_mixed else text).strip(),
-        left=spans[0].left,
-        right=max(span.right for span in spans),
-        block=min(span.block for span in spans),
+        left=first.left,
+        right=right,
+        block=block,
         bold=main.bold and all(span.bold or len(span.text) < 4 for span in spans),
-        monospaced=all(span.monospaced for span in spans),
-        url=url,
+        monospaced=main.monospaced and all(span.monospaced for span in spans),
+        url=None if has_links else first.url,
         words=(),
     )
 
 
-def escaped(text: str) -> str:
-    """Lines that cannot open a heading, a code fence or a page marker."""
-    return _MARKUP.sub(r"\\", text)
+def escaped(line: str) -> str:
+    """A line that cannot open a heading, a code fence or a page marker."""
+    return f"\\{line}" if _MARKUP.match(line) else line
 
 
 def linked(text: str, url: str | None) -> str:
@@ -207,22 +237,22 @@ def linked(text: str, url: str | None) -> str:
     return text.replace(label, f"[{label.translate(_ESCAPED_IN_LABEL)}]({url})", 1)
 
 
-def _pieces(
-    spans: Sequence[Span], size: float, wide_gap: Gap, *, is_mixed: bool
-) -> list[tuple[str, str | None]]:
-    """Each span's text and link, with the space before it, and `^` where it is raised."""
-    pieces = [(spans[0].text, spans[0].url)]
+def _pieces(spans: Sequence[Span], size: float, wide_gap: Gap, *, is_mixed: bool) -> list[str]:
+    """Each span's text, with the space before it, and `^` where it is raised."""
+    pieces = [spans[0].text]
     for before, span in pairwise(spans):
-        text, gap = span.text, max(span.left - before.right, before.left - span.right)
+        text, gap = span.text, span.left - before.right
+        if gap < 0:
+            gap = before.left - span.right
         if gap > size and not (is_mixed and _has_text_between(before, span, spans)):
             text = wide_gap(before, span, gap) + text.lstrip()
         elif text[0] != " ":
             is_apart = gap > 0.14 * size or abs(span.y - before.y) > size / 2
-            if is_apart or _is_note_number(before, span, first=len(pieces) == 1):
+            if is_apart or (len(pieces) == 1 and _is_note_number(before, span)):
                 text = f" {text}"
             elif span.size < _SCRIPT_SIZE * before.size:
                 text = _script(text, (before.y - span.y + span.rise) / before.size, before.text[-1])
-        pieces.append((text, span.url))
+        pieces.append(text)
     return pieces
 
 
@@ -231,9 +261,9 @@ def _has_text_between(one: Span, two: Span, spans: Sequence[Span]) -> bool:
     return any(left < span.centre < right for span in spans)
 
 
-def _is_note_number(span: Span, following: Span, *, first: bool) -> bool:
+def _is_note_number(span: Span, following: Span) -> bool:
     is_raised = span.size < _SCRIPT_SIZE * following.size and span.y - span.rise < following.y - 1
-    return first and is_raised and span.text.strip().isdigit()
+    return is_raised and span.text.strip().isdigit()
 
 
 def _script(text: str, rise: float, base: str) -> str:

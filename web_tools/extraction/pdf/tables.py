@@ -11,12 +11,21 @@ from statistics import median_low
 from msgspec.structs import replace
 
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
-from web_tools.extraction.pdf.cells import Line, in_cells, is_marker, is_number, is_value
+from web_tools.extraction.pdf.cells import in_cells, is_marker, is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
 from web_tools.extraction.pdf.order import Table
 from web_tools.extraction.pdf.regions import Extent, clusters, grids, gutters_of, without_prose
 from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows, with_tall_cells
-from web_tools.extraction.pdf.spans import TURNED, Layout, Rule, Span, escaped, in_lines, linked
+from web_tools.extraction.pdf.spans import (
+    TURNED,
+    Layout,
+    Line,
+    Rule,
+    Span,
+    escaped,
+    in_lines,
+    linked,
+)
 from web_tools.extraction.pipe_table import pipe_table
 from web_tools.reading import fenced
 
@@ -34,16 +43,19 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
     """A page's tables, and the spans that are in none. `unwrap` joins the lines of a cell."""
     tables, rest = [], layout.spans
     for grid in grids(layout.across, layout.down):
-        lines = in_cells(filter(grid.holds, rest), grid.down)
-        if len(lines) > 1 and not grid.lacks_labels(lines, rest):
+        inside, outside = grid.split(rest)
+        lines = in_lines(inside)
+        if len(lines) < 2 or len(lines := in_cells(lines, grid.down)) < 2:
+            continue
+        if not grid.lacks_labels(lines, outside):
             is_named = _is_named_table(layout, lines)
             if markdown := _ruled(lines, grid.across, grid.down, unwrap, is_named=is_named):
                 tables.append(_table(markdown, lines))
-                rest = [span for span in rest if not grid.holds(span)]
+                rest = outside
     loose, prose, extents = without_prose(rest)
-    if not _has_gaps(loose):
+    if not _has_gaps(free := in_lines(loose)):
         return tables, rest
-    free = in_cells(loose, layout.down)
+    free = in_cells(free, layout.down)
     taken: set[int] = set()
     edges = sorted([*layout.across, *layout.shades])
     for lines in clusters(free, gutters_of(extents), edges):
@@ -51,18 +63,19 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
         if markdown := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
             tables.append(_table(markdown, lines))
             taken.update(id(cell) for line in lines for cell in line)
-    others = [kept for line in free if (kept := [cell for cell in line if id(cell) not in taken])]
-    if sum(_keep_together(line, extents) for line in others) or taken:
-        rest = prose + [cell for line in others for cell in line]
+    if taken:
+        free = [kept for line in free if (kept := [cell for cell in line if id(cell) not in taken])]
+    if sum([_keep_together(line, extents) for line in free if len(line) > 1]) or taken:
+        rest = prose + [cell for line in free for cell in line]
     return tables, rest
 
 
-def _has_gaps(spans: list[Span]) -> bool:
+def _has_gaps(lines: list[Line]) -> bool:
     """Whether any line may have several cells. Most pages have none, and this is quick."""
     return any(
         two.left - one.right > 0.4 * one.size
         and not (one.monospaced and two.monospaced and one.block == two.block)
-        for line in in_lines(spans)
+        for line in lines
         for one, two in pairwise(line)
     )
 
@@ -149,7 +162,7 @@ def _unruled(
     if _is_code(full):
         return None
     if _is_contents(full):
-        return escaped("\n".join(_contents_line(line) for line in lines))
+        return "\n".join([escaped(_contents_line(line)) for line in lines])
     if all(len(line) == 2 and is_marker(line[0]) for line in full) and not all(
         is_value(line[1]) for line in full
     ):
@@ -161,21 +174,22 @@ def _unruled(
     columns, placed = by_gaps(lines, header)
     width = columns[-1].right - columns[0].left
     wide = [rule for rule in across if rule.end - rule.start > 0.6 * width]  # not underlines
+    is_ruled = len(wide) > 1
+    is_likely = has_numbers or is_ruled or is_named or _are_pairs(lines)
+    if len(columns) <= 2 and not is_likely:
+        return None
+    if len(columns) == 2 and 2 * len(full) < len(lines) and not (is_ruled or is_named):
+        return None  # prose with numbered formulas
     body = body_rows(placed[header:], wide, ruled=False)
     names = header_rows(placed[:header], columns, across, ruled=False)
     rows = names + body
-    is_ruled = len(wide) > 1
-    if len(columns) == 2 and 2 * len(full) < len(lines) and not (is_ruled or is_named):
-        return None  # prose with numbered formulas
     is_filled = sum(map(len, rows)) >= 0.8 * len(rows) * len(columns)
     fewest = 2 if len(columns) > 2 and (is_ruled or (is_named and has_numbers)) else 3
     if fewest == 2 and not is_filled:
         fewest = 3
     if sum(len(row) > 1 for row in rows) < fewest and not (has_numbers and len(full) > 2):
         return None
-    if not (
-        has_numbers or is_ruled or is_named or (is_filled and len(columns) > 2) or _are_pairs(lines)
-    ):
+    if not (is_likely or is_filled):
         return None
     is_shaped = len(columns) > 1 and body and len(names) <= _MOST_TIERS
     if is_shaped and _is_sure(placed[header:], body, len(columns)):
