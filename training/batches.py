@@ -77,7 +77,7 @@ class Batcher:
             tree=_forest([page.tree for page in pages], order),
             numbers=torch.from_numpy(np.concatenate([page.numbers for page in pages]))[order],
             tokens=torch.from_numpy(rows),
-            bag_sizes=torch.from_numpy(np.diff(np.flatnonzero(rows == 0), prepend=-1)),
+            bag_sizes=torch.from_numpy(np.diff(np.flatnonzero(rows == 0), append=len(rows))),
             label_of=_shifted([page.label_of for page in pages], bag_counts)[order],
             kind_of=_shifted(last_bags, bag_counts)[order],
         )

@@ -47,6 +47,9 @@ class TrainedNetwork(GraphNetwork):
     def alike_sums(self, values, groups):
         return self.take(torch.zeros(len(values)).index_add(0, groups, values), groups)
 
+    def running_totals(self, rows):
+        return torch.cat([rows[:1] * 0, rows]).cumsum(0)
+
 
 def fit(pages: list[list[Example]], seed: int) -> dict[str, np.ndarray]:
     """The weights and vocabulary learned from `pages`, each given with its altered copies."""

@@ -11,6 +11,7 @@ from web_tools._common.text import one_line
 from web_tools.extraction.html.elements import short_text
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
+_POST_WORD = re.compile("post|com[mt]|reply|answer|question|message|ipsentry|topic-body")
 _POST_NAME = re.compile(
     r"""(?:post|comment|reply|answer|question|message)
     (?:bit|[_-]{0,2}(?:container|wrap(?:per)?|item|card|article|view|list-item))?\Z
@@ -29,8 +30,11 @@ _NOT_A_POST = (
     "tag-",
 )
 _TEASER_NAME = re.compile(r"type-post|teaser|related|blog|excerpt|quote")
-_UNNAMED_POST = ":is(article + *, :has(+ article)):has(time):not(:has(h1, h2, h3))"
-_POST_TYPES = ("Comment", "Answer", "Question", "Posting")
+_MARKED_POST = (
+    "[data-author]:not([data-author='']), [author]:not([author='']), [itemtype$=Comment],"
+    " [itemtype$=Answer], [itemtype$=Question], [itemtype$=Posting],"
+    " article:is(article + *, :has(+ article)):has(time):not(:has(h1, h2, h3))"
+)
 # In the order of trust: a post also names those who edited it, liked it or are quoted in it.
 _AUTHORS = (
     "[itemprop~=author]",
@@ -106,24 +110,20 @@ def find_posts(outline: Outline, kept: list[bool]) -> list[Post]:
 
 @lru_cache(maxsize=4096)
 def _names_a_post(names: str) -> bool:
-    own = (name for name in names.lower().split() if not name.startswith(_NOT_A_POST))
-    return any(map(_POST_NAME.search, own)) and not _TEASER_NAME.search(names.lower())
+    names = names.lower()
+    if not _POST_WORD.search(names) or _TEASER_NAME.search(names):
+        return False
+    return any(
+        _POST_NAME.search(name) for name in names.split() if not name.startswith(_NOT_A_POST)
+    )
 
 
 def _is_post(element: Element) -> bool:
-    attr = element.attr
-    tag = element.tag
-    if _names_a_post((attr("class") or "")[:_LONGEST_CLASS]):
+    names, tag = element.attr("class"), element.tag
+    if names and _names_a_post(names[:_LONGEST_CLASS]):
         return True
-    if (name := tag if "-" in tag else attr("data-testid")) and _names_a_post(
-        name[:_LONGEST_CLASS]
-    ):
-        return True
-    if tag == "article" and element.matches(_UNNAMED_POST):
-        return True
-    return bool(attr("data-author") or attr("author")) or (attr("itemtype") or "").endswith(
-        _POST_TYPES
-    )
+    name = tag if "-" in tag else element.attr("data-testid")
+    return bool(name and _names_a_post(name[:_LONGEST_CLASS])) or element.matches(_MARKED_POST)
 
 
 def _is_teaser(outline: Outline, span: range) -> bool:

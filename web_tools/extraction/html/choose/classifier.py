@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from math import exp
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,8 +29,10 @@ class Classifier:
     """The network with its vocabulary."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self._weights = {name: array.astype(np.float32) for name, array in arrays.items()}
-        self._network = GraphNetwork(self._weights)
+        weights = {name: array.astype(np.float32) for name, array in arrays.items()}
+        self._network = GraphNetwork(weights)
+        # With a 1 after each, a sum of vectors also counts them.
+        self._vectors = np.insert(weights["tokens"], weights["tokens"].shape[1], 1, axis=1)
         self._vocabulary = arrays["vocabulary"]
 
     def judge(self, features: Features) -> Verdict:
@@ -38,18 +41,18 @@ class Classifier:
         tokens = [bags.take(nodes, 0), bags[-1:].repeat(len(nodes), 0)]
         outputs = self._network.verdicts(features.tree, features.numbers, tokens)[-1]
         # The other outputs are the logits of each kind of page.
-        kinds = outputs[:, 1:].sum(0) / len(outputs)
-        odds = np.exp(kinds - kinds.max())
-        chances = dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True))
-        return Verdict(outputs[:, 0].copy(), chances)
+        logits = (np.add.reduce(outputs) / len(outputs)).tolist()[1:]
+        top = max(logits)
+        odds = [exp(logit - top) for logit in logits]
+        total = sum(odds)
+        chances = {kind: each / total for kind, each in zip(KINDS, odds, strict=True)}
+        return Verdict(outputs[:, 0], chances)
 
     def _embed(self, tokens: Tokens) -> Floats:
-        """A vector for each bag of tokens. Row 0 is the token that closes a bag."""
+        """A vector for each bag of tokens. Row 0 is the token that opens a bag."""
         rows = rows_in(self._vocabulary, tokens)
-        ends = (rows == 0).nonzero()[0] + 1
-        starts = np.concatenate([[0], ends[:-1]])
-        sums = np.add.reduceat(self._weights["tokens"].take(rows, 0), starts)
-        return np.asarray(sums / np.sqrt(ends - starts, dtype=np.float32)[:, None])
+        sums = np.add.reduceat(self._vectors.take(rows, 0), (rows == 0).nonzero()[0])
+        return np.asarray(sums[:, :-1] / np.sqrt(sums[:, -1:]))
 
 
 @cache

@@ -5,9 +5,8 @@ from itertools import groupby
 from web_tools.extraction.html.choose.classifier import Classifier, Verdict
 from web_tools.extraction.html.choose.evidence import weigh
 from web_tools.extraction.html.choose.features import Features, describe
-from web_tools.extraction.html.choose.layout import Layout
+from web_tools.extraction.html.choose.layout import Layout, packed
 from web_tools.extraction.html.choose.plain import outside_boilerplate, plain_content
-from web_tools.extraction.html.choose.tree import Flags
 from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
 
@@ -24,21 +23,21 @@ def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]
     if plain := plain_content(outline):
         return plain
     features = describe(outline, hints)
-    kept = decide(classifier.judge(features), features)
-    return kept.tolist() if kept.any() else outside_boilerplate(outline)
+    return decide(classifier.judge(features), features) or outside_boilerplate(outline)
 
 
-def decide(verdict: Verdict, features: Features) -> Flags:
-    """The blocks to keep; none, if a headline is all that would be."""
-    kept = weigh(verdict, Layout(features)) > 0
-    headline, measures = features.headline, features.measures
-    if headline is not None:
-        if kept.sum() == kept[headline]:
-            return kept & False
-        kept[headline] |= kept[headline : headline + _HEADLINE_REACH].any()
+def decide(verdict: Verdict, features: Features) -> list[bool] | None:
+    """For each block, whether to keep it; `None` if that is true of a headline at most."""
+    page = Layout(features)
+    kept = packed(weigh(verdict, page) > 0)
+    if not kept & ~page.headline:
+        return None
+    if kept & page.near(0, _HEADLINE_REACH - 1):
+        kept |= page.headline
     # A heading, listing or table that is all that is missing between two kept blocks.
-    kept[1:-1] |= kept[:-2] & kept[2:] & ((measures.headings > 1) | measures.is_set_out)[1:-1]
-    return kept
+    kept |= kept << 1 & kept >> 1 & (page.headings & ~page.h1s | page.set_out)
+    flags: list[bool] = page.flags(kept).tolist()
+    return flags
 
 
 def choose_with_images(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]:

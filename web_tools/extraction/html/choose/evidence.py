@@ -4,15 +4,13 @@ The classifier guesses from other sites. Where a page declares its content, that
 the element that holds the content, it takes evidence to drop a table, a note or a price.
 """
 
-from functools import reduce
-
 import numpy as np
 
 from web_tools.extraction.html.choose import essentials, intruders, names
 from web_tools.extraction.html.choose.classifier import Verdict
-from web_tools.extraction.html.choose.layout import Amounts, Layout
+from web_tools.extraction.html.choose.layout import Blocks, Layout, packed
 from web_tools.extraction.html.choose.regions import Regions, find_regions
-from web_tools.extraction.html.choose.tree import Flags, Floats
+from web_tools.extraction.html.choose.tree import Floats
 
 _IN_CORE, _OUTSIDE_CORE = 0.4, -2
 _AMID_PROSE, _LIKE_PROSE, _IN_A_RUN_OF_PROSE = 2.5, 3, 5
@@ -39,82 +37,97 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
     article = kind["article"]
     unrelated = intruders.dialogs(page)
     intruding = intruders.advert_labels(page)
-    if page.headline is not None:
+    if page.headline:
         unrelated |= intruders.other_stories(page, kind)
         intruding |= intruders.site_header(page)
-    intruding |= unrelated
-    log_odds = np.where(intruding, _INTRUDER, log_odds)
+    is_intruder = page.flags(intruding | unrelated)
+    log_odds = log_odds.copy()
+    log_odds[is_intruder] = _INTRUDER
     regions = find_regions(page, log_odds, article)
 
     # With next to no boilerplate there is little to lose, and little for the classifier to go on.
-    boilerplate = float(page.measures.sizes @ ((log_odds < 0) & ~unrelated))
+    boilerplate = page.size_of(packed(log_odds < 0) & ~unrelated)
     plainness = min(max(2 - boilerplate / _PLAIN_PAGE_BOILERPLATE, 0), 1)
     manual = kind["documentation"] ** (1 if page.declares_article else _MANUAL_POWER)
-    # The classifier knows links best, and articles that are written for search engines.
-    doubt = 1 - article * np.where(page.is_link | page.is_promoted, _KNOWN, _LESS_KNOWN)
     if not page.is_promoted:
-        manual = max(manual, _UNPROMOTED_WITH_CODE if page.measures.has_code.any() else _UNPROMOTED)
-    trusted, is_link = regions.trusted & ~regions.margins, page.is_link
-    essential = reduce(np.maximum, _for_essentials(page, regions, kind))
+        manual = max(manual, _UNPROMOTED_WITH_CODE if page.code else _UNPROMOTED)
+    # The classifier knows links best, and articles that are written for search engines.
+    known = _KNOWN if page.is_promoted else _LESS_KNOWN
+    trusted, text = regions.trusted & ~regions.margins, ~page.links
+    essential = _for_essentials(page, regions, kind)
     reasons = [
-        plainness * doubt * _ON_A_PLAIN_PAGE * trusted,
-        manual * np.where(is_link, _LINK_IN_A_MANUAL, _IN_A_MANUAL) * trusted,
-        manual * _BESIDE_A_MANUAL * (regions.clear & ~is_link & ~regions.margins),
-        essential,
+        (plainness * (1 - article * _KNOWN) * _ON_A_PLAIN_PAGE, trusted),
+        (plainness * (1 - article * known) * _ON_A_PLAIN_PAGE, trusted & text),
+        (manual * _LINK_IN_A_MANUAL, trusted),
+        (manual * _IN_A_MANUAL, trusted & text),
+        (manual * _BESIDE_A_MANUAL, regions.clear & ~regions.margins & text),
+        *essential,
     ]
-    added = reduce(np.maximum, reasons) + _from_other_blocks(page, regions, log_odds, article)
-    added += (_BOILERPLATE * article + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE) * ~regions.clear
+    named_as_boilerplate = _BOILERPLATE * article + plainness * _BOILERPLATE_ON_A_PLAIN_PAGE
+    places = [
+        # An article is one piece of text.
+        (article * _IN_CORE, regions.core),
+        (article * _OUTSIDE_CORE, page.everything & ~regions.core),
+        (named_as_boilerplate, page.everything & ~regions.clear),
+        (manual * _MENU_IN_A_MANUAL, regions.menus),
+    ]
+    beside = [
+        (_AMID_PROSE, _amid(page, regions.prose)),
+        (_LIKE_PROSE, regions.like_prose),
+        (_IN_A_RUN_OF_PROSE, _in_a_run(page, log_odds) & regions.trusted & text),
+    ]
+    # Places add up. Of each other group, the strongest counts.
+    rows, split = page.weighted(places + beside + reasons), len(places) + len(beside)
+    added = np.add.reduce(rows[: len(places)]) + np.maximum.reduce(rows[len(places) : split])
+    added += np.maximum.reduce(rows[split:])
+    if article < _SURELY:
+        added += (1 - article) * _on_a_scattered_page(page, log_odds)
     if page.is_promoted:
-        added += _SURER_OF_BOILERPLATE * article * np.minimum(log_odds, 0) * (essential == 0)
-    added += manual * _MENU_IN_A_MANUAL * regions.menus
-    return np.asarray(np.where(intruding, _INTRUDER, log_odds + added), dtype=np.float32)
+        is_ordinary = np.add.reduce(rows[-len(essential) :]) == 0
+        added += _SURER_OF_BOILERPLATE * article * np.minimum(log_odds, 0) * is_ordinary
+    added[is_intruder] = 0
+    return np.asarray(log_odds + added)
 
 
-def _for_essentials(page: Layout, regions: Regions, kind: dict[str, float]) -> list[Floats]:
+def _for_essentials(
+    page: Layout, regions: Regions, kind: dict[str, float]
+) -> list[tuple[float, Blocks]]:
     """A reason to keep each sort of block that is worth more than its words."""
-    measures, trusted, article = page.measures, regions.trusted, kind["article"]
+    trusted, article, goods = regions.trusted, kind["article"], essentials.goods(page)
     # An article's own tables stand in its text.
     own = trusted if regions.is_declared or article < 0.5 else trusted & regions.core
-    found = [
-        (_SET_OUT, measures.is_set_out & ~page.is_link & own),
+    found: list[tuple[float, Blocks]] = [
+        (_SET_OUT, page.set_out & ~page.links & own),
         (_CONTENTS, regions.contents),
         (_REPLY, regions.replies),
+        (_NOTE, essentials.notes(page) & trusted),
     ]
     if kind["forum"] < 0.5:  # There such lines tell of each post's author.
         is_story = page.declares_article and article > 0.5
         boxes = essentials.fact_boxes(page, trusted, regions.clear, is_story=is_story)
         found.append((_FACT_BOX, boxes))
-    if page.has(names.NOTE | names.FOOTNOTES):
-        found.append((_NOTE, essentials.notes(page) & trusted))
-    if page.has(names.CONTENTS) and not page.declares_article:
+    if not page.declares_article:
         found.append((_CONTENTS, essentials.named_contents(page) & trusted))
-    beside_goods = regions.clear
-    if measures.is_price.any():
-        goods = essentials.goods(page)
-        beside_goods = beside_goods & ~goods
-        if kind["collection"] + kind["listing"] > kind["product"] + article / 2:
-            found.append((_GOODS, goods & trusted & (measures.is_price | page.is_link)))
-    if page.headline is not None:
+    if kind["collection"] + kind["listing"] > kind["product"] + article / 2:
+        found.append((_GOODS, goods & trusted & (page.prices | page.links)))
+    if page.headline:
         found.append((_STANDFIRST, essentials.standfirst(page, regions.clear)))
-        found.append((_FACT, essentials.key_facts(page, beside_goods)))
-    return [np.float32(weight) * blocks for weight, blocks in found]
+        found.append((_FACT, essentials.key_facts(page, regions.clear & ~goods)))
+    return found
 
 
-def _from_other_blocks(page: Layout, regions: Regions, log_odds: Floats, article: float) -> Amounts:
-    """What the verdicts on a block's neighbours, and on blocks that look like it, say of it."""
-    # An article is one piece of text. Other pages scatter theirs over items that look alike.
-    added = article * np.where(regions.core, _IN_CORE, _OUTSIDE_CORE)
-    if article < _SURELY:
-        like_others = np.maximum(page.mean_of_alike(log_odds) - log_odds, 0)
-        doubt = _benefit_of_doubt(page.measures.sizes, log_odds)
-        added += (1 - article) * (like_others / 2 + _IN_DOUBT * doubt)
-
+def _in_a_run(page: Layout, log_odds: Floats) -> Blocks:
+    """The blocks among many likely paragraphs, whose look is that of such paragraphs."""
+    parent = page.tree.parent[: page.count]
     likely = page.measures.is_prose & (log_odds > 0)
-    parent = page.tree.parent[: len(likely)]
-    in_run = np.bincount(parent[likely], minlength=len(page.counts))[parent] >= _SHORTEST_RUN
-    in_run &= (page.mean_of_alike(likely) > 0.25) & regions.trusted & ~page.is_link
-    beside = np.maximum(_AMID_PROSE * _amid(page, regions.prose), _LIKE_PROSE * regions.like_prose)
-    return np.asarray(added + np.maximum(beside, _IN_A_RUN_OF_PROSE * in_run))
+    in_run = np.bincount(parent, likely)[parent] >= _SHORTEST_RUN
+    return packed(in_run & (page.mean_of_alike(likely) > 0.25))
+
+
+def _on_a_scattered_page(page: Layout, log_odds: Floats) -> Floats:
+    """What to add where the text is spread over items that look alike, as it is in a shop."""
+    like_others = np.maximum(page.mean_of_alike(log_odds) - log_odds, 0)
+    return np.asarray(like_others / 2 + _IN_DOUBT * _benefit_of_doubt(page.tree.sizes, log_odds))
 
 
 def _benefit_of_doubt(sizes: Floats, log_odds: Floats) -> float:
@@ -129,13 +142,13 @@ def _benefit_of_doubt(sizes: Floats, log_odds: Floats) -> float:
     return float(_OVERCONFIDENCE * np.log((1 - bar) / bar))
 
 
-def _amid(page: Layout, prose: Flags) -> Flags:
+def _amid(page: Layout, prose: Blocks) -> Blocks:
     """The blocks that stand beside prose in bare text markup, as an author's own writing does."""
     parent = page.tree.parent
-    bare = ~page.named(names.STYLED)
+    bare = page.names & names.STYLED == 0
     holds_prose = np.zeros(len(bare), dtype=bool)
-    holds_prose[parent[: len(prose)][prose]] = True
+    holds_prose[parent[: page.count][page.flags(prose)]] = True
     amid = bare & holds_prose[parent]
     for _ in range(_BARE_LEVELS - 1):
         amid = bare & (holds_prose | amid)[parent]
-    return np.asarray(amid[: len(prose)])
+    return packed(amid[: page.count])

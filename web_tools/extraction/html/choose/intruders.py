@@ -2,12 +2,8 @@
 
 import re
 
-import numpy as np
-
 from web_tools.extraction.html.choose import names
-from web_tools.extraction.html.choose.layout import Layout
-from web_tools.extraction.html.choose.measures import matching
-from web_tools.extraction.html.choose.tree import Flags
+from web_tools.extraction.html.choose.layout import Blocks, Layout, first, in_series, inside, packed
 
 _FEWEST_PARAGRAPHS = 2
 _FEWEST_TEASERS, _LONGEST_TEASER = 4, 6
@@ -17,123 +13,141 @@ _SURE = 0.5
 _MOTTO_REACH = 2
 _LONGEST_MASTHEAD, _LONGEST_LABEL = 200, 45
 _ADVERT = re.compile(
-    r"""^\W*(?:(?:(?:story|article|content)\ continues\ (?:below|after)\ (?:this\ )?)?
+    r"""\W*(?:(?:(?:story|article|content)\ continues\ (?:below|after)\ (?:this\ )?)?
     (?:ad|advert|advertisement) | sponsored | anzeige | werbung | publicité | publicidade?
     | pubblicità | advertentie | annonse? | reklama? | реклама | διαφήμιση
-    | 广告 | 廣告 | 広告 | 광고)\W*$""",
+    | 广告 | 廣告 | 広告 | 광고)\W*""",
     re.IGNORECASE | re.VERBOSE,
 )
 
 
-def dialogs(page: Layout) -> Flags:
+def dialogs(page: Layout) -> Blocks:
     """The blocks of consent notices, and of dialogs that are no part of the main element."""
-    if not page.has(names.DIALOG | names.CONSENT):
-        return page.no_blocks()
-    is_over = ~page.has_headline & (page.counts < len(page.is_link))
-    consent = page.named(names.CONSENT) & page.named(names.NOTICE | names.DIALOG)
-    found = page.inside(page.named(names.DIALOG) & is_over)
-    if found.any():
-        found &= ~page.inside(page.named(names.MAIN)) & ~page.measures.is_set_out
-    return found | page.inside(consent & is_over & ~page.named(names.SECTION))
+    found = notices = 0
+    for node in page.named(names.DIALOG | names.CONSENT):
+        if node.blocks & page.headline or node.count == page.count:
+            continue
+        if node.names & names.DIALOG:
+            found |= node.blocks
+        is_notice = node.names & names.CONSENT and node.names & (names.NOTICE | names.DIALOG)
+        if is_notice and not node.names & names.SECTION:
+            notices |= node.blocks
+    return notices | (found and found & ~inside(page.named(names.MAIN)) & ~page.set_out)
 
 
-def site_header(page: Layout) -> Flags:
+def site_header(page: Layout) -> Blocks:
     """Before the headline: each `nav`, however much it holds, and the site's name and motto."""
-    before = page.tree.end <= (page.headline or 0)
-    found = page.inside(page.named(names.NAV) & before & (page.linked > 0.5))
-    mastheads = page.named(names.HEADER | names.TAGLINE) & before
-    mastheads &= page.sizes * (1 - page.linked) < _LONGEST_MASTHEAD
-    if page.has(names.SUBTITLE):  # A wiki's motto comes right under the headline.
-        mottos = (page.named(names.SITE) & page.named(names.SUBTITLE))[: len(found)]
-        found |= mottos & (page.distance <= _MOTTO_REACH) & (page.distance != 0)
-    return found | page.inside(mastheads) & ~page.inside(page.named(names.MAIN | names.ARTICLE))
+    found = mastheads = 0
+    for node in page.named(names.NAV | names.HEADER | names.TAGLINE):
+        if node.blocks >= page.headline:
+            continue
+        if node.names & names.NAV and node.linked > 0.5:
+            found |= node.blocks
+        is_short = node.size * (1 - node.linked) < _LONGEST_MASTHEAD
+        if is_short and node.names & (names.HEADER | names.TAGLINE):
+            mastheads |= node.blocks
+    # A wiki's motto comes right under the headline.
+    mottos = [n for n in page.named(names.SUBTITLE) if n.names & names.SITE and n.count == 1]
+    found |= inside(mottos) & page.near(-page.count, _MOTTO_REACH) & ~page.headline
+    return found | (mastheads and mastheads & ~inside(page.named(names.MAIN | names.ARTICLE)))
 
 
-def advert_labels(page: Layout) -> Flags:
+def advert_labels(page: Layout) -> Blocks:
     """The word over an advert's slot, which is all that shows without scripts."""
-    measures = page.measures
-    lines = (measures.sizes < _LONGEST_LABEL) & (measures.headings == 0) & ~page.is_link
-    lines &= ~page.named(names.TERM | names.ITEM)[: len(lines)] & ~measures.has_code
-    return matching(_ADVERT, measures.texts, lines)
+    items = packed(page.names[: page.count] & (names.TERM | names.ITEM) > 0)
+    lines = page.shorter_than(_LONGEST_LABEL) & ~(page.headings | page.links | page.code | items)
+    return page.matching(_ADVERT.fullmatch, lines)
 
 
-def other_stories(page: Layout, kind: dict[str, float]) -> Flags:
+def other_stories(page: Layout, kind: dict[str, float]) -> Blocks:
     """On the page of one story: the next story, a stream of teasers, and picture galleries."""
     story = _Story(page)
     # What intrudes may be so long that the classifier cannot tell the kind of page.
     may_be_story = max(kind.values()) < _SURE and not page.declares_thread
     is_story = kind["article"] > _SURE or (page.declares_article and kind["documentation"] < 0.95)
-    is_story = is_story or (may_be_story and story.is_in_an_article)
+    is_story = is_story or (may_be_story and story.article is not None)
 
     found = story.next_stories(is_story=is_story)
     if is_story:
         found |= story.teasers(any_heading=page.declares_article)
-    elif may_be_story and story.paragraphs[story.node] > _FEWEST_PARAGRAPHS:
+    elif may_be_story and story.node.count_of(story.prose) > _FEWEST_PARAGRAPHS:
         # A listing's items follow its introduction with no heading of their own.
         teasers = story.teasers(any_heading=False)
-        first = int(teasers.argmax())
-        found |= teasers & (first > page.tree.end[story.node] and story.is_heading[first - 1])
-    if page.has(names.GALLERY) and (is_story or story.is_in_an_article):
+        if first(teasers) >> 1 & page.headings & ~story.node.blocks:
+            found |= teasers
+    if is_story or story.article:
         found |= story.galleries()
     # The heading right above goes too.
-    found[:-1] |= found[1:] & (page.measures.headings[:-1] > 1) & (page.distance[:-1] > 0)
-    return found
+    return found | found >> 1 & page.headings & ~page.h1s & page.past_headline
 
 
 class _Story:
     """The narrowest `node` that holds the headline and some paragraphs, and what comes with it."""
 
     def __init__(self, page: Layout) -> None:
-        self._page, tree = page, page.tree
-        self._prose = page.measures.is_prose & (page.distance > 0)
-        self.is_heading = page.measures.headings > 0
-        self.paragraphs = page.total(self._prose)
-        self._is_told = self.paragraphs >= _FEWEST_PARAGRAPHS
-        self._around = page.has_headline & self._is_told
-        self.node = page.narrowest(self._around)
-        articles = self._around & page.named(names.ARTICLE)
-        self.is_in_an_article = bool(articles.any())
-        self._later = tree.start >= tree.end[self.node]
-        self._past_article = tree.start >= tree.end[page.narrowest(articles)]
+        self._page, root = page, page.spans[-1]
+        self.prose = prose = page.prose & page.past_headline
+        self._told = [s for s in page.spans if (s.blocks & prose).bit_count() >= _FEWEST_PARAGRAPHS]
+        self._around = [span for span in self._told if span.blocks & page.headline]
+        self.node = self._around[0] if self._around else root
+        self.article = next((span for span in self._around if span.names & names.ARTICLE), None)
+        self._article_end = (self.article or root).end
 
-    def next_stories(self, *, is_story: bool) -> Flags:
+    def next_stories(self, *, is_story: bool) -> Blocks:
         """The next story is built as this one is, and has a headline of its own."""
-        page, markup = self._page, self._page.markup
-        candidates = self._later & self._is_told
-        if not candidates.any() or (not is_story and page.measures.has_code.any()):
-            return page.no_blocks()
-        is_named = page.named(names.STORY)
-        found = np.bincount(markup[self._around], minlength=len(markup))[markup] > 0
-        found &= page.total(page.measures.headings == 1) == 1
-        found &= is_named | (is_story and page.declares_article)
-        if is_story:
-            found |= (markup == markup[self.node]) & is_named & self.is_heading[page.tree.start]
-            is_next = page.named(names.ARTICLE | names.NEXT) & self._past_article
-            found |= is_next & (page.total(self.is_heading) > 0)
-        return page.inside(candidates & found)
+        page, found = self._page, 0
+        if page.code and not is_story:
+            return 0
+        around = {span.markup for span in self._around}
+        for span in self._told:
+            if span.start < self.node.end:
+                continue
+            is_named = span.names & names.STORY
+            is_like = span.markup in around and span.count_of(page.h1s) == 1
+            is_twin = span.markup == self.node.markup and page.headings >> span.start & 1
+            is_next = span.names & (names.ARTICLE | names.NEXT) and span.start >= self._article_end
+            if (is_like and (is_named or (is_story and page.declares_article))) or (
+                is_story and ((is_twin and is_named) or (is_next and span.blocks & page.headings))
+            ):
+                found |= span.blocks
+        return found
 
-    def teasers(self, *, any_heading: bool) -> Flags:
+    def teasers(self, *, any_heading: bool) -> Blocks:
         """A series of items, each with a title, a link and a paragraph or two."""
-        page, measures, tree = self._page, self._page.measures, self._page.tree
-        items = self._later & (page.counts > 1) & (page.counts <= _LONGEST_TEASER)
-        items &= (self.paragraphs <= 2) & (page.total(measures.sizes > _SHORTEST_SUMMARY) > 0)
-        if not page.in_series(items, _FEWEST_TEASERS).any():
-            return page.no_blocks()
-        leads_away = page.is_link & ~measures.links_within
+        page, start = self._page, self.node.end
+        summaries = packed(page.measures.sizes > _SHORTEST_SUMMARY)
+        items = [
+            span
+            for span in page.spans
+            if span.start >= start
+            and span.count <= _LONGEST_TEASER
+            and span.blocks & summaries
+            and span.count_of(self.prose) <= 2
+        ]
+        if not (items := in_series(items, _FEWEST_TEASERS)):
+            return 0
+        away = inside(items) & page.links & ~packed(page.measures.links_within)
         # A reply's link is its author's name, or the same words on every reply.
-        is_title = matching(_PHRASE, measures.texts, leads_away & ~measures.is_repeated)
-        is_title |= leads_away & self.is_heading & any_heading
-        has_title = page.total(is_title) > is_title[tree.end - 1]
-        # With the link at its end, it could be one of the picks that the story is made of.
-        has_title |= self._past_article & self.is_heading[tree.start] & leads_away[tree.end - 1]
-        return page.inside(page.in_series(items & has_title, _FEWEST_TEASERS))
+        titles = page.matching(_PHRASE.search, away & ~page.repeats)
+        titles |= away & page.headings if any_heading else 0
+        titled = []
+        for item in items:
+            last = 1 << item.end - 1
+            # With the link at its end, it could be one of the picks that the story is made of.
+            is_headed = item.start >= self._article_end and page.headings >> item.start & 1
+            if item.blocks & titles & ~last or (is_headed and away & last):
+                titled.append(item)
+        return inside(in_series(titled, _FEWEST_TEASERS))
 
-    def galleries(self) -> Flags:
+    def galleries(self) -> Blocks:
         """A gallery has a caption to each slide. A story that is told in slides says more."""
-        page = self._page
-        is_slide = (self.paragraphs == 1) & (page.counts <= _LONGEST_TEASER)
-        captions = page.total(page.inside(page.in_series(is_slide, _FEWEST_TEASERS)) & self._prose)
-        galleries = page.named(names.GALLERY) & ~page.has_headline & self._is_told
-        slides = page.inside(galleries & (captions == self.paragraphs))
-        own = self._prose & ~slides & page.blocks_of(self.node)
-        return slides if own.sum() >= _FEWEST_PARAGRAPHS else page.no_blocks()
+        page, prose = self._page, self.prose
+        galleries = [
+            span for span in self._told if span.names & names.GALLERY and span not in self._around
+        ]
+        if not galleries:
+            return 0
+        slides = [s for s in page.spans if s.count <= _LONGEST_TEASER and s.count_of(prose) == 1]
+        captions = inside(in_series(slides + page.nodes_of(prose), _FEWEST_TEASERS))
+        found = inside(each for each in galleries if not each.blocks & prose & ~captions)
+        return found if self.node.count_of(prose & ~found) >= _FEWEST_PARAGRAPHS else 0

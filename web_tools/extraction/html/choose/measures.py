@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,19 +26,23 @@ _PUNCTUATION = {
 _WIDE_CHARACTER = 3
 _PROSE_SIZE = 80
 _HEADLINE_SIZE = 40
-_GRAM_SLOTS = 1 << 16
-# With the space after it, a count of its characters fits in a byte.
-_LONGEST_HEAD = 254
+_GRAM_BITS = 14
+# Its three zero bytes push the last three of eight bytes out of a product.
+_MIXER = np.uint64(0x9E3779B97F000000)
+# A description is about as long as a head. With the space after it, each count fits in a byte.
+_LONGEST_HEAD, _LONGEST_HINT = 158, 254
 _LONGEST_PRICE_LINE = 120
-_CURRENCY = (
-    r"(?:[$€£¥₹₩₽₺₪₫฿円元]|\b(?:USD|EUR|GBP|CHF|[CA][AU]D|[SND][EOK]K|PLN|Rs|kr|zł|Kč|руб)\b)"
-)
-_PRICE = re.compile(rf"(?=[^a-jl-y\s])(?:{_CURRENCY}\.? ?\d|\d(?:[.,]-)? ?{_CURRENCY})")
-_RUNNING, _MENU, _SET_OUT = range(3)
-_LINKS_WITHIN = IMAGE << 1
+_SYMBOLS = "$€£¥₹₩₽₺₪₫฿円元"
+_CODES = "USD EUR GBP CHF CAD AUD SEK NOK DKK PLN Rs kr zł Kč руб".split()  # noqa: SIM905
+_CURRENCY = rf"(?:[{_SYMBOLS}]|\b(?:{'|'.join(_CODES)})\b)"
+_PRICE = re.compile(rf"{_CURRENCY}\.? ?\d|\d(?:[.,]-)? ?{_CURRENCY}")
+# A search for nothing but literals is ten times as quick, and most lines with a digit have none.
+_ANY_CURRENCY = re.compile("|".join([*map(re.escape, _SYMBOLS), *_CODES]))
+_LINKS_WITHIN, _MENU, _SET_OUT = IMAGE << 1, IMAGE << 2, IMAGE << 3
+_MARKS = np.array([[STRONG], [CODE], [_LINKS_WITHIN], [_MENU], [_SET_OUT]])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Measures:
     """An entry for each block.
 
@@ -74,82 +80,73 @@ class _Heads:
 
     Attributes:
         kinds: A row for each kind of character, with its share of each block.
-        in_title, in_description, echoed: The share of each block that is also in the title, the
-            description, or an earlier block.
+        in_title, in_description: The share of each block that the title, or description, repeats.
     """
 
     def __init__(self, texts: list[str], hints: Hints) -> None:
-        heads = [text[:_LONGEST_HEAD] for text in (*texts, hints.title, hints.description)]
+        heads = [text[:_LONGEST_HEAD] for text in texts]
+        heads += hints.title[:_LONGEST_HINT], hints.description[:_LONGEST_HINT]
         counts = np.fromiter(map(len, heads), np.intp, len(heads)) + 1
-        ends = counts.cumsum()
-        self._starts, self._counts = (ends - counts)[:-1], counts[:-2].astype(np.float32)
+        ends = np.add.accumulate(counts)
+        starts = (ends - counts)[:-1]
         codes = np.frombuffer(f"{' '.join(heads)} ".encode("utf-32-le", "replace"), np.uint32)
-
         kinds = _character_kinds().take(codes, mode="clip")
-        self.kinds = self._sums(kinds).view(np.uint8).reshape(-1, 8).T / self._counts
-        self.is_sentence: Flags = kinds.take(ends[:-2] - 2) == 1 << 8 * _STOP
+        self.is_sentence: Flags = kinds[ends[:-2] - 2] == 1 << 8 * _STOP
 
-        title, description = ends[-3:-1].tolist()
-        fours = _doubled(_doubled(codes | np.uint32(32), 1, 8191), 2, 524287)
-        self.in_title = self._shared(_slots(fours), slice(title, description))
-        eights = _slots(_doubled(fours, 4, 2147483629))
-        self.in_description = self._shared(eights, slice(description, None))
-
-        owners = np.arange(len(heads), dtype=np.uint16).repeat(counts)
-        first_owners = np.empty(_GRAM_SLOTS, dtype=np.uint16)
-        first_owners[eights[::-1]] = owners[::-1]
-        self.echoed = (
-            self._sums((first_owners.take(eights) != owners).view(np.uint8)) / self._counts
-        )
-
-    def _shared(self, slots: Indices, hint: slice) -> Floats:
-        present = np.zeros(_GRAM_SLOTS, dtype=np.uint8)
-        present[slots[hint]] = 1
-        return np.asarray(self._sums(present.take(slots)) / self._counts)
-
-    def _sums(self, values: NDArray[np.unsignedinteger]) -> NDArray[np.unsignedinteger]:
-        return np.add.reduceat(values, self._starts, dtype=values.dtype)[:-1]
+        # As with the kinds, each hint has a byte to be counted in.
+        grams, (title, description) = _grams(codes), ends[-3:-1].tolist()
+        hinted = np.zeros((1 << _GRAM_BITS, 2), dtype=np.uint8)
+        hinted[:, 0][grams[title:description]] = hinted[:, 1][grams[description:]] = 1
+        sums = [
+            np.add.reduceat(each, starts, dtype=each.dtype)
+            .view(np.uint8)
+            .reshape(len(starts), -1)
+            .T
+            for each in (hinted.view(np.uint16).take(grams), kinds)
+        ]
+        shares = np.concatenate(sums, dtype=np.float32)[:, :-1] / counts[:-2].astype(np.float32)
+        self.in_title, self.in_description, self.kinds = shares[0], shares[1], shares[2:]
 
 
 def measure(blocks: list[TextBlock], hints: Hints) -> Measures:
     """Measure each of `blocks`."""
     texts = list(map(block_text, blocks))
-    lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
-    in_links, marks, headings, forms, pictures, breaks = _read(blocks)
+    lengths = np.fromiter(map(len, texts), np.float32, len(texts)) + 1
+    in_links, marks, headings, pictures, breaks = _read(blocks)
     heads = _Heads(texts, hints)
     kinds = heads.kinds
-    sizes = lengths.astype(np.float32) * (1 + (_WIDE_CHARACTER - 1) * kinds[_WIDE])
-    linked = np.minimum(in_links / lengths, 1, dtype=np.float32)
-    is_prose = sizes * (1 - linked) > _PROSE_SIZE
+    sizes = lengths * (1 + (_WIDE_CHARACTER - 1) * kinds[_WIDE])
+    linked = np.minimum(in_links.astype(np.float32) / lengths, 1)
+    is_prose = sizes - sizes * linked > _PROSE_SIZE
     has_digit = kinds[_DIGIT] > 0
-    is_price = matching(_PRICE, texts, has_digit & (lengths < _LONGEST_PRICE_LINE))
-    is_h1, is_set_out, has_code = headings == 1, forms == _SET_OUT, marks & CODE > 0
-    _, numbers = numbered(texts)
-    is_repeated, is_copy = np.bincount(numbers).take(numbers) > 1, np.zeros(len(texts), dtype=bool)
-    is_copy[1:] = numbers[1:] <= np.maximum.accumulate(numbers)[:-1]
+    is_price = np.zeros(len(texts), dtype=bool)
+    for at in (has_digit & (lengths < _LONGEST_PRICE_LINE)).nonzero()[0].tolist():
+        if _ANY_CURRENCY.search(texts[at]) and _PRICE.search(texts[at]):
+            is_price[at] = True
+    is_strong, has_code, links_within, is_menu, is_set_out = marks & _MARKS > 0
+    is_h1, firsts = headings == 1, first_places(texts)
+    is_repeated = np.bincount(firsts)[firsts] > 1
 
     spread = np.sqrt(kinds[:_WIDE])
     # Words are spaced, and letters cased, in some scripts only: measure against the page's norm.
-    spread[:_DIGIT] -= (spread[:_DIGIT] @ sizes / sizes.sum())[:, None]
+    spread[:_DIGIT] -= np.add.reduce(spread[:_DIGIT] * sizes, 1)[:, None] / np.add.reduce(sizes)
     rows = [
         linked,
         heads.in_title,
         heads.in_description,
-        heads.echoed,
         heads.is_sentence,
         is_h1,
         headings > 1,
         is_prose,
         is_price,
         is_set_out,
-        forms == _MENU,
+        is_menu,
         is_repeated,
-        is_copy,
+        firsts < np.arange(len(texts)),
         has_code,
-        marks & STRONG,
+        is_strong,
         np.minimum(pictures, 2),
         breaks,
-        *spread,
     ]
     likeness = heads.in_title * np.minimum(sizes / _HEADLINE_SIZE, 1) * (1 - linked / 2)
     return Measures(
@@ -165,10 +162,10 @@ def measure(blocks: list[TextBlock], hints: Hints) -> Measures:
         is_sentence=heads.is_sentence,
         is_repeated=is_repeated,
         has_code=has_code,
-        links_within=marks & _LINKS_WITHIN > 0,
+        links_within=links_within,
         in_description=heads.in_description,
         headline_likeness=likeness + is_h1 * np.float32(0.5),
-        shares=np.array(rows, dtype=np.float32),
+        shares=np.concatenate([np.array(rows, dtype=np.float32), spread]),
     )
 
 
@@ -176,46 +173,39 @@ def _read(blocks: list[TextBlock]) -> Indices:
     """A row for each number that `measure` needs of the blocks' markup."""
     numbers: list[int] = []
     for block in blocks:
-        linked, marks, form = 0, 0, _RUNNING
+        linked = marks = 0
         for part, style in block.runs:
             marks |= style.marks
-            if (href := style.href) is not None and type(part) is str:
+            if style.href is not None and type(part) is str:
                 linked += len(part.strip()) + 1
-                if href[:1] == "#":
+                if style.href[:1] == "#":
                     marks |= _LINKS_WITHIN
-        if (whole := block.whole) is not None:
-            form = _MENU if block.is_menu else _SET_OUT
-            if whole.tag == "pre":
-                marks = CODE
-            else:
-                linked = sum([len(link.text.strip()) + 1 for link in whole.iter_elements("a")])
-        level = block.place.heading
-        numbers += (linked, marks, level, form, block.pictures_before, block.follows_break)
-    return np.fromiter(numbers, np.intp, len(numbers)).reshape(len(blocks), -1).T.copy()
+        if (whole := block.whole) is None:
+            pass
+        elif block.is_menu:
+            linked, marks = len(block_text(block)) + 1, _MENU
+        elif whole.tag == "pre":
+            marks = _SET_OUT | CODE
+        else:
+            linked = sum([len(link.text.strip()) + 1 for link in whole.iter_elements("a")])
+            marks = _SET_OUT
+        numbers += linked, marks, block.place.heading, block.pictures_before, block.follows_break
+    return np.fromiter(numbers, np.intp, len(numbers)).reshape(len(blocks), -1).T
 
 
-def numbered(texts: list[str]) -> tuple[list[str], Indices]:
-    """The distinct `texts`, and each one's place among them."""
-    places: dict[str, int] = {}
-    numbers = [places.setdefault(text, len(places)) for text in texts]
-    return list(places), np.fromiter(numbers, np.intp, len(numbers))
+def first_places(values: Sequence[Hashable]) -> Indices:
+    """For each of `values`, the place of the first that equals it."""
+    places: dict[Hashable, int] = {}
+    return np.fromiter(map(places.setdefault, values, count()), np.intp, len(values))
 
 
-def matching(pattern: re.Pattern[str], texts: list[str], candidates: Flags) -> Flags:
-    """Those of the `candidates` in whose text `pattern` is found."""
-    found = np.zeros(len(texts), dtype=bool)
-    found[[at for at in candidates.nonzero()[0].tolist() if pattern.search(texts[at])]] = True
-    return found
-
-
-def _doubled(hashes: NDArray[np.uint32], length: int, factor: int) -> NDArray[np.uint32]:
-    """From hashes of the `length` characters that end at each place, those of twice as many."""
-    hashes[length:] += hashes[:-length] * np.uint32(factor)
-    return hashes
-
-
-def _slots(hashes: NDArray[np.uint32]) -> Indices:
-    return (hashes * np.uint32(2654435761) >> 16).astype(np.intp)
+def _grams(codes: NDArray[np.uint32]) -> Indices:
+    """A hash of the five characters that end at each place."""
+    # The low byte of each character tells texts apart well enough, and bit 5 is its case.
+    letters = b"    %b   " % (codes.astype(np.uint8) | 32).tobytes()
+    grams = np.ndarray(len(codes), "<u8", letters, strides=(1,)) * _MIXER
+    grams >>= np.uint64(64 - _GRAM_BITS)
+    return np.asarray(grams.view(np.int64))
 
 
 @cache

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from web_tools.extraction.html.choose.tokens import END_OF_BAG, Tokens, token
+from web_tools.extraction.html.choose.tokens import START_OF_BAG, Tokens, token
 from web_tools.extraction.html.choose.tree import Indices
 
-_BITS_OF_TOKEN = defaultdict(int, {END_OF_BAG: 0})
+_BITS_OF_TOKEN = defaultdict(int, {START_OF_BAG: 0})
 _unused_bits = (1 << place for place in range(62))
 
 
@@ -67,15 +67,16 @@ _BARE = _name(
 )
 STYLED = next(_unused_bits)
 """Has any token but the tags of running text."""
+TELLING = ~(ITEM | NOTICE | SITE | _BARE | STYLED)
+"""The names that rules search for. The others are too common, and only qualify these."""
 
 _KNOWN = np.array(sorted(_BITS_OF_TOKEN), dtype=np.uint64)
 _BITS = np.array([_BITS_OF_TOKEN[each] for each in _KNOWN.tolist()])
-_BITS[(_BITS & _BARE == 0) & (_KNOWN != END_OF_BAG)] |= STYLED
+_BITS[(_BITS & _BARE == 0) & (_KNOWN != START_OF_BAG)] |= STYLED
 
 
 def names_of(labels: Tokens) -> Indices:
     """For each bag of `labels`, the bits of all its tokens."""
     rows = _KNOWN[:-1].searchsorted(labels)
     bits = np.where(_KNOWN.take(rows) == labels, _BITS.take(rows), STYLED)
-    starts = np.concatenate([[0], (labels == END_OF_BAG).nonzero()[0][:-1] + 1])
-    return np.asarray(np.bitwise_or.reduceat(bits, starts))
+    return np.asarray(np.bitwise_or.reduceat(bits, (labels == START_OF_BAG).nonzero()[0]))

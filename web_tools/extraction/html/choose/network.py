@@ -17,7 +17,7 @@ Array = Any
 ROUNDS = 2
 _ANCESTOR_DOUBLINGS = 4
 # BLAS starts threads for larger products, which at this size cost more than they save.
-_ROWS_PER_PRODUCT = 24
+_LARGEST_PRODUCT = 1 << 18
 
 
 class GraphNetwork:
@@ -33,59 +33,63 @@ class GraphNetwork:
         xp, take = self.xp, self.take
         state = self.relu(self.dense("input", xp.concatenate([numbers, *tokens], 1)))
         weight, blocks = xp.sqrt(tree.sizes)[:, None], len(tree.sizes)
-        total_weight = self.range_sums(weight, tree.start, tree.end)
+        total_weight = self._within(tree, self.running_totals(weight))
+        ancestors = [tree.parent]
+        for _ in range(_ANCESTOR_DOUBLINGS - 1):
+            ancestors.append(ancestors[-1][ancestors[-1]])
+        kin = [tree.parent, tree.previous, tree.next]
         verdicts: list[Array] = []
         for number in range(ROUNDS):
-            message = self.dense(f"message{number}", state)
-            below = self.range_sums(message[:blocks] * weight, tree.start, tree.end) / total_weight
-            # After the last round only the blocks are read, and they have nothing below them.
-            is_last = number == ROUNDS - 1
-            own = slice(blocks if is_last else None)
-            kin = [tree.parent[own], tree.previous[own], tree.next[own]]
-            heard = [state[own], self._above(tree, message)[own], take(below, tree.root[own])]
-            heard.append(take(below, kin[0]) if is_last else below)
+            above = message = self.dense(f"message{number}", state)
+            below = self._within(tree, self.running_totals(message[:blocks] * weight))
+            below = below / total_weight
+            # The strongest signals on the path from each node towards the root.
+            for ancestor in ancestors:
+                above = xp.maximum(above, take(above, ancestor))
+            heard = [state, above, take(below, tree.root), below]
+            if number == ROUNDS - 1:  # Only blocks are read now, and they have nothing below them.
+                kin = [each[:blocks] for each in kin]
+                heard = [*(each[:blocks] for each in heard[:3]), take(below, kin[0])]
             heard += [take(message, each) for each in kin]
             if verdicts:
-                heard += self._whereabouts(tree, verdicts[-1][:, 0], own)
+                shares = self._whereabouts(tree, verdicts[-1][:, 0])
+                places = (kin[0], tree.parent[kin[0]], *kin[1:])
+                heard += [shares[: len(kin[0])], *[take(shares, each) for each in places]]
             state = heard[0] + self.relu(self.dense(f"update{number}", xp.concatenate(heard, 1)))
             verdicts.append(self.dense(f"verdict{number}", state[:blocks]))
         return verdicts
 
-    def _above(self, tree: Tree, message: Array) -> Array:
-        """The strongest signals on the path from each node towards the root."""
-        ancestor = tree.parent
-        for _ in range(_ANCESTOR_DOUBLINGS):
-            message = self.xp.maximum(message, self.take(message, ancestor))
-            ancestor = self.take(ancestor, ancestor)
-        return message
-
-    def _whereabouts(self, tree: Tree, log_odds: Array, own: slice) -> list[Array]:
-        """How much of the likely content lies in and before each node, its kin and its like."""
-        xp, take, sums = self.xp, self.take, self.range_sums
-        likely = (1 + xp.tanh(log_odds / 2)) * tree.sizes
-        content, size = sums(likely, tree.start, tree.end), sums(tree.sizes, tree.start, tree.end)
-        page = take(content, tree.root) / 2 + 1
-        alike = take(self.alike_sums(likely, tree.look), tree.start)
+    def _whereabouts(self, tree: Tree, log_odds: Array) -> Array:
+        """How much of the likely content lies in and before each node, and in its like."""
+        likely = (1 + self.xp.tanh(log_odds / 2)) * tree.sizes
+        totals = self.running_totals(likely)
+        before = totals[tree.start]
+        content = totals[tree.end] - before
+        page = content[tree.root] / 2 + 1
+        alike = self.alike_sums(likely, tree.look)
         columns = [
-            content / (size + 1),
+            content / (self._within(tree, self.running_totals(tree.sizes)) + 1),
             content / page,
-            sums(likely, take(tree.start, tree.root), tree.start) / page,
-            alike / take(self.alike_sums(tree.sizes, tree.look), tree.start),
-            alike / page,
+            (before - before[tree.root]) / page,
+            (alike / self.alike_sums(tree.sizes, tree.look))[tree.start],
+            alike[tree.start] / page,
         ]
-        shares = xp.concatenate([column[:, None] for column in columns], 1)
-        parent = tree.parent[own]
-        kin = (parent, take(tree.parent, parent), tree.previous[own], tree.next[own])
-        return [shares[own], *(take(shares, each) for each in kin)]
+        return self.xp.concatenate([column[:, None] for column in columns], 1)
+
+    def _within(self, tree: Tree, totals: Array) -> Array:
+        return self.take(totals, tree.end) - self.take(totals, tree.start)
 
     def dense(self, name: str, rows: Array) -> Array:
         """One linear layer."""
         matrix = self.weights[name]
-        result = np.empty((len(rows), matrix.shape[1]), dtype=np.float32)
-        whole = len(rows) - len(rows) % _ROWS_PER_PRODUCT
-        tiles = rows[:whole].reshape(-1, _ROWS_PER_PRODUCT, len(matrix))
-        np.matmul(tiles, matrix, out=result[:whole].reshape(-1, _ROWS_PER_PRODUCT, matrix.shape[1]))
-        np.matmul(rows[whole:], matrix, out=result[whole:])
+        step = _LARGEST_PRODUCT // matrix.size
+        if len(rows) <= step:
+            result = rows.dot(matrix)
+        else:
+            result = np.empty((len(rows), matrix.shape[1]), dtype=np.float32)
+            step -= step % 8
+            for at in range(0, len(rows), step):
+                rows[at : at + step].dot(matrix, result[at : at + step])
         result += self.weights[f"{name}_bias"]
         return result
 
@@ -99,9 +103,10 @@ class GraphNetwork:
 
     def alike_sums(self, values: Array, groups: Array) -> Array:
         """For each of `values`, the sum of those in its group."""
-        return np.bincount(groups, values).astype(np.float32).take(groups)
+        return np.bincount(groups, values).astype(np.float32)[groups]
 
-    def range_sums(self, rows: Array, start: Array, end: Array) -> Array:
-        """The sum of `rows[start:end]` for each start and end."""
-        totals = self.xp.concatenate([rows[:1] * 0, rows]).cumsum(0)
-        return self.take(totals, end) - self.take(totals, start)
+    def running_totals(self, rows: Array) -> Array:
+        """The sum of the rows before each row, and then that of all."""
+        totals = np.zeros((len(rows) + 1, *rows.shape[1:]), dtype=np.float32)
+        np.add.accumulate(rows, 0, None, totals[1:])
+        return totals

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 Tokens = NDArray[np.uint64]
 
-END_OF_BAG = 0
-"""The token that closes each bag. No text holds its NUL, which the parser never lets through."""
+START_OF_BAG = 0
+"""The token that opens each bag. No text holds its NUL, which the parser never lets through."""
 
-_SHORTEST = 3
-_GAP, _END, _DIGIT, _LOWER, _UPPER = range(5)
+_GAP, _START, _DIGIT, _LOWER, _UPPER = range(5)
+_SHORTEST_OF_CLASS = np.array([np.iinfo(np.intp).max, 1, 3, 3, 3])
 _CLASSES = np.full(256, _GAP, dtype=np.uint8)
-_CLASSES[0] = _END
+_CLASSES[0] = _START
 _CLASSES[list(digits.encode())] = _DIGIT
 _CLASSES[list(f"{ascii_lowercase}<".encode())] = _CLASSES[128:] = _LOWER
 _CLASSES[list(ascii_uppercase.encode())] = _UPPER
@@ -24,13 +24,13 @@ _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], dtype=np.u
 
 def tokenise(texts: Iterable[str]) -> Tokens:
     """Each text's words of three bytes or more, with camelCase split and digits as zeros."""
-    raw = (" " + " \0 ".join(texts) + " \0" + " " * 8).encode(errors="replace")
+    raw = (" \0 " + " \0 ".join(texts) + " " * 8).encode(errors="replace")
     classes = np.frombuffer(raw.translate(_CLASSES.data), dtype=np.uint8)
     before, after = classes[:-1], classes[1:]
     edges = ((before != after) & ((before != _UPPER) | (after != _LOWER))).nonzero()[0] + 1
     starts = edges[:-1]
     lengths, kinds = edges[1:] - starts, classes.take(starts)
-    wanted = (kinds == _END) | ((kinds != _GAP) & (lengths >= _SHORTEST))
+    wanted = (lengths >= _SHORTEST_OF_CLASS.take(kinds)).nonzero()[0]
     # A view in which item `i` is the eight bytes that start at byte `i`.
     windows: Tokens = np.ndarray(len(raw) - 7, "<u8", raw.translate(_FOLD), strides=(1,))
     return np.asarray(windows[starts[wanted]] & _FIRST_BYTES.take(lengths[wanted], mode="clip"))

@@ -1,7 +1,6 @@
 """An outline as a tree in arrays. Each block is a node, and so is each element's range of them."""
 
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,7 @@ Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Tree:
     """The nodes' relations. The blocks come first. A node with no such relative points to itself.
 
@@ -31,25 +30,14 @@ class Tree:
     sizes: Floats
 
 
-def relate(spans: list[tuple[int, int]], look: Indices, sizes: Floats) -> Tree:
-    """The tree of some blocks and of the `spans` of several of them, which come innermost first."""
-    blocks = len(sizes)
-    nodes = np.arange(blocks + len(spans))
-    node = root = len(nodes) - 1
-    holders, outer = [root] * blocks, []
-    for first, last in reversed(spans):
-        outer.append(holders[first])
-        holders[first:last] = [node] * (last - first)
-        node -= 1
-    parent = np.array(holders + outer[::-1])
+def relate(spans: list[int], parent: Indices, look: Indices, sizes: Floats) -> Tree:
+    """The tree of some blocks and of `spans`: a start and an end for each, innermost first."""
+    blocks, nodes = len(sizes), np.arange(len(parent))
     start, end = nodes.copy(), nodes + 1
-    bounds = np.fromiter(chain.from_iterable(spans), np.intp, 2 * len(spans))
-    start[blocks:], end[blocks:] = bounds[::2], bounds[1::2]
-
-    siblings = np.lexsort((start[:root], parent[:root]))
-    parents = parent[siblings]
-    adjacent = parents[1:] == parents[:-1]
-    left, right = siblings[:-1][adjacent], siblings[1:][adjacent]
-    previous, following = nodes.copy(), nodes.copy()
-    previous[right], following[left] = left, right
-    return Tree(start, end, parent, previous, following, np.full(len(nodes), root), look, sizes)
+    start[blocks:], end[blocks:] = spans[::2], spans[1::2]
+    # A node's neighbours are the outermost nodes that end where it starts, and start where it ends.
+    ending, starting = np.zeros((2, blocks + 1), dtype=np.intp)
+    ending[end] = starting[start] = nodes
+    previous = np.where(start > start[parent], ending[start], nodes)
+    following = np.where(end < end[parent], starting[end], nodes)
+    return Tree(start, end, parent, previous, following, nodes[-1:].repeat(len(nodes)), look, sizes)
