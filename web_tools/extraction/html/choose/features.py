@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
 from turbohtml import Element
@@ -173,7 +174,7 @@ def _numbers(
         (start <= headline) ^ is_before,
     ]
     # The constants only bring each row near the range from -1 to 1.
-    rows: list[Floats] = [
+    rows: list[Any] = [
         np.log(np.array([*amounts, alike], dtype=np.float32)) / 2.5 - _USUAL_LOGS,
         np.arcsinh(np.array(offsets, dtype=np.float32)) / 3.5,
         np.array(places, dtype=np.float32),
