@@ -9,6 +9,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import aclosing
+from io import BytesIO
 from typing import Protocol
 
 import httpx
@@ -159,7 +160,7 @@ async def read_capped(response: httpx.Response, limit_for: Limit) -> bytes:
     decoders = _decoders_for(response)
     length = response.headers.get("content-length", "")
     declared = int(length) if length.isdecimal() else 0
-    body = bytearray()
+    body = BytesIO()  # unlike a bytearray, it hands its bytes over with no copy
     sizes = [0] * (len(decoders) + 1)  # on the wire, and after each decoder
     pieces = 0
     limit = None  # until enough has come to tell
@@ -168,11 +169,11 @@ async def read_capped(response: httpx.Response, limit_for: Limit) -> bytes:
             for stage, piece in _decode(chunk, decoders):
                 sizes[stage] += len(piece)
                 if stage == len(decoders):
-                    body += piece
-                if limit is None and len(body) >= _HEAD:
-                    limit = limit_for(bytes(body[:_HEAD]))
+                    body.write(piece)
+                if limit is None and sizes[-1] >= _HEAD:
+                    limit = limit_for(body.getvalue()[:_HEAD])
                 if limit is None:
-                    _check_size(max(sizes), limit_for(bytes(body)))
+                    _check_size(max(sizes), limit_for(body.getvalue()))
                 else:
                     _check_size(max(*sizes, declared), limit)
                 pieces += 1
@@ -182,7 +183,7 @@ async def read_capped(response: httpx.Response, limit_for: Limit) -> bytes:
     promised = sizes[0] or (response.status_code == 200 and not length)
     if promised and not all(decoder.finished for decoder in decoders):
         raise NetworkError("The compressed body was cut short. Try again.")
-    return bytes(body)
+    return body.getvalue()
 
 
 def _decode(data: bytes, decoders: list[_Decoder], stage: int = 0) -> Iterator[tuple[int, bytes]]:

@@ -77,9 +77,9 @@ def build_request(
     method: str, url: URL, headers: Mapping[str, str], **options: Any
 ) -> httpx.Request:
     """A request to any valid host: left to write `Host` itself, httpx refuses some."""
-    sent = httpx.Headers({"host": url.netloc.decode()})
-    sent.update(headers)
-    return httpx.Request(method, url, headers=sent, **options)
+    given = ("host", url.netloc.decode()), *headers.items()
+    last_of_each = {name.lower(): (name, value) for name, value in given}
+    return httpx.Request(method, url, headers=list(last_of_each.values()), **options)
 
 
 class _Origin:

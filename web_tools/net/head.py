@@ -20,6 +20,8 @@ _CONTROLS_TO_SPACES = bytes.maketrans(b"\0\r\v\f", b"    ")
 _LENGTH = re.compile(rb"\+?\d{1,18}(?!\d)")
 _HTTP2_SETTINGS = re.compile(rb"\0..\x04\0{5}", re.DOTALL)
 _SHOWS_THE_PROTOCOL = 9  # bytes
+# All that asyncio reads at once. httpcore asks for less, but takes any amount.
+_BODY_PIECE = 1 << 18
 
 
 class RepairedStream(httpcore.AsyncNetworkStream):
@@ -37,7 +39,7 @@ class RepairedStream(httpcore.AsyncNetworkStream):
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         if not self._head_is_next:
-            return await self._stream.read(max_bytes, timeout)
+            return await self._stream.read(_BODY_PIECE, timeout)
         searched = 0
         while not (end := self._end_of_head(searched)):
             searched = max(len(self._unread) - 2, 0)

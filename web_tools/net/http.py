@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import httpx
-
 from web_tools._common.text import one_line
 from web_tools.errors import BadReplyError, ConfigError, PageError, WebError
 from web_tools.net.body import ACCEPT_ENCODING, read_capped
@@ -83,12 +81,11 @@ class Http:
         Entries whose value is None are left out of `params`, `json`, `form` and `headers`.
         """
         target = parse_url(url, credentials=True)
-        endpoint = str(target.copy_with(userinfo=b"", query=None))
-        self.endpoint = hide(endpoint, [self.key or "", *self.secrets()])
-        sent = httpx.Headers(_HEADERS)
+        sent = dict(_HEADERS)
         if target.userinfo:
             sent["authorization"] = basic_auth_header(target.username, target.password)
             target = target.copy_with(userinfo=b"")
+        self.endpoint = hide(str(target).partition("?")[0], [self.key or "", *self.secrets()])
         sent.update(present(headers))
         request = build_request(
             method,

@@ -65,7 +65,7 @@ class LinkResolver:
 def join(base: str | None, text: str) -> str | None:
     """The URL that `text` names, in the standard spelling; None if it names none."""
     try:
-        return ada_url.join_url(base, text) if base else ada_url.URL(text).href
+        return ada_url.join_url(base, text) if base else ada_url.normalize_url(text)
     except ValueError:
         return None
 

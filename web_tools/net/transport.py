@@ -45,19 +45,12 @@ class PinnedTransport(httpx.AsyncHTTPTransport):
         self, network: Network, resolve: Resolve, tls: ssl.SSLContext | None, proxy: str | None
     ) -> None:
         self._backend = _Backend(network, resolve)
-        via_http_proxy = proxy and not proxy.lower().startswith("socks")
-        self._pool = (_HttpProxyPool if via_http_proxy else httpcore.AsyncConnectionPool)(
-            ssl_context=tls,
-            proxy=_parse_proxy(proxy, tls) if proxy else None,
-            network_backend=self._backend,
-        )
+        self._pool: _PoolOfOne = _PoolOfOne(tls, proxy, self._backend)
 
     @property
     def is_reusable(self) -> bool:
-        return any(
-            connection.is_available() and not _has_surplus(connection)
-            for connection in self._pool.connections
-        )
+        connection = self._pool.connection
+        return bool(connection and connection.is_available() and not _has_surplus(connection))
 
     async def aclose(self) -> None:
         """Close the socket, whatever state a cancellation has left httpcore in."""
@@ -65,12 +58,24 @@ class PinnedTransport(httpx.AsyncHTTPTransport):
             await self._backend.stream.aclose()
 
 
-class _HttpProxyPool(httpcore.AsyncConnectionPool):
+class _PoolOfOne(httpcore.AsyncConnectionPool):
+    """Has no queue. httpcore's makes three tries to import sniffio for each request."""
+
+    def __init__(self, tls: ssl.SSLContext | None, proxy: str | None, backend: "_Backend") -> None:
+        parsed = _parse_proxy(proxy, tls) if proxy else None
+        super().__init__(ssl_context=tls, proxy=parsed, network_backend=backend)
+        self._has_http_proxy = bool(parsed and parsed.url.scheme.startswith(b"http"))
+        self.connection: httpcore.AsyncConnectionInterface | None = None
+
     async def handle_async_request(self, request: httpcore.Request) -> httpcore.Response:
         # httpcore leaves the brackets out, and the proxy would read the port into the address.
-        if b":" in request.url.host:
+        if self._has_http_proxy and b":" in request.url.host:
             request.url.host = b"[%b]" % request.url.host
-        return await super().handle_async_request(request)
+        if self.connection and self.connection.has_expired():
+            await self.connection.aclose()
+            self.connection = None
+        self.connection = self.connection or self.create_connection(request.url.origin)
+        return await self.connection.handle_async_request(request)
 
 
 def _has_surplus(connection: Any) -> bool:

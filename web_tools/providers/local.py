@@ -106,7 +106,8 @@ class Local(Fetcher):
         return self.user_agent
 
     def signs_in_to(self, url: URL) -> bool:
-        return any(origin_of(url) in bound for bound in (self.headers, self.cookies))
+        origin = origin_of(url)
+        return origin in self.headers or origin in self.cookies
 
     def check_redirect(self, url: URL, count: int) -> None:
         limit_redirects(count, self.max_redirects)
@@ -138,7 +139,7 @@ class Local(Fetcher):
         return headers
 
     def route(self) -> Route:
-        return replace(super().route(), guarded=True)
+        return Route(guarded=True, proxy=self.proxy, ca_bundle=self.ca_bundle)
 
     def secrets(self) -> Iterator[str]:
         for pairs in (*self.headers.values(), *self.cookies.values()):
