@@ -14,6 +14,7 @@ from typing import Any
 
 from web_tools._runtime import threads
 from web_tools._runtime.system import start_piped
+from web_tools._runtime.worker import write_all
 
 _is_helper = ContextVar("web_tools_is_helper", default=False)
 _running: set[Any] = set()
@@ -86,9 +87,7 @@ class _Helper(asyncio.SubprocessTransport, asyncio.Transport):
     def _send(self) -> None:
         with suppress(OSError), self._process.stdin as pipe:
             while (data := self._unsent.get()) is not None:
-                unsent = memoryview(data)
-                while unsent:
-                    unsent = unsent[pipe.write(unsent) :]
+                write_all(pipe, data)
 
     def _receive(self) -> None:
         with suppress(OSError), self._process.stdout as pipe:

@@ -7,7 +7,6 @@ process may start them. They read hostile input, so what they send back is never
 import asyncio
 import atexit
 import os
-import pickle
 import signal
 import sys
 from _queue import Empty, SimpleQueue  # gevent patches those in `queue`
@@ -19,7 +18,7 @@ from typing import Any
 from web_tools._runtime import greenlets, loop, threads
 from web_tools._runtime.slots import Slots
 from web_tools._runtime.system import start_python, usable_cores
-from web_tools._runtime.worker import MAX_MEMORY, Job, receive, send
+from web_tools._runtime.worker import MAX_MEMORY, Job, Order, receive_reply, send_order
 from web_tools.errors import ConfigError, DeadlineError, TooLargeError, UnreadableError
 
 _IDLE_SECONDS = 10
@@ -48,8 +47,8 @@ async def run(job: Job, seconds: float) -> bytes:
         with _pool.lend() as worker:
             worker.start(job, seconds, partial(home.call_soon_threadsafe, ended.set_result, None))
             while not (await asyncio.wait([ended], timeout=_SECONDS_BETWEEN_CHECKS))[0]:
-                worker.check_memory()
                 if worker.has_begun:  # else slow starts on a busy machine would bring more starts
+                    worker.check_memory()
                     has_begun()
             return worker.result()
 
@@ -120,7 +119,7 @@ class _Worker:
         self.memory = 0
         self.has_begun = False
         self.running = greenlets.new_lock()
-        self._inbox: SimpleQueue[tuple[bytes, Callable[[], object]] | None] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[Order, Callable[[], object]] | None] = SimpleQueue()
         self._outcome: bytes | Exception = b""
         self._process: Any = None
         self._is_killed = False
@@ -130,7 +129,7 @@ class _Worker:
 
     def start(self, job: Job, seconds: float, on_end: Callable[[], object]) -> None:
         self.has_begun = False
-        self._inbox.put((pickle.dumps((job, seconds)), on_end))
+        self._inbox.put(((job, seconds), on_end))
 
     def result(self) -> bytes:
         outcome, self._outcome = self._outcome, b""
@@ -168,7 +167,7 @@ class _Worker:
 
     def _serve_one(self) -> bool:
         try:
-            if not (order := self._inbox.get(timeout=_IDLE_SECONDS)):
+            if not (message := self._inbox.get(timeout=_IDLE_SECONDS)):
                 return False
         except Empty:
             self._idle_seconds += _IDLE_SECONDS
@@ -178,35 +177,35 @@ class _Worker:
                 _pool.idle.remove(self)
                 return False
             return True
-        request, on_end = order
+        order, on_end = message
         self._idle_seconds = 0.0
         try:
-            self._outcome = self._exchange(request)
+            self._outcome = self._exchange(order)
         except Exception as error:
             self._outcome = error
         on_end()
         return True
 
-    def _exchange(self, request: bytes) -> bytes:
-        if not self._is_accepted(request):  # there is no process yet, or it was killed while idle
+    def _exchange(self, order: Order) -> bytes:
+        if not self._is_accepted(order):  # there is no process yet, or it was killed while idle
             self._end_process()
             self._start_process()
-            if not self._is_accepted(request):
+            if not self._is_accepted(order):
                 raise _no_process("it ended at once")
         self.has_begun = True
         try:
-            return receive(self._process.stdout)
+            return receive_reply(self._process.stdout)
         except (EOFError, OSError):
             raise UnreadableError(
                 "The page crashed the process that read it: it is damaged, or needs too much "
                 "memory. Use another source."
             ) from None
 
-    def _is_accepted(self, request: bytes) -> bool:
+    def _is_accepted(self, order: Order) -> bool:
         if self._process:
             with suppress(EOFError, OSError):
-                send(self._process.stdin, request)
-                return receive(self._process.stdout) == b""
+                send_order(self._process.stdin, order)
+                return receive_reply(self._process.stdout) == b""
         return False
 
     def _start_process(self) -> None:
