@@ -60,6 +60,11 @@ def test_a_single_fetch_begins_no_wait_past_its_deadline(web, server):
     assert (page.status, page.markdown, len(server.requests)) == (429, "Later.", 1)
 
 
+def test_a_single_fetch_asks_a_busy_site_only_once_more(web, server, short_pauses):
+    page = web.fetch(server.add("/", Response("<p>Later.</p>", 503)))
+    assert (page.status, page.markdown, len(server.requests)) == (503, "Later.", 2)
+
+
 def test_a_redirect_is_no_further_try(web, server):
     server.add("/b", markdown("Arrived."))
     assert web.fetch(server.add("/a", redirect("/b"))).attempts[0].tries == 1

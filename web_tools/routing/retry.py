@@ -12,6 +12,8 @@ from web_tools.providers import Provider
 T = TypeVar("T")
 
 TRIES_WHILE_BUSY = 4
+# Someone is waiting, and a site that refuses twice is most often a wall against bots.
+_TRIES_IN_A_SINGLE_FETCH = 2
 LONGEST_WAIT = 120
 _WAIT_FOR_A_SERVICE = 10
 
@@ -63,12 +65,13 @@ class RetryPolicy:
 
     def _wait(self, error: WebError, tries: int, time_left: float) -> float | None:
         longest = LONGEST_WAIT if self.in_run else time_left
+        most_tries = TRIES_WHILE_BUSY if self.in_run else _TRIES_IN_A_SINGLE_FETCH
         from_site = isinstance(error, SiteBusyError)
         if from_site and not error.status:
             return None
         if from_site or (isinstance(error, RateLimitError) and self.in_run and self.is_last):
             wait = _WAIT_FOR_A_SERVICE if error.retry_after is None else error.retry_after
-            if tries >= TRIES_WHILE_BUSY or wait > longest:
+            if tries >= most_tries or wait > longest:
                 return None
             return 0 if from_site else wait
         own = self.provider.retry_wait(error, tries, is_last=self.is_last)
