@@ -8,7 +8,6 @@ from cachetools import LRUCache
 
 from web_tools.errors import InvalidURLError
 from web_tools.ingest.admission import Admission
-from web_tools.ingest.scope import ELSEWHERE
 from web_tools.ingest.sitemap_file import is_llms_txt
 from web_tools.models.outcome import Summary
 from web_tools.net.urls import URL, parse_url, route_of, url_key
@@ -101,15 +100,16 @@ class Frontier:
 
     async def _new(self, links: Iterable[str], depth: int) -> AsyncGenerator[Waiting]:
         scope, skipped = self._admission.scope, self._summary.skipped
+        is_too_deep = self.max_depth is not None and depth > self.max_depth
         new = (link for link in links if not self._links_met.get(link))
         for count, link in enumerate(new, 1):
             if count % _LINKS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
             self._links_met[link] = True
-            if scope.is_plainly_elsewhere(link):
-                skipped[ELSEWHERE] += 1
+            if objection := scope.plain_objection(link):
+                skipped[objection] += 1
                 continue
-            if not (url := parse_link(link)):
+            if (is_too_deep and self.is_too_deep) or not (url := parse_link(link)):
                 continue
             if (key := url_key(url)) in self._found or key in self._passed_over:
                 continue
@@ -118,7 +118,7 @@ class Frontier:
             elif objection := await self._objection(url):
                 self._passed_over.add(key)
                 self._summary.skip(str(url), objection)
-            elif self.max_depth is not None and depth > self.max_depth:
+            elif is_too_deep:
                 self.is_too_deep = True
             else:
                 self._found.add(key)

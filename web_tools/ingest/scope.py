@@ -61,10 +61,12 @@ class Scope:
         """A quick first look, which spares parsing most of a large site's sitemaps."""
         return bool(self.include) or self.folder.rstrip("/") in unquote(link)
 
-    def is_plainly_elsewhere(self, link: str) -> bool:
-        """A quick first look at an absolute link. Most of a page's are to other sites."""
-        host = self.site.partition(":")[0]
-        return link.isascii() and "%" not in link and host not in link.lower()
+    def plain_objection(self, link: str) -> str | None:
+        """A quick first look at an absolute link. Most of a page's lead out of the crawl."""
+        if link.isascii() and "%" not in link and self.site.partition(":")[0] not in link.lower():
+            return ELSEWHERE
+        is_on_site = link.partition("://")[2].removeprefix("www.").startswith(f"{self.site}/")
+        return f"{OUTSIDE} {self.folder}" if is_on_site and not self.may_hold(link) else None
 
     def contains(self, url: URL) -> bool:
         """Whether `url` is on the site and in the folder, whatever the patterns say."""
