@@ -16,7 +16,9 @@ from tests.rig.server import Response
 from tests.rig.site import LOOPBACK
 from tests.rig.sites import any_page, output_of, soon, start_script
 from web_tools import DeadlineError, Page, UnreadableError, WebClient, extract
-from web_tools._runtime import processes
+from web_tools._runtime import loop, processes
+from web_tools.extraction import ExtractOptions
+from web_tools.extraction.extractors import Extractors
 from web_tools.extraction.replies import decode_reply
 from web_tools.providers import FetchProvider
 
@@ -305,3 +307,18 @@ def test_a_provider_may_extract_a_pdf_on_the_loop(server):
 
     web = WebClient(fetch=Reader(), network=ScriptedNetwork(server))
     assert web.fetch("https://a.test/").title == "Good"
+
+
+def test_a_page_that_others_wait_for_goes_to_the_front_of_the_queue():
+    async def read_all():
+        extractors, ended = Extractors(processes=1, pages_expected=1000), []
+
+        async def read(url, is_urgent=False):
+            options = {"content_type": None, "options": ExtractOptions(), "seconds": 30}
+            await extractors.read(b"<p>Tides.", url=url, is_urgent=is_urgent, **options)
+            ended.append(url)
+
+        await asyncio.gather(*map(read, "abcde"), read("probe", is_urgent=True))
+        return ended
+
+    assert loop.run(read_all()) == ["a", "b", "probe", "c", "d", "e"]

@@ -7,7 +7,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 
 from web_tools._runtime.loop import compute, in_thread
@@ -46,21 +46,21 @@ class Extractors:
     """Reads the pages of one run, or a client's single fetches. All share threads and workers.
 
     Args:
-        processes: The most workers that a run uses at once; one more than the cores where
-            None. At 0, small pages stay on threads.
+        processes: The most workers that a run uses at once; one for each core where None.
+            At 0, small pages stay on threads.
         pages_expected: How many a run has, or 0 if that is not known. None for single fetches.
     """
 
     def __init__(self, processes: int | None, pages_expected: int | None = None) -> None:
         cores = min(usable_cores(), _MOST_WORKERS)
         self._pages_expected = pages_expected
-        # One to spare, so that no core is idle while a page is on its way to a worker.
-        self._size = processes or cores + (cores > 1)
+        self._size = processes or cores
         self._workers_for_a_file = None if processes is None else 1
         self._wants_workers = cores > 1 if processes is None else processes > 0
         self._thread_slots = asyncio.Semaphore(_THREADS)
         self._worker_slots = asyncio.Semaphore(self._size)
-        self._pages = 0
+        self._queue = asyncio.Lock()
+        self._pages_found = 0
         self._seconds = 0.0
         self._warming: asyncio.Task[None] | None = None
         self._is_warm = False
@@ -73,13 +73,18 @@ class Extractors:
         content_type: str | None,
         options: ExtractOptions,
         seconds: float,
+        is_urgent: bool = False,
     ) -> Page | Refresh:
         """`read_body`, off the loop. In a run, `seconds` leave out its own pages' queue."""
         read = partial(read_body, content, url=url, content_type=content_type, options=options)
         if self._pages_expected is not None:
-            return await self._read_in_run(content, read, seconds)
+            return await self._read_in_run(read, seconds, is_urgent)
         async with deadline(seconds):
             return await _runner_for(content)(read, seconds)
+
+    def expect_page(self) -> None:
+        """Count a URL that the run has found."""
+        self._pages_found += 1
 
     def start_early(self) -> asyncio.Task[None] | None:
         """Start a long batch's workers, so that this process need never load the parsers."""
@@ -93,7 +98,8 @@ class Extractors:
         if self._warming:
             self._warming.cancel()
 
-    async def _read_in_run(self, content: bytes, read: Read, seconds: float) -> Page | Refresh:
+    async def _read_in_run(self, read: Read, seconds: float, is_urgent: bool) -> Page | Refresh:
+        content = read.args[0]
         if (starting := self.start_early()) and not starting.done():
             await asyncio.wait([starting])
         if not self._is_warm and _runner_for(content) is _on_thread:
@@ -105,15 +111,18 @@ class Extractors:
                         return await _on_thread(read, seconds)
                     finally:
                         self._seconds += time.monotonic() - started
-        async with self._worker_slots:
+        async with nullcontext() if is_urgent else self._queue:
+            await self._worker_slots.acquire()
+        try:
             if is_document(content):
                 return await in_workers(read, seconds, self._workers_for_a_file)
             return await _in_worker_if_possible(read, seconds)
+        finally:
+            self._worker_slots.release()
 
     def _consider_workers(self) -> None:
         """Threads carry on while the workers start."""
-        self._pages += 1
-        are_many = max(self._pages, self._pages_expected or 0) > _PAGES_BEFORE_WORKERS
+        are_many = max(self._pages_found, self._pages_expected or 0) > _PAGES_BEFORE_WORKERS
         would_pay = (are_many or self._seconds > _SECONDS_BEFORE_WORKERS) and self._wants_workers
         if would_pay and self._thread_slots.locked() and not self._warming:
             self._warming = asyncio.create_task(self._warm_up())

@@ -19,7 +19,8 @@ class FetchContext:
         in_run: Whether this is a batch or a crawl. Time spent waiting for a busy host, a rate
             limit or an extractor then counts against no deadline.
         revalidates: Whether pages need their validators, for a store.
-        heeds_busy_sites: Whether a 429 or 503 pauses its host and is retried.
+        is_probe: Whether other pages wait for this one's answer. It then goes first to the
+            extractors, and a 429 or 503 is neither retried nor pauses its host.
         headers: Sent with each request to a site.
         admit: Raises to refuse the URL that a redirect leads to.
         is_closed: Whether robots.txt forbids a URL that a rendered page asks for.
@@ -29,7 +30,7 @@ class FetchContext:
     hosts: Hosts = field(default_factory=lambda: Hosts(1))
     in_run: bool = False
     revalidates: bool = False
-    heeds_busy_sites: bool = True
+    is_probe: bool = False
     headers: Mapping[str, str] = field(default_factory=dict)
     admit: Admit | None = None
     is_closed: Callable[[URL], Awaitable[bool]] | None = None

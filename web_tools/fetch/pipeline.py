@@ -109,7 +109,7 @@ class Pipeline:
         if not self._direct.members:
             raise PageError("No fetcher asks the site itself.")
         members = [replace(m, timeout=min(m.timeout, _PROBE_SECONDS)) for m in self._direct.members]
-        read = partial(self._read, request, replace(context, heeds_busy_sites=False), None)
+        read = partial(self._read, request, replace(context, is_probe=True), None)
         chain = replace(self._direct, members=members)
         return (await chain.escalate(as_url(request.url), read, in_run=True)).page
 
@@ -117,7 +117,7 @@ class Pipeline:
         self, reply: Download, request: PageRequest, context: FetchContext
     ) -> Page | None:
         """The page in a reply from `download`. None if it sends its reader on."""
-        found = await _extract(reply, request, context.extractors, _PROBE_SECONDS)
+        found = await _extract(reply, request, context, _PROBE_SECONDS)
         if isinstance(found, Refresh):
             return None
         return replace(found, redirected=None if reply.url == request.url else "temporary")
@@ -153,7 +153,7 @@ class Pipeline:
             )
             seconds = turn.member.timeout if context.in_run else turn.time_left()
             try:
-                found = stored or await _extract(answer, request, context.extractors, seconds)
+                found = stored or await _extract(answer, request, context, seconds)
             except (BlockedError, NeedsJavaScriptError) as error:
                 if self._chain.renders_here:  # the usual cure has been taken
                     rendered = " ".join(["The browser got no further.", *answer.notes.values()])
@@ -171,7 +171,7 @@ class Pipeline:
 
 
 async def _extract(
-    reply: Download, request: PageRequest, extractors: Extractors, seconds: float
+    reply: Download, request: PageRequest, context: FetchContext, seconds: float
 ) -> Page | Refresh:
     """The page in `reply`, or where it sends its reader instead."""
     content_type = reply.headers.get("content-type")
@@ -180,12 +180,13 @@ async def _extract(
             tracing.span("web_tools.extract", lambda: {"web_tools.bytes": len(reply.body)}),
             progress.step("Extracting the text"),
         ):
-            found = await extractors.read(
+            found = await context.extractors.read(
                 reply.body,
                 url=reply.url,
                 content_type=content_type,
                 options=request.options,
                 seconds=seconds,
+                is_urgent=context.is_probe,
             )
     except PageError as error:
         error.status = reply.status

@@ -40,7 +40,8 @@ class Visit:
     ) -> None:
         self.url = as_url(request.url)
         self.redirected: Redirect | None = None
-        self._request = replace(request, cookies=CookieJar())
+        self._request = request
+        self._cookies = CookieJar()
         self._turn = turn
         self._guard = guard
         self._context = context
@@ -102,14 +103,14 @@ class Visit:
         """One request, with its retries. If the site stays busy, its last reply is the answer."""
         fetcher, host = self._turn.member.provider, self._context.hosts.get(self.url)
         headers = {**self._context.headers, **conditional_headers(self._known, str(self.url))}
-        request = replace(self._request, url=str(self.url), headers=headers)
+        request = replace(self._request, url=str(self.url), headers=headers, cookies=self._cookies)
         refusals: list[Download] = []
 
         async def send(http: Http) -> Page | Download:
             if fetcher.runs_here:
                 host.require_open()
             answer = await fetcher.fetch(request, http)
-            if not self._context.heeds_busy_sites:
+            if self._context.is_probe:
                 return answer
             if isinstance(answer, Download) and answer.status in BUSY_STATUSES:
                 refusals.append(answer)

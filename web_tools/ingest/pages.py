@@ -68,6 +68,7 @@ class Pages:
     def expect(self, url: URL) -> None:
         """Count a URL that the run will fetch."""
         self._pending += 1
+        self.context.extractors.expect_page()
         self.placeholders.expect(url)
 
     def settle(self) -> None:
