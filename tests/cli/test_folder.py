@@ -1,5 +1,7 @@
 """`web-tools crawl -o FOLDER` keeps the folder in step, and touches only its own files."""
 
+import sys
+
 import pytest
 
 from tests.ingest.sync.indexes import crawl_into
@@ -66,6 +68,16 @@ def test_a_file_that_was_edited_is_neither_overwritten_nor_removed(server, tmp_p
     assert files() == before
     b.unlink()
     assert "1 added" in crawl_into(tmp_path, docs).stderr
+
+
+def test_a_killed_run_leaves_nothing_behind(server, tmp_path, files, monkeypatch):
+    docs = manual(server)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(tmp_path), "replace", lambda *_: sys.exit(9))
+        assert crawl_into(tmp_path, f"{docs}a").exit_code == 9
+    server.add("/docs/a", GONE)
+    crawl_into(tmp_path, docs)
+    assert [name[-3:] for name in files()] == [".md"] * 8
 
 
 def test_urls_that_differ_in_letter_case_get_a_file_each(server, tmp_path, files):

@@ -16,6 +16,7 @@ from web_tools.models.page import Page
 from web_tools.net.urls import without_anchor
 
 _NAME_CHARS = 80
+_NAMES = "*-????????????.md"
 _FRONT_MATTER = ("title", "author", "published", "language", "truncated")
 _HEAD = re.compile(r'---\nsource: (".*")\n')
 _BOOKKEEPING = re.compile(r"^(crawls|checksum): (.*)\n", re.MULTILINE)
@@ -71,8 +72,13 @@ class Folder:
             return None
         return f"Its file was edited. To get the page again, delete or rename {file.name}"
 
+    def tidy(self) -> None:
+        """Remove what a killed run was writing."""
+        for part in self._path.glob(f".{_NAMES}.part"):
+            part.unlink(missing_ok=True)
+
     async def notes(self, name: str) -> Iterable[Note]:
-        for file in filter(Path.is_file, self._path.glob("*-????????????.md")):
+        for file in filter(Path.is_file, self._path.glob(_NAMES)):
             with suppress(ValueError):
                 text, fields = _read(file)
                 head = _HEAD.match(text)

@@ -126,6 +126,8 @@ def _sync(begin: Callable[..., Run], start: str, folder: Folder, settings: SyncS
     target = Target(folder, folder.records_of, folder.is_overwrite, folder.objection, batch=1)
     sync = Sync(target, start, settings, Caller(is_async=False))
     report = sync.report
+    if not settings.dry_run:
+        folder.tidy()
     try:
         run_blocking(sync.run(lambda known: begin(known=known), _mention))
     finally:
