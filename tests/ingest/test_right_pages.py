@@ -1,5 +1,7 @@
 """A crawl finds the pages that its user meant, and passes over a generator's copies of them."""
 
+import gzip
+import random
 import threading
 
 import pytest
@@ -128,7 +130,7 @@ def test_a_leaf_stands_for_the_folder_that_it_is_in(web, server, start):
 
 def test_a_start_with_pages_below_it_in_the_sitemap_alone_is_no_leaf(web, server):
     build(server, {"/docs": "/blog", "/docs/a": "", "/blog": ""})
-    server.add("/sitemap.xml", urlset(server, "/blog", "/docs/a"))
+    server.add("/sitemap.xml", urlset(server, *["/blog"] * 999, "/docs/a"))
     assert read(web.crawl(server.url + "/docs"), server) == ["/docs", "/docs/a"]
 
 
@@ -148,6 +150,31 @@ def test_pages_come_while_a_sitemap_is_still_being_read(web, server):
     assert read([next(run) for _ in range(3)], server) == ["/", "/a", "/b"]
     taken.set()
     assert read(run, server) == ["/c", "/deep"]
+
+
+@pytest.mark.parametrize("start", ["/", "/sitemap.xml"])
+@pytest.mark.parametrize("form", ["xml", "gzip", "text"])
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_pages_come_while_a_sitemap_is_still_being_sent(web, server, start, form, is_whole):
+    def slowly(request):
+        request.connection.sendall(reply[:-100])
+        if taken.wait(10) and is_whole:
+            request.connection.sendall(reply[-100:])
+
+    names = random.Random(0)
+    listed = ["/a", *(f"/{names.randbytes(200).hex()}.png" for _ in range(99)), "/b"]
+    text = "\n".join(server.url + path for path in listed).encode()
+    body = text if form == "text" else urlset(server, *listed)
+    reply = Response(gzip.compress(body) if form == "gzip" else body).encode()
+    taken = threading.Event()
+    build(server, {"/": "", "/a": "", "/b": ""})
+    server.add("/sitemap.xml", slowly)
+    run = web.crawl(server.url + start)
+    early = ["/", "/a"] if start == "/" else ["/a"]
+    assert read([next(run) for _ in early], server) == early
+    taken.set()
+    assert [each.url for each in run if each.page] == [f"{server.url}/b"] * is_whole
+    assert (run.summary.complete, run.summary.failed) == (is_whole, not is_whole)
 
 
 def test_a_limit_that_cuts_a_sitemap_short_is_reported(web, serve):

@@ -27,6 +27,7 @@ from web_tools.fetch.visit import Visit
 from web_tools.models.links import pack_links, without_credentials
 from web_tools.models.page import GONE_STATUSES, Page, says_noindex
 from web_tools.models.request import PageRequest
+from web_tools.net.body import Watch
 from web_tools.net.connections import Connections
 from web_tools.net.download import Download
 from web_tools.net.links import join
@@ -122,9 +123,11 @@ class Pipeline:
             return None
         return replace(found, redirected=None if reply.url == request.url else "temporary")
 
-    async def download(self, url: URL, context: FetchContext, max_bytes: int) -> Download:
+    async def download(
+        self, url: URL, context: FetchContext, max_bytes: int, watch: Watch | None = None
+    ) -> Download:
         """The reply at the end of the redirects from `url`, as it came."""
-        request = PageRequest(str(self.guard.check(str(url))), max_bytes=max_bytes)
+        request = PageRequest(str(self.guard.check(str(url))), max_bytes=max_bytes, watch=watch)
         turn = await self._direct.start_turn(self._direct.members[0], is_last=True, in_run=True)
         reply = await turn.record(Visit(request, turn, self.guard, context).download())
         if not isinstance(reply, Download):

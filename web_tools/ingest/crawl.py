@@ -132,7 +132,9 @@ class Crawler:
             wider = scope
         # A sitemap does not say how many links away its pages are.
         if settings.sitemaps and settings.max_depth is None:
-            self._listing = self._sitemaps.discover(landed, {scope.folder, wider.folder})
+            # Only a whole sitemap can show that there is no page below the start.
+            folders = {scope.folder, wider.folder}
+            self._listing = self._sitemaps.discover(landed, folders, in_parts=wider == scope)
             if wider != scope and self._has_pages_below(landed, await self._listing.peek()):
                 wider = scope
         self._admission.scope = wider

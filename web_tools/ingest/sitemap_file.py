@@ -42,10 +42,10 @@ class Sitemap:
     is_whole: bool = True
 
 
-def read_sitemap(body: bytes) -> Sitemap | None:
+def read_sitemap(body: bytes, *, is_part: bool = False) -> Sitemap | None:
     """A sitemap in XML, as a feed or as a list of URLs, gzipped or not; None for anything else."""
     if body.startswith(b"\x1f\x8b"):
-        body = _inflate(body)
+        body = _inflate(body, is_part)
     text = _COMMENT.sub("", body.decode("utf-8-sig", errors="replace"))
     if root := _ROOT.search(text, 0, _ROOT_WITHIN):
         prefix, name = root.groups()
@@ -58,6 +58,12 @@ def read_sitemap(body: bytes) -> Sitemap | None:
     if text.lstrip().startswith(("http://", "https://")):
         return Sitemap(list(filter(None, map(str.strip, text.splitlines()))))
     return None
+
+
+def pages_in_part(start: bytes) -> list[str]:
+    """The pages that the `start` of a sitemap lists, less the last, which may be cut."""
+    sitemap = read_sitemap(start, is_part=True)
+    return sitemap.locations[:-1] if sitemap and sitemap.kind == "pages" else []
 
 
 def is_llms_txt(url: URL) -> bool:
@@ -76,12 +82,12 @@ def _unescape(text: str) -> str:
     return re.sub(r"&#?\w{1,8};", lambda match: unescape(match[0]), text)
 
 
-def _inflate(body: bytes) -> bytes:
+def _inflate(body: bytes, is_part: bool) -> bytes:
     inflater, inflated = Inflater(), bytearray()
     for piece in inflater.feed(body):
         inflated += piece
         if len(inflated) > MAX_BYTES:
             raise TooLargeError(f"The sitemap is over the limit of {MAX_BYTES:,} bytes.")
-    if not inflater.finished:
+    if not (inflater.finished or is_part):
         raise NetworkError("The compressed sitemap was cut short. Try again.")
     return bytes(inflated)

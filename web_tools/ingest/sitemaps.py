@@ -3,9 +3,10 @@
 import asyncio
 import re
 from collections import deque
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack, aclosing, suppress
 from functools import partial
+from typing import Any
 
 from web_tools._runtime.loop import compute
 from web_tools.errors import UnreadableError, WebError
@@ -17,6 +18,7 @@ from web_tools.ingest.sitemap_file import (
     MAX_BYTES,
     Sitemap,
     is_llms_txt,
+    pages_in_part,
     read_llms_txt,
     read_sitemap,
 )
@@ -31,9 +33,34 @@ _MOST_GIVEN = 5000
 _MAY_BE_SITEMAP = re.compile(r"sitemap[^/]*\Z|\.xml(\.gz)?\Z", re.IGNORECASE)
 _SURELY_A_SITEMAP = re.compile(r"sitemap[^/]*\.(xml|gz|txt)\Z", re.IGNORECASE)
 _NOT_A_SITEMAP = "Something else came in place of the sitemap. Try again."
+# A long file gives its pages in parts. Their sizes are fixed, so that the crawl's order is too.
+_PART_BYTES = (1 << 14, 1 << 17, 1 << 19, 1 << 21, 1 << 23)
 
 Listed = list[str] | Outcome
-"""The pages of one sitemap, or the failure of one that is not whole."""
+"""Pages of one sitemap, or the failure of one that is not whole."""
+
+
+class _File:
+    """A sitemap on its way."""
+
+    def __init__(self, download: Callable[..., Coroutine[Any, Any, Download]]) -> None:
+        self._body = bytearray()
+        self._has_news = asyncio.Event()
+        self.reply = asyncio.create_task(download(watch=self._watch))
+        self.reply.add_done_callback(lambda _: self._has_news.set())
+
+    def _watch(self, body: bytearray) -> None:
+        self._body = body
+        self._has_news.set()
+
+    async def pages_within(self, size: int) -> list[str]:
+        """Those in its first `size` bytes, once they have come. Empty if that is all of it."""
+        while len(self._body) <= size:
+            if self.reply.done():
+                return []
+            self._has_news.clear()
+            await self._has_news.wait()
+        return await compute(partial(pages_in_part, bytes(self._body[:size])))
 
 
 class Listing:
@@ -72,6 +99,7 @@ class Sitemaps:
         self._summary = pages.summary
         self._robots = robots
         self._waiting: deque[tuple[str, URL]] = deque()
+        self._files: dict[URL, _File] = {}
         self._guesses: set[str] = set()
         self._seen: set[str] = set()
         self._listings = AsyncExitStack()
@@ -80,19 +108,21 @@ class Sitemaps:
         """What the sitemap at `url` lists; None if something else is there."""
         if not (_MAY_BE_SITEMAP.search(url.path) or is_llms_txt(url)):
             return None
-        sitemap = await self._read(url, await self._download(url))
-        if not sitemap and (_SURELY_A_SITEMAP.search(url.path) or is_llms_txt(url)):
-            raise UnreadableError(_NOT_A_SITEMAP)
-        # A feed has text of its own, and is a page unless it is named as a sitemap.
-        if not sitemap or (sitemap.kind == "feed" and "sitemap" not in url.path.lower()):
-            return None
-        self._seen.add(str(url))
+        file = self._file_at(url)
+        if is_llms_txt(url) or not await file.pages_within(_PART_BYTES[0]):
+            sitemap = await self._read(url, await file.reply)
+            if not sitemap and (_SURELY_A_SITEMAP.search(url.path) or is_llms_txt(url)):
+                raise UnreadableError(_NOT_A_SITEMAP)
+            # A feed has text of its own, and is a page unless it is named as a sitemap.
+            if not sitemap or (sitemap.kind == "feed" and "sitemap" not in url.path.lower()):
+                return None
+        self._enqueue([str(url)], url)
         self.has_start = True
-        return self._begin(self._list(_MOST_GIVEN, (url, sitemap)))
+        return self._begin(self._list(_MOST_GIVEN))
 
-    def discover(self, page: URL, folders: set[str]) -> Listing:
+    def discover(self, page: URL, folders: set[str], *, in_parts: bool) -> Listing:
         """What is listed by those that robots.txt names, or by those in the usual places."""
-        return self._begin(self._discover(URL(origin_of(page)), folders))
+        return self._begin(self._discover(URL(origin_of(page)), folders, in_parts))
 
     def linked(self, url: URL) -> Listing:
         """What is listed by one that a page links to. The link may be dead."""
@@ -102,18 +132,26 @@ class Sitemaps:
 
     async def aclose(self) -> None:
         await self._listings.aclose()
+        await cancel_all(*(file.reply for file in self._files.values()))
+
+    def _file_at(self, url: URL) -> _File:
+        if url not in self._files:
+            self._files[url] = _File(partial(self._download, url))
+        return self._files[url]
 
     def _begin(self, sitemaps: AsyncGenerator[Listed]) -> Listing:
         self._listings.push_async_callback((listing := Listing(sitemaps)).aclose)
         return listing
 
-    async def _discover(self, origin: URL, folders: set[str]) -> AsyncGenerator[Listed]:
+    async def _discover(
+        self, origin: URL, folders: set[str], in_parts: bool
+    ) -> AsyncGenerator[Listed]:
         declared = await self._declared(origin)
         folders = folders - {"/"} if declared else folders | {"/"}
         guesses = [str(origin.copy_with(path=f"{each}sitemap.xml")) for each in sorted(folders)]
         self._guesses = set(guesses).difference(declared)
         self._enqueue([*guesses, *declared], origin)
-        async with aclosing(self._list(_MOST_DISCOVERED)) as sitemaps:
+        async with aclosing(self._list(_MOST_DISCOVERED, in_parts)) as sitemaps:
             async for listed in sitemaps:
                 yield listed
 
@@ -134,22 +172,24 @@ class Sitemaps:
                 self._seen.add(location)
                 self._waiting.append((location, base))
 
-    async def _list(
-        self, most: int, first: tuple[URL, Sitemap] | None = None
-    ) -> AsyncGenerator[Listed]:
+    async def _list(self, most: int, in_parts: bool = True) -> AsyncGenerator[Listed]:
         for _ in range(most):
-            if not (first or self._waiting):
+            if not self._waiting:
                 return
-            location, base = (str(first[0]), first[0]) if first else self._waiting.popleft()
+            location, base = self._waiting.popleft()
             try:
-                url = parse_url(location, base=base)
-                sitemap = first[1] if first else await self._require(url, location in self._guesses)
-                first = None
+                file, given = self._file_at(url := parse_url(location, base=base)), list[str]()
+                for size in _PART_BYTES if in_parts and not is_llms_txt(url) else ():
+                    if not (pages := await file.pages_within(size)):
+                        break
+                    yield _absolute(_after(given, pages), url)
+                    given = pages
+                reply = await self._files.pop(url).reply
+                sitemap = await self._require(url, reply, location in self._guesses)
                 if sitemap and sitemap.kind == "index":
                     self._enqueue(sitemap.locations, url)
                 elif sitemap:
-                    origin = origin_of(url)
-                    yield [origin + each if each[:1] == "/" else each for each in sitemap.locations]
+                    yield _absolute(_after(given, sitemap.locations), url)
                 if sitemap and not (sitemap.locations and sitemap.is_whole):
                     fault = "is cut short" if sitemap.locations else "lists nothing"
                     raise UnreadableError(f"The sitemap {fault}, so pages may be missing.")
@@ -161,9 +201,8 @@ class Sitemaps:
             self._summary.limit = "sitemaps"
             self._waiting.clear()
 
-    async def _require(self, url: URL, is_guess: bool) -> Sitemap | None:
+    async def _require(self, url: URL, reply: Download, is_guess: bool) -> Sitemap | None:
         """The sitemap at `url`. Only where its address was a guess may there be none."""
-        reply = await self._download(url)
         sitemap = await self._read(url, reply) if reply.ok or not is_guess else None
         if sitemap or (is_guess and await self._is_absent(url, reply)):
             return sitemap
@@ -183,6 +222,16 @@ class Sitemaps:
         # A storage bucket that may not be listed says 403 for what it does not have.
         from_bucket = reply.status == 403 and b"<Code>AccessDenied</Code>" in reply.body
         return from_bucket or reply.status in GONE_STATUSES
+
+
+def _absolute(locations: list[str], sitemap: URL) -> list[str]:
+    origin = origin_of(sitemap)
+    return [origin + each if each[:1] == "/" else each for each in locations]
+
+
+def _after(given: list[str], locations: list[str]) -> list[str]:
+    """A second try at a download may bring another file."""
+    return locations[len(given) :] if locations[: len(given)] == given else locations
 
 
 def _require_ok(reply: Download) -> None:

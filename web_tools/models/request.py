@@ -122,7 +122,8 @@ class PageRequest:
     Attributes:
         url: An http(s) URL that has passed the guard.
         fresh: Whether to go past the service's own cache.
-        headers: With `cookies` and `max_bytes`, for a fetcher that `downloads`.
+        headers: With `cookies`, `max_bytes` and `watch`, for a fetcher that `downloads`.
+        watch: May be shown the body as it arrives.
     """
 
     url: str
@@ -131,6 +132,7 @@ class PageRequest:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: CookieJar = field(default_factory=CookieJar, repr=False)
     max_bytes: int | None = None
+    watch: Callable[[bytearray], None] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,6 +20,8 @@ ACCEPT_ENCODING = "gzip"
 # The limit may depend on the kind of body, which this many first bytes show.
 Limit = Callable[[bytes], int]
 _HEAD = 1024
+# Is shown the body of a 200 each time that it has grown.
+Watch = Callable[[bytearray], None]
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
@@ -153,7 +155,9 @@ _DECODERS: dict[str, Callable[[], _Decoder]] = {
 _UNREAD_CODINGS = {"compress", "x-compress", "dcb", "dcz"}
 
 
-async def read_capped(response: httpx.Response, limit_for: Limit) -> bytes:
+async def read_capped(
+    response: httpx.Response, limit_for: Limit, watch: Watch | None = None
+) -> bytes:
     """The whole decoded body, or an error: never a part of it."""
     if response.status_code == _PARTIAL_CONTENT and not _spans_the_whole(response):
         raise NetworkError("The server sent only a part of the body (HTTP 206). Try again.")
@@ -179,6 +183,8 @@ async def read_capped(response: httpx.Response, limit_for: Limit) -> bytes:
                 pieces += 1
                 if pieces % _PIECES_PER_TURN == 0 or len(piece) >= _PIECE:
                     await asyncio.sleep(0)
+            if watch and response.status_code == 200:
+                watch(body)
     # Nothing at all is a cut too, unless the reply says that it has no body.
     promised = sizes[0] or (response.status_code == 200 and not length)
     if promised and not all(decoder.finished for decoder in decoders):

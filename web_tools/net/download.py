@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from web_tools.net.body import Limit, read_capped
+from web_tools.net.body import Limit, Watch, read_capped
 from web_tools.net.connections import Connections, Route, build_request
 from web_tools.net.cookies import CookieJar
 from web_tools.net.reply import Reply
@@ -53,6 +53,7 @@ async def download(
     headers: Mapping[str, str],
     cookies: CookieJar,
     limit_for: Limit,
+    watch: Watch | None = None,
     method: str = "GET",
     content: bytes = b"",
 ) -> Download:
@@ -62,7 +63,7 @@ async def download(
     async with connections.send(request, route) as response:
         cookies.keep(response)
         location = _address_in(response, b"location") if response.has_redirect_location else None
-        body = await read_capped(response, limit_for) if location is None else b""
+        body = await read_capped(response, limit_for, watch) if location is None else b""
     refresh = _REFRESH.fullmatch(_address_in(response, b"refresh") or "")
     target = refresh[2] if refresh else None
     return Download(response.status_code, response.headers, body, str(url), location, target)

@@ -90,6 +90,7 @@ class Local(Fetcher):
             headers=self._headers_for(url, {**accept, **request.headers}),
             cookies=request.cookies,
             limit_for=lambda head: request.max_bytes or self._limit_for(head),
+            watch=None if self.signs_in_to(url) else request.watch,  # it is not masked yet
         )
         return await self.masked(reply)
 
