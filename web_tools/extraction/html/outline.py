@@ -141,10 +141,10 @@ def walk(
                     if text.isspace() or not text:
                         continue
                     runs.append((text, style))
-                elif (closed or opened) and text and text[0] not in " \n" and before[-1:] != " ":
-                    join(runs, text, style, closed, opened)
-                else:
+                elif (closed is None and opened is None) or text[:1] in " \n" or before[-1:] == " ":
                     runs.append((text, style))
+                else:
+                    join(runs, text, style, closed, opened)
                 closed = opened = None
             elif type(node) is Element:
                 element, tag = node, node.tag

@@ -28,6 +28,10 @@ _UNSELECTABLE = re.compile(r"user-select\s*:\s*none|select-none|unselectable")
 _CODE_NAME = re.compile(r"(?<![a-z])(?:code|source|highlight|snippet)", re.IGNORECASE)
 _LINE_NAME = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+_NOT_JUST_TEXT = ",".join(
+    [*_LINE_TAGS, "br, button, [aria-hidden], [style*=select], [class*=select]"]
+)
+_NUMBERED_LINE = re.compile(r"\n[^\w\n]*+\d")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+)([\w+#.-]{1,20})"
 )
@@ -149,7 +153,12 @@ def _is_digits(element: Element) -> bool:
 
 
 def _code(pre: Element) -> str:
-    has_newlines = "\n" in pre.text.strip()
+    whole = pre.text
+    has_newlines = "\n" in whole.strip()
+    # Most listings are coloured text and no more.
+    is_suspect = pre.select_one(_NOT_JUST_TEXT if has_newlines else "*")
+    if not is_suspect and not _NUMBERED_LINE.search(f"\n{whole}"):
+        return whole
     parts = ["\n"]
     numbers: list[int] = []  # Where an element of digits opens a line.
     pending: list[Node | None] = [*reversed(pre.children)]  # None closes a line.

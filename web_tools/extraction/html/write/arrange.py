@@ -1,8 +1,8 @@
 """Puts the chosen blocks in their final order: the headline first, and a name over each part."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import accumulate, chain, compress, islice, repeat
+from operator import itemgetter
 
 from turbohtml import Element
 
@@ -32,7 +32,7 @@ def arrange(
 ) -> tuple[Iterator[TextBlock], Iterator[bool]]:
     """The blocks to write, and whether each is kept. With no `title`, no headline is moved.
 
-    `rest` is the content past `outline`, on a long page.
+    `rest` is the content past `outline`, on a long page. The blocks may be changed.
     """
     kept = kept.copy()
     _keep_labels(outline, kept)
@@ -44,7 +44,7 @@ def arrange(
     headline = _headline(outline, kept, title) if title and True in kept else range(0)
     added: dict[int, list[TextBlock]] = {}
     if headline:
-        runs = [run for at in headline for run in ((" ", PLAIN), *blocks[at].runs)]
+        runs = [run for at in headline for run in ((" ", PLAIN), *blocks[at].runs)][1:]
         if all(style.href for text, style in runs if str(text).strip()):  # A link to this page.
             runs = [(text, Style(style.marks)) for text, style in runs]
         targets = [each for at in headline for each in blocks[at].targets]
@@ -52,11 +52,10 @@ def arrange(
         for at in range(headline.stop):
             is_own = kept[at] and at not in headline and not _names_the_site(blocks[at])
             kept[at] = is_own and block_text(blocks[at]) != title
-    blocks = blocks.copy() if posts else blocks
     for post in posts:
-        for at in range(post.start, post.end):  # Its own headings go below its author's.
-            if blocks[at].place.heading in (1, 2):
-                blocks[at] = replace(blocks[at], place=replace(blocks[at].place, heading=3))
+        for block in blocks[post.start : post.end]:  # Its own headings go below its author's.
+            if block.place.heading in (1, 2):
+                block.place = Place(3, block.place.nest, block.place.is_term)
         for at in post.signatures:
             kept[at] = False
         added.setdefault(post.start, []).append(_post_heading(post, blocks[post.start]))
@@ -64,9 +63,10 @@ def arrange(
     flags: list[bool] = []
     done = 0
     for at, new in sorted(added.items()):
-        arranged += [*blocks[done:at], *new, replace(blocks[at], follows_break=False)]
-        flags += [*kept[done:at], *[True] * len(new), kept[at]]
-        done = at + 1
+        arranged += [*blocks[done:at], *new]
+        flags += kept[done:at] + [True] * len(new)
+        blocks[at].follows_break = False
+        done = at
     return chain(arranged, blocks[done:], rest), chain(flags, kept[done:], repeat(True))
 
 
@@ -101,17 +101,14 @@ def _is_a_mark(text: str | Element) -> bool:
 
 def _keep_labels(outline: Outline, kept: list[bool]) -> None:
     """A tab's label is kept if, and only if, some of its panel is."""
-    blocks = outline.blocks
-    labels = {
-        e.parent: start
-        for start, _, e in outline.ranges
-        if blocks[start].place.is_term and e.tag == LABEL
-    }
-    if labels:
-        totals = [0, *accumulate(kept)]
-        for _, end, element in outline.ranges:
-            if (label := labels.get(element)) is not None:
-                kept[label] = totals[end] > totals[label + 1]
+    terms = [block.parent for block in outline.blocks if block.place.is_term]
+    if not any(term and term.closest(LABEL) for term in terms):
+        return
+    labels = {e.parent: start for start, _, e in outline.ranges if e.tag == LABEL}
+    totals = [0, *accumulate(kept)]
+    for _, end, element in outline.ranges:
+        if (label := labels.get(element)) is not None:
+            kept[label] = totals[end] > totals[label + 1]
 
 
 def _headline(outline: Outline, kept: list[bool], title: str) -> range:
@@ -122,24 +119,26 @@ def _headline(outline: Outline, kept: list[bool], title: str) -> range:
         length += kept[last] and len(block_text(blocks[last]))
         last += 1
     headings = [
-        (element.tag, range(start, end))
+        (tag, not kept[start], range(start, end))
         for start, end, element in outline.ranges
-        if end - start <= _MOST_HEADLINE_BLOCKS
-        and (level := blocks[start].place.heading)
+        if (level := blocks[start].place.heading)
         and (start < last or level == 1)
-        and element.tag in HEADINGS
+        and end - start <= _MOST_HEADLINE_BLOCKS
+        and (tag := element.tag) in HEADINGS
         and all(block.whole is None for block in blocks[start:end])
     ]
-    wanted = _letters(title)
-    for _, span in sorted(headings, key=lambda each: (each[0], not kept[each[1].start])):
-        if _letters("".join(block_text(blocks[at]) for at in span)) == wanted:
+    wanted = ""
+    for _, _, span in sorted(headings, key=itemgetter(0, 1)):
+        text = "".join([block_text(blocks[at]) for at in span])
+        if text == title or _letters(text) == (wanted := wanted or _letters(title)):
             return span
-    all_h1s = [span for tag, span in headings if tag == "h1"]
+    all_h1s = [span for tag, _, span in headings if tag == "h1"]
     h1s = [span for span in all_h1s if span.start < last]
     h1s = [span for span in h1s if kept[span.start] or _is_just_above(blocks, span, first)]
     if h1s and len(all_h1s) == 1:
         return h1s[0]
     # Where each section has an `h1`, the headline may be a plain line above the first of them.
+    wanted = wanted or _letters(title)
     end = h1s[0].start if h1s else min(first + 3, last)
     for at in reversed(range(max(first - _LINES_SEARCHED, 0), end)):
         block = blocks[at]

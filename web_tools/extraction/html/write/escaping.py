@@ -1,6 +1,7 @@
 """Escapes what Markdown would misread, and nothing else: `snake_case` and TeX stay as written."""
 
 import re
+from functools import partial
 
 from web_tools._common.text import visible
 
@@ -21,7 +22,7 @@ _SPECIAL = re.compile(
 _PAIRS = {
     "*": (re.compile(r"\*[^\s*]"), re.compile(r"[^\s*]\*")),
     "~": (re.compile(r"~[^\s~]"), re.compile(r"[^\s~]~")),
-    "_": (re.compile(r"(?<!\w)_++\S"), re.compile(r"[^\s_]_++(?![^\W_])")),
+    "_": (re.compile(r"_(?<!\w_)_*+\S"), re.compile(r"[^\s_]_++(?![^\W_])")),
     "`": (re.compile(r"`[^`]"), re.compile(r"[^`]`")),
 }
 _BLOCK_OPENER = re.compile(
@@ -51,7 +52,9 @@ def may_be_markup(text: str) -> bool:
 
 def printable(text: str) -> str:
     """`text` without the characters that no reader sees, soft hyphens among them."""
-    if text.isprintable() or text.replace("\n", " ").isprintable():
+    if text.isprintable() or (
+        text.replace("\n", " ").replace("\t", " ").replace("\xa0", " ").isprintable()
+    ):
         return text
     return visible(text.replace("\f", " ")).replace("\xad", "").replace("\u200b", "")
 
@@ -69,15 +72,15 @@ def pairable(paragraph: str) -> str:
 def escape(text: str, live: str) -> str:
     """`text` as inline Markdown; of the paired marks, only those in `live` are escaped."""
 
-    def replace(match: re.Match[str]) -> str:
-        if match["tex"]:
-            return defuse_tex(match[0])
-        if match["paired"] and match[0][0] not in live:
-            return match[0]
-        return "\\" + "\\".join(match[0])
-
     text = printable(text)
-    return _SPECIAL.sub(replace, text) if may_be_markup(text) else text
+    return _SPECIAL.sub(partial(_escaped, live), text) if may_be_markup(text) else text
+
+
+def _escaped(live: str, match: re.Match[str]) -> str:
+    found, kind = match[0], match.lastgroup
+    if kind == "tex":
+        return defuse_tex(found)
+    return found if kind == "paired" and found[0] not in live else "\\" + "\\".join(found)
 
 
 def escape_paragraph(text: str) -> str:
