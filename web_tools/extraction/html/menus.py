@@ -28,7 +28,7 @@ def menu_text(element: Element, tag: str) -> str | None:
     is_list = tag in LINK_LISTS
     if any(element.iter_elements(_NEVER_IN_MENUS if is_list else _NEVER_IN_PANELS)):
         return None
-    links = element.find_all("a", limit=_MOST_LINKS)
+    links = element.select("a")
     if not (_FEWEST_IN_A_LIST if is_list else _FEWEST_IN_A_PANEL) <= len(links) < _MOST_LINKS:
         return None
     labels = list(element.stripped_strings)

@@ -125,7 +125,7 @@ def walk(
     # The outermost inline elements that have ended, and begun, since the last text.
     closed: Element | None = None
     opened: Element | None = None
-    text = tag = ""
+    tag = ""
     pictures = count = start = 0
     # The walk is the hot loop of extraction, and an explicit stack takes any depth.
     stack: list[tuple[Element | None, int, int, Iterator[Node], Style, Place]] = []
@@ -136,12 +136,12 @@ def walk(
         # Take texts until an element begins, or until their parent ends.
         for node in children:
             if type(node) is Text:
-                before, text = text, node.text
+                text = node.text
                 if not runs:
                     if text.isspace() or not text:
                         continue
                     runs.append((text, style))
-                elif (closed is None and opened is None) or text[:1] in " \n" or before[-1:] == " ":
+                elif not text or text[0] in " \n" or (opened is None and not text[0].isdigit()):
                     runs.append((text, style))
                 else:
                     join(runs, text, style, closed, opened)

@@ -48,11 +48,12 @@ def join(
     """Add `text`, with the space or the decimal mark that a reader sees before it."""
     before, last = runs[-1]
     marks = style.marks | last.marks
-    if not isinstance(before, str) or not before or before[-1].isspace() or marks & TEX:
+    is_seam = closed is not None or opened is not None
+    if type(before) is not str or not before or before[-1].isspace() or marks & TEX or not is_seam:
         runs.append((text, style))
         return
     is_apart = False
-    if not marks & CODE and opened is not None and style.href is None and _CENTS.match(text):
+    if opened is not None and style.href is None and not marks & CODE and _CENTS.match(text):
         recent = "".join([part for part, _ in runs[-4:] if isinstance(part, str)])[-30:]
         whole = recent.removesuffix(".").removesuffix(",")
         digits = text.lstrip(".,")

@@ -203,6 +203,8 @@ def _class(element: Element) -> str:
 
 
 def _is_line_number(element: Element) -> bool:
+    if not next(element.stripped_strings, " ")[0].isdecimal():
+        return False
     marks = f"{_class(element)} {element.attr('style') or ''}"
     is_marked = _GUTTER_NAME.search(marks) or _UNSELECTABLE.search(marks)
     is_unread = element.attr("aria-hidden") == "true"

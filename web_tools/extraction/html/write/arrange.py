@@ -88,7 +88,7 @@ def keep_cited_notes(outline: Outline, kept: list[bool]) -> None:
         style.href[1:]
         for block in compress(outline.blocks, kept)
         for text, style in block.runs
-        if style.marks & SUPER and style.href and style.href[0] == "#" and _is_a_mark(text)
+        if style.href and style.marks & SUPER and style.href[0] == "#" and _is_a_mark(text)
     }
     for start, end, element in outline.ranges if cited else ():
         if end - start <= _MOST_NOTE_BLOCKS and element.attr("id") in cited:

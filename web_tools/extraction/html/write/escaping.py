@@ -25,6 +25,12 @@ _PAIRS = {
     "_": (re.compile(r"_(?<!\w_)_*+\S"), re.compile(r"[^\s_]_++(?![^\W_])")),
     "`": (re.compile(r"`[^`]"), re.compile(r"[^`]`")),
 }
+# What is left of `may_be_markup` without the likes of snake_case, R&D and "[1] and".
+_RISKY = re.compile(
+    r"[*~`<\\&\]_](?:(?<=[*~`<\\]) | (?<=&)\#?\w*+(?:;|$) | (?<=\])(?:\(|$)"
+    r"| (?<=_)(?:(?<![^\W_]_)|(?![^\W_])))",
+    re.VERBOSE,
+)
 _BLOCK_OPENER = re.compile(
     r"""\#{1,6}(?:\ |$) | > | [-+*](?:\ |$) | ``` (?!.*`) | ~~~ | \[(?:[^\]\\]|\\.)++\]:
     | -[-\ ]*$ | =+$ | \*[*\ ]*$ | _[_\ ]*$
@@ -48,6 +54,11 @@ def may_be_markup(text: str) -> bool:
         or "`" in text
         or "~" in text
     )
+
+
+def is_risky(text: str) -> bool:
+    """Whether `text` may need escaping, alone or beside another. A closer look, and a slower."""
+    return _RISKY.search(text) is not None
 
 
 def printable(text: str) -> str:
@@ -85,7 +96,7 @@ def _escaped(live: str, match: re.Match[str]) -> str:
 
 def escape_paragraph(text: str) -> str:
     """Printable text that makes up a whole paragraph or cell."""
-    return escape(text, pairable(text)) if may_be_markup(text) else text
+    return escape(text, pairable(text)) if may_be_markup(text) and is_risky(text) else text
 
 
 def defuse_tex(tex: str) -> str:

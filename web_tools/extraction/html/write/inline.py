@@ -25,6 +25,7 @@ from web_tools.extraction.html.write.escaping import (
     backticks_around,
     defuse_tex,
     escape,
+    is_risky,
     may_be_markup,
     pairable,
     printable,
@@ -116,7 +117,7 @@ class InlineWriter:
                 label += text
             else:
                 line += text
-        if may_be_markup(words):
+        if may_be_markup(words) and any(is_risky(str(t)) for t, s in runs if s.marks != CODE):
             return None
         if link:
             line += self._link(label, link)

@@ -1,17 +1,11 @@
 """Puts blocks inside their lists and quotes."""
 
-import re
-from itertools import count
-
 from turbohtml import Element
 
 from web_tools.extraction.html.outline import LISTS
+from web_tools.extraction.html.write.counters import ItemCounter
 
-_INTEGER = re.compile(r"\d{1,8}")
 _OPENS_A_BLOCK = ("```", "| ")
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
-_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
-_LARGEST_LETTERED = 3999
 
 
 class Margins:
@@ -20,17 +14,19 @@ class Margins:
     def __init__(self) -> None:
         self._nest: tuple[Element, ...] = ()
         self._margins = [""]  # At each depth of that nest.
-        self._list: Element | None = None  # The one whose item has just been opened.
-        self._labels: dict[Element, dict[Element, int | str]] = {}
+        # The list whose item has just been opened, and its counter if it has one.
+        self._list: Element | None = None
+        self._counter: ItemCounter | None = None
+        self._counters: dict[Element, ItemCounter] = {}
         self._item_widths: dict[Element, int] = {}
         self._sections: set[Element] = set()
 
     def heading(self, level: int, text: str, nest: tuple[Element, ...]) -> str:
         """A heading, flush left. The list items around it are sections, and lose their margins."""
         if nest:
-            is_step = len(nest) > 1 and nest[-2].tag == "ol" and nest[-1] not in self._sections
-            if is_step and not text[0].isdigit():
-                text = self._label(nest[-1], nest[-2]) + text
+            is_step = len(nest) > 1 and nest[-2].tag == "ol" and nest[-1].tag == "li"
+            if is_step and nest[-1] not in self._sections and not text[0].isdigit():
+                text = self._counter_of(nest[-2]).label(nest[-1]) + text
             self._sections.update([element for element in nest if element.tag == "li"])
         return self.indent(f"{'#' * level} {text}", nest)
 
@@ -44,7 +40,7 @@ class Margins:
         # The quick way to open an item that follows another, with a marker as wide.
         is_sibling = len(nest) == len(last) > 1 and nest[-2] is self._list
         if is_sibling and nest[-1] is not last[-1] and nest[-1].tag == "li" and "\n" not in text:
-            marker = self._label(nest[-1], nest[-2]) if nest[-2] in self._labels else "- "
+            marker = self._counter.label(nest[-1]) if self._counter else "- "
             opening = margins[-2] + marker
             if len(opening) == len(margins[-1]) and not marker[0].isalpha():
                 return f"\n{opening}{text}"
@@ -88,34 +84,16 @@ class Margins:
         if tag != "li":
             # Editors put a sublist beside its parent item, and browsers indent it all the same.
             return " " * self._item_widths.get(holder, 0), ""
-        label = self._label(element, holder) if kind == "ol" else ""
+        self._counter = self._counter_of(holder) if kind == "ol" else None
+        label = self._counter.label(element) if self._counter else ""
         marker, letters = (label, "") if label[:1].isdigit() else ("- ", label)
         self._list, self._item_widths[holder] = holder, len(marker)
         return marker, letters
 
-    def _label(self, item: Element, ordered: Element) -> str:
-        if (labels := self._labels.get(ordered)) is None:
-            labels = self._labels[ordered] = _labels(ordered)
-        return f"{labels.get(item, 1)}. "
-
-
-def _labels(ordered: Element) -> dict[Element, int | str]:
-    """The number or the letters of each item of a list."""
-    items = ordered.select("li")
-    if ordered.select_one("ol, ul"):
-        items = [item for item in items if item.closest("ol, ul") == ordered]
-    step = 1 if ordered.attr("reversed") is None else -1
-    number = _integer(ordered.attr("start"), 1 if step > 0 else len(items))
-    style = ordered.attr("type")
-    if step > 0 and not style and not ordered.select_one("li[value], li[type]"):
-        return dict(zip(items, count(number)))
-    labels: dict[Element, int | str] = {}
-    for item in items:
-        number = _integer(item.attr("value"), number)
-        kind = 0 < number <= _LARGEST_LETTERED and (item.attr("type") or style)
-        labels[item] = _letters(number, kind) if kind and kind in ("a", "A", "i", "I") else number
-        number += step if number or step > 0 else 0
-    return labels
+    def _counter_of(self, ordered: Element) -> ItemCounter:
+        if (counter := self._counters.get(ordered)) is None:
+            counter = self._counters[ordered] = ItemCounter(ordered)
+        return counter
 
 
 def _is_tight(nest: tuple[Element, ...], shared: int, markers: str) -> bool:
@@ -124,20 +102,3 @@ def _is_tight(nest: tuple[Element, ...], shared: int, markers: str) -> bool:
         return False
     # Of a sublist's markers, only these may interrupt a paragraph.
     return nest[shared].tag == "li" or markers.lstrip().startswith(("- ", "1. "))
-
-
-def _integer(value: str | None, default: int) -> int:
-    return int(value) if value and _INTEGER.fullmatch(value) else default
-
-
-def _letters(number: int, kind: str) -> str:
-    """`number` as a list of the type `a`, `A`, `i` or `I` shows it."""
-    text = ""
-    if kind in "iI":
-        for sign, value in _ROMAN.items():
-            count, number = divmod(number, value)
-            text += sign * count
-    while number:
-        number, letter = divmod(number - 1, 26)
-        text = chr(ord("a") + letter) + text
-    return text.upper() if kind.isupper() else text
