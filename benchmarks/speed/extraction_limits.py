@@ -25,6 +25,13 @@ PAGES = {
     "10 MB of short list items": lambda: filled(
         "<li><a href=/a>An item</a> of a long list</li>", "<ol>"
     ),
+    "10 MB of short paragraphs": lambda: filled("<p>A short line of text, and no more.</p>\n"),
+    "10 MB of terms": lambda: filled("<dt>A term</dt><dd>What it means, in short.</dd>\n", "<dl>"),
+    "10 MB of small tables": lambda: filled(
+        "<table><tr><th>Name</th><th>Value</th></tr><tr><td>Width</td><td>12 cm</td></tr></table>"
+    ),
+    "10 MB of words in spans": lambda: filled("<span class=w>word</span> ", "<p>"),
+    "10 MB of touching tags": lambda: filled("<span>word</span><b>bold</b>", "<p>"),
     "10 MB in one paragraph": lambda: filled(PROSE, "<p>"),
     "10 MB of highlighted code": lambda: filled("<span class=k>return</span> x\n", "<pre>"),
     "50,000-row table": lambda: (

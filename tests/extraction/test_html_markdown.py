@@ -2,8 +2,10 @@
 
 import random
 from html import escape
+from urllib.parse import unquote
 
 import pytest
+from ada_url import join_url
 from markdown_it import MarkdownIt
 from turbohtml import parse_fragment
 
@@ -12,6 +14,7 @@ from web_tools.extraction.html.reader import fragment_to_markdown
 from web_tools.models.options import ExtractOptions
 
 URL = "https://a.example/docs/page"
+RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def convert(html, **options):
@@ -23,6 +26,8 @@ def table(*rows):
 
 
 TEXT = {
+    "<p><b>Note:</b> R&amp;D on a_b [1] goes on": "**Note:** R&D on a_b [1] goes on",
+    "<p><b>Note:</b>this, and a<i>(b)</i>": "Note:this, and a(b)",
     "<h2><b>One</b><br>two <a href='#x'>¶</a></h2><h3></h3>": "## One two",
     "<p>a<br>b<br><br>c</p>": "a  \nb\n\nc",
     "<p>a<b> b </b><b>c</b> <i><b>d</b></i></p>": "a **b c** ***d***",
@@ -42,6 +47,7 @@ TEXT = {
     "10<sup>-5</sup> 1<sup>st</sup> H<sub>2</sub>O 101<sub>2</sub>": "10^{-5} 1st H2O 101_2",
 }
 LISTS = {
+    "<ol start=8><li>a<li><li>b<ol><li>c</ol><li>d</ol>": "8. a\n10. b\n    1. c\n11. d",
     "<ul><li>a<ul><li>b</ul><li>c</ul>": "- a\n  - b\n- c",
     "<ol start=9><li>a<li>b</li><ul><li>c</ul></ol>": "9. a\n10. b\n    - c",
     "<ol reversed><li>a<li>b</ol>": "2. a\n1. b",
@@ -139,12 +145,23 @@ def test_links_can_be_left_out():
     assert convert("<a href=/x>x</a>", links=False) == "x"
 
 
+def test_a_link_is_written_as_the_url_that_it_resolves_to():
+    rng = random.Random(5)
+    atoms = [*"//..#?:(<|^{'\\ é_-", "a", "b1", "%2e", "https://b.test/"]
+    for base in (URL, "https://a.example/(x/?to=/y#/z"):
+        for _ in range(250):
+            href = "".join(rng.choices(atoms, k=rng.randint(1, 4))).strip()
+            html = f'<a href="{escape(href)}">x</a>'
+            markdown = fragment_to_markdown(html, url=base, options=ExtractOptions())
+            if link := parse_fragment(RENDERER.render(markdown)).find("a"):
+                assert unquote(join_url(base, link.attr("href"))) == unquote(join_url(base, href))
+
+
 def test_any_text_renders_as_itself():
     """Whatever a page says, a CommonMark reader sees those characters and no new markup."""
     rng = random.Random(4)
     atoms = [*"*_~`[]()<>!#&\\|-+=:. ", " ", " ", "a", "b", "1", "amp;", "](", "**", "1. "]
     tags = ["span", "span", "span", "b", "i", "code", "a href=/x"]
-    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     for _ in range(2000):
         texts = ["".join(rng.choices(atoms, k=rng.randint(1, 6))) for _ in range(3)]
         if {"\\(", "\\["} & {"".join(texts)[i : i + 2] for i in range(40)}:
@@ -154,7 +171,7 @@ def test_any_text_renders_as_itself():
             f"<{t}>{escape(x)}</{t.split()[0]}>" for t, x in zip(chosen, texts, strict=True)
         )
         markdown = convert(html)
-        rendered = parse_fragment(renderer.render(markdown))
+        rendered = parse_fragment(RENDERER.render(markdown))
         assert "".join(rendered.text.split()) == "".join("".join(texts).split()), (html, markdown)
         assert {e.tag for e in rendered.iter_elements()} <= {"p", "strong", "em", "code", "a"}
 

@@ -19,6 +19,7 @@ WEB_SCHEMES = ("http://", "https://")
 ORIGIN = re.compile(r"https?://[^/\\?#]+")
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.IGNORECASE)  # but not host:8080
 _TABS_AND_NEWLINES = re.compile(r"[\t\n\r]")
+_PLAIN_PATH = re.compile(r"[\w-][\w./#-]*", re.ASCII)
 _ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][0-9A-F])+")
 
 
@@ -33,6 +34,8 @@ class LinkResolver:
         origin = ORIGIN.match(href or "")
         self._base = href if origin else None
         self._origin = origin[0] if origin else None
+        path = (self._base or "").partition("#")[0].partition("?")[0]
+        self._folder = path[: path.rfind("/") + 1]
 
     def resolve(self, link: str) -> str | None:
         """The absolute form, of any scheme, or None. With no base, a relative link stays so."""
@@ -41,12 +44,14 @@ class LinkResolver:
             link = without_controls(link).strip()
         if not link or len(link) > MAX_URL_LENGTH:
             return None
-        # Most links take one of two forms that need no parsing.
+        # Most links take one of three forms that need no parsing.
         if "\\" not in link and "/." not in link:
             if link.startswith(WEB_SCHEMES):
                 return link
             if self._origin and link[0] == "/" and link[1:2] != "/":
                 return self._origin + link
+            if self._folder and _PLAIN_PATH.fullmatch(link):
+                return self._folder + link
         if (url := join(self._base, link)) is None:
             return None if self._base or SCHEME.match(link) else link
         return url if link.isascii() else _unescape_letters(url, link)

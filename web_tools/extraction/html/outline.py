@@ -180,16 +180,15 @@ def walk(
             continue
         if element.matches(TARGETS):
             targets = (*targets[-_MOST_TARGETS:], element)
-        if kind >= _PANEL and not flat and (kind == _WHOLE or len(stack) <= _DEEPEST_PANEL):
-            whole = _whole_text(element, tag, place)
-            if whole:
+        may_be_whole = kind == _WHOLE or (kind == _PANEL and len(stack) <= _DEEPEST_PANEL)
+        if may_be_whole and not flat and (block := _whole_block(element, tag, place)):
+            if any(element.stripped_strings):
                 count += 1
                 if ranges is not None:
                     ranges.append((count - 1, count, element))
-                yield TextBlock([], place, (), False, 0, element, targets, element, whole)
-                targets = ()
-            if whole is not None:
-                continue
+                block.targets, targets = targets, ()
+                yield block
+            continue
 
         stack.append((parent, parent_kind, start, children, style, place))
         parent, parent_kind, start = element, kind, count
@@ -213,15 +212,18 @@ def walk(
             place = Place(place.heading, place.nest, True)
 
 
-def _whole_text(element: Element, tag: str, place: Place) -> str | None:
-    """The text of a listing, a data table or a menu. None for any other element."""
-    if tag in _MENUS:
+def _whole_block(element: Element, tag: str, place: Place) -> TextBlock | None:
+    """The one block of a listing, a data table or a menu. None for any other element."""
+    text = None
+    if tag == "table":
+        if not holds_data(element):
+            return None
+    elif tag not in LISTINGS:
         # Each try reads all that the element holds, so a deep nest would take quadratic time.
         is_shallow = tag in PANELS or len(place.nest) <= _DEEPEST_MENU
-        return menu_text(element, tag) if is_shallow else None
-    if tag in LISTINGS:
-        return collapse(element.text)
-    return collapse(" ".join(element.stripped_strings)) if holds_data(element) else None
+        if not is_shallow or (text := menu_text(element, tag)) is None:
+            return None
+    return TextBlock([], place, whole=element, parent=element, _text=text)
 
 
 def _is_defined(term: Element) -> bool:
@@ -240,7 +242,9 @@ def block_text(block: TextBlock) -> str:
     """The block's words, with white space collapsed."""
     text = block._text
     if text is None:
-        text = ""
+        text, whole = "", block.whole
+        if whole is not None:
+            text = whole.text if whole.tag in LISTINGS else " ".join(whole.stripped_strings)
         for part, _ in block.runs:
             if type(part) is str:
                 text += part
