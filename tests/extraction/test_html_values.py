@@ -30,6 +30,8 @@ PRICES = {
     "10<sup>12</sup> bytes cost $9<sup><a href=#n>12</a></sup>": "10^12 bytes cost $9[12]",
 }
 STRUCK = {
+    "<span style='text-decoration-line:underline line-through'>$30</span> $20": "~~$30~~ $20",
+    "<style>.a{text-decoration: red line-through}</style><span class=a>$30</span>": "~~$30~~",
     "<span style='color:red;text-decoration-line:line-through'>£9</span> £7": "~~£9~~ £7",
     "<style>.w{text-decoration: line-through}</style><span class=w>£9</span> £7": "~~£9~~ £7",
     "<span class='text-sm line-through'>£9</span> £7": "~~£9~~ £7",
@@ -51,6 +53,7 @@ NUMBERS = {
     ),
     "101<span class=align-sub>2</span> and CO<span style=vertical-align:sub>2": "101_2 and CO2",
     "<style>.e{vertical-align:top;font-size:70%}</style>10<span class=e>-3</span>": "10^{-3}",
+    "<style>.b{line-height:0;position:relative;bottom:-.25em}</style>101<span class=b>2": "101_2",
     "Inbox <span style='position:relative;top:-4px'>3</span>": "Inbox 3",
     "<span>150</span><span>berths</span> <span>4</span><span>th</span>": "150 berths 4th",
     "1972<a href=#n1>1</a> and 1973<a href=/page#n2>2</a>": (

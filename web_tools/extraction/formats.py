@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from pkgutil import resolve_name
+from importlib import import_module
 
 from web_tools.models.options import ExtractOptions, Refresh
 from web_tools.models.page import Page
@@ -36,7 +36,7 @@ class Format:
         return f"{__package__}.{self.reader.partition(':')[0]}"
 
     def read(self, content: str | bytes, *, url: str, options: ExtractOptions) -> Page | Refresh:
-        reader = resolve_name(f"{__package__}.{self.reader}")
+        reader = getattr(import_module(self.module), self.reader.partition(":")[2])
         found: Page | Refresh = reader(content, url=url, options=options)
         return found
 

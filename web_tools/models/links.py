@@ -30,11 +30,12 @@ def without_credentials(url: str) -> str:
 def pack_links(base: str, pairs: Iterable[tuple[str, str]]) -> bytes:
     """Links as a page wrote them, in one string of bytes."""
     parts = [without_credentials(base), *chain.from_iterable(pairs)]
-    packed = "\0".join(parts)
-    if "@" in packed or packed.count("\0") >= len(parts):
+    if "@" in "".join(parts[1::2]):
         for at in [at for at in range(1, len(parts), 2) if "@" in parts[at]]:
             if (bare := without_credentials(parts[at])) != parts[at]:
                 parts[at : at + 2] = bare, "" if "@" in parts[at + 1] else parts[at + 1]
+    packed = "\0".join(parts)
+    if packed.count("\0") >= len(parts):
         packed = "\0".join([part.replace("\0", "") for part in parts])
     return packed.encode(errors="replace")
 

@@ -7,7 +7,7 @@ from turbohtml import Element
 from web_tools.extraction.html.elements import by_tag
 from web_tools.models.links import pack_links
 
-_LONGEST_TEXT = 200
+_LONGEST_TEXT, _LABEL = 200, 35
 _LONG_HREF = 2048
 _LABELLED = "[aria-label], [title], [alt]"
 _NEXT_STARTS = frozenset({"2", "Next", "next", "NEXT", "Cont", "Read", "Näch", "näch"})
@@ -42,7 +42,7 @@ def read_links(body: Element, base: str) -> PageLinks:
         text = (" ".join(link.stripped_strings) or _label(link))[:_LONGEST_TEXT]
         hrefs.append(href)
         texts.append(text)
-        if text[:4] in _NEXT_STARTS or "page" in href or "seite" in href:
+        if text[:4] in _NEXT_STARTS or (len(text) < _LABEL and ("page" in href or "seite" in href)):
             onward.append((href, text))
     packed = pack_links(base, zip(hrefs, texts, strict=True))
     return PageLinks(packed, onward, by_tag(body, "a[rel~=next]"))

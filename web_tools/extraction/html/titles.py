@@ -10,7 +10,8 @@ from web_tools._common.text import one_line
 from web_tools.extraction.html.elements import by_tag, names_of
 from web_tools.extraction.html.outline import block_text, walk
 
-_SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜_]\s*(?=\W*[^\x00-\x7f])")
+_BAR = r"[|｜_] ?(?=\W*[^\x00-\x7f])"
+_SEPARATOR = re.compile(rf" [|–—·•»:-]{{1,2}} | {_BAR}|{_BAR}")
 _BRANDING = re.compile(r"logo|brand|(?:site|menu|blog|book|project)[-_]?(?:title|name)")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _WORD = re.compile(r"\w{3,}")

@@ -1,4 +1,4 @@
-"""Finds elements by their class names. One index costs what three selectors would."""
+"""Finds elements by their class names and ids. One index costs what three selectors would."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -28,7 +28,7 @@ COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 MAY_HAVE_EFFECT = re.compile(
     r""":(?: none(?<=ay:none|ct:none) | hidden(?<=y:hidden)
     | -(?: \d\d(?:\d|r?em) | (?<=top:-)(?:0?\.[2-9]|[3-9]px) ) | \.(?:0|(?<=ze:\.))
-    | 0(?<=ty:0|ze:0|nt:0|le:0|ht:0|th:0)(?<!e-height:0)(?<!r-width:0)(?!\.[1-9]\d*+(?!p))
+    | 0(?<=ty:0|ze:0|nt:0|le:0|ht:0|th:0)(?!\.[1-9]\d*+(?!p))
     | [1-9](?: \d\dvw | 999(?<=t:9999) | \d{3}px(?<=t:[5-9].....) | 00%(?<=ent:100%)
         | p(?<=ze:[12]p|ht:1p) )
     | \#(?<=[;{ ]color:\#)(?:\w{6}00|\w{3}0|[fF]{3}|(?:[fF]\w){3})\b | white(?<=[;{ ]color:white)
@@ -54,7 +54,7 @@ _MOVES = rf"transition|animation|will-change|transform:(?!{_SHRUNK})"
 _DRAWN = "background-clip|gradient|text-s(?:troke|hadow)"
 
 
-class _Sign(NamedTuple):
+class _Cause(NamedTuple):
     """How the value of a property starts, and what else must and must not be declared with it."""
 
     effect: Effect
@@ -65,51 +65,51 @@ class _Sign(NamedTuple):
 
 
 # Of two that apply, the earlier wins.
-_SIGNS = [
-    _Sign(Effect.COLLAPSED, "display", "none"),
-    _Sign(Effect.COLLAPSED, "visibility content-visibility", "hidden|collapse"),
-    _Sign(
+_CAUSES = [
+    _Cause(Effect.COLLAPSED, "display", "none"),
+    _Cause(Effect.COLLAPSED, "visibility content-visibility", "hidden|collapse"),
+    _Cause(
         Effect.COLLAPSED,
         "height width max-height max-width",
         f"{_ZERO}|1px",
         needs="overflow(?:-[xy])?:(?:hidden|clip)",
         unless="padding(?:-bottom|-top)?:[^;]{0,30}[1-9]|transition",
     ),
-    _Sign(Effect.OFF_SCREEN, "left top bottom inset", r"-\d{4}"),
-    _Sign(Effect.OFF_SCREEN, "text-indent", r"-\d{3}"),
-    _Sign(Effect.OFF_SCREEN, "text-indent", "100%", "overflow:hidden"),
-    _Sign(Effect.OFF_SCREEN, "left top right margin-left margin-top margin-right", _FAR, _PLACED),
-    _Sign(Effect.OFF_SCREEN, "left right", r"9{4}|[5-9]\d{3}px|[1-9]\d\dvw", _PLACED),
-    _Sign(Effect.OFF_SCREEN, "clip", r"rect\((?:[01](?:px)?,?){4}\)"),
-    _Sign(Effect.OFF_SCREEN, "transform", r"translate[xy]?\(-(?:9{3}|\d{5})"),
-    _Sign(
+    _Cause(Effect.OFF_SCREEN, "left top bottom inset", r"-\d{4}"),
+    _Cause(Effect.OFF_SCREEN, "text-indent", r"-\d{3}"),
+    _Cause(Effect.OFF_SCREEN, "text-indent", "100%", "overflow:hidden"),
+    _Cause(Effect.OFF_SCREEN, "left top right margin-left margin-top margin-right", _FAR, _PLACED),
+    _Cause(Effect.OFF_SCREEN, "left right", r"9{4}|[5-9]\d{3}px|[1-9]\d\dvw", _PLACED),
+    _Cause(Effect.OFF_SCREEN, "clip", r"rect\((?:[01](?:px)?,?){4}\)"),
+    _Cause(Effect.OFF_SCREEN, "transform", r"translate[xy]?\(-(?:9{3}|\d{5})"),
+    _Cause(
         Effect.OFF_SCREEN, "clip-path", r"inset\((?:50|100)%\)|circle\(0\w*\)|polygon\([0px%,]+\)"
     ),
-    _Sign(Effect.TRANSPARENT, "opacity", rf"{_ZERO}|0?\.0[0-2]", unless=_MOVES),
-    _Sign(Effect.TRANSPARENT, "scale", _ZERO, unless=_MOVES),
-    _Sign(Effect.TRANSPARENT, "filter", r"opacity\(0%?\)", unless=_MOVES),
-    _Sign(Effect.TRANSPARENT, "transform", _SHRUNK, unless=_MOVES),
-    _Sign(
+    _Cause(Effect.TRANSPARENT, "opacity", rf"{_ZERO}|0?\.0[0-2]", unless=_MOVES),
+    _Cause(Effect.TRANSPARENT, "scale", _ZERO, unless=_MOVES),
+    _Cause(Effect.TRANSPARENT, "filter", r"opacity\(0%?\)", unless=_MOVES),
+    _Cause(Effect.TRANSPARENT, "transform", _SHRUNK, unless=_MOVES),
+    _Cause(
         Effect.UNREADABLE,
         "font font-size",
         rf"{_ZERO}|0/0|(?:0?\.\d+|[12])p[xt]|0?\.0\d*r?em",
         unless=_DRAWN,
     ),
-    _Sign(Effect.UNREADABLE, "color -webkit-text-fill-color", _CLEAR, unless=_DRAWN),
-    _Sign(Effect.STRUCK, "text-decoration text-decoration-line", ".{0,40}line-through"),
-    _Sign(Effect.RAISED, "vertical-align", f"super|{_SHIFT}"),
-    _Sign(Effect.RAISED, "font-variant-position", "super"),
-    _Sign(Effect.RAISED, "vertical-align", "(?:text-)?top", "font-size"),
-    _Sign(Effect.RAISED, "top", f"-{_SHIFT}", "position:relative"),
-    _Sign(Effect.RAISED, "bottom", _SHIFT, "position:relative"),
-    _Sign(Effect.LOWERED, "vertical-align", f"sub|-{_SHIFT}"),
-    _Sign(Effect.LOWERED, "font-variant-position", "sub"),
-    _Sign(Effect.LOWERED, "top", _SHIFT, "position:relative"),
-    _Sign(Effect.LOWERED, "bottom", f"-{_SHIFT}", "position:relative"),
-    _Sign(Effect.LETTERED, "list-style list-style-type content", f".{{0,60}}{LETTERING.pattern}"),
-    _Sign(Effect.UNSELECTABLE, "user-select -webkit-user-select", "none"),
+    _Cause(Effect.UNREADABLE, "color -webkit-text-fill-color", _CLEAR, unless=_DRAWN),
+    _Cause(Effect.STRUCK, "text-decoration text-decoration-line", ".{0,40}line-through"),
+    _Cause(Effect.RAISED, "vertical-align", f"super|{_SHIFT}"),
+    _Cause(Effect.RAISED, "font-variant-position", "super"),
+    _Cause(Effect.RAISED, "vertical-align", "(?:text-)?top", "font-size"),
+    _Cause(Effect.RAISED, "top", f"-{_SHIFT}", "position:relative"),
+    _Cause(Effect.RAISED, "bottom", _SHIFT, "position:relative"),
+    _Cause(Effect.LOWERED, "vertical-align", f"sub|-{_SHIFT}"),
+    _Cause(Effect.LOWERED, "font-variant-position", "sub"),
+    _Cause(Effect.LOWERED, "top", _SHIFT, "position:relative"),
+    _Cause(Effect.LOWERED, "bottom", f"-{_SHIFT}", "position:relative"),
+    _Cause(Effect.LETTERED, "list-style list-style-type content", f".{{0,60}}{LETTERING.pattern}"),
+    _Cause(Effect.UNSELECTABLE, "user-select -webkit-user-select", "none"),
 ]
-_PROPERTIES = sorted({name for sign in _SIGNS for name in sign.properties.split()})
+_PROPERTIES = sorted({name for cause in _CAUSES for name in cause.properties.split()})
 _DECLARATION = re.compile(f";({'|'.join(_PROPERTIES)}):([^;]*)")
 _COLOUR = re.compile(r";color:([^;!]+)")
 _BACKGROUND = re.compile(r";background(?:-color)?:([^;!]+)")
@@ -132,11 +132,11 @@ def _read(declarations: str) -> Effect | None:
     ranks = {
         rank
         for name, value in _DECLARATION.findall(style)
-        for rank, start in _signs_of(name)
+        for rank, start in _causes_in(name)
         if start.match(value)
     }
     for rank in sorted(ranks):
-        effect, _, _, needs, unless = _SIGNS[rank]
+        effect, _, _, needs, unless = _CAUSES[rank]
         if (not needs or re.search(needs, style)) and not (unless and re.search(unless, style)):
             return effect
     if not (colour := _COLOUR.search(style)):
@@ -150,10 +150,10 @@ def _read(declarations: str) -> Effect | None:
 
 
 @cache
-def _signs_of(name: str) -> list[tuple[int, re.Pattern[str]]]:
-    """The place in `_SIGNS`, and the value, of each that this property may show."""
-    signs = enumerate(_SIGNS)
-    return [(rank, re.compile(s.value)) for rank, s in signs if name in s.properties.split()]
+def _causes_in(name: str) -> list[tuple[int, re.Pattern[str]]]:
+    """The place in `_CAUSES`, and the value, of each that this property may show."""
+    causes = enumerate(_CAUSES)
+    return [(rank, re.compile(c.value)) for rank, c in causes if name in c.properties.split()]
 
 
 _read_cached = lru_cache(maxsize=4096)(_read)

@@ -8,7 +8,13 @@ from turbohtml import Element, Text
 from web_tools.extraction.html.clean.classes import ClassIndex
 from web_tools.extraction.html.clean.effects import Effect
 from web_tools.extraction.html.clean.visible import Hidden
-from web_tools.extraction.html.elements import by_tag, child_elements, names_of, short_text
+from web_tools.extraction.html.elements import (
+    by_tag,
+    child_elements,
+    has_more_text,
+    names_of,
+    short_text,
+)
 
 _CELLS = "td, th, [role=cell], [role=gridcell]"
 _YES = re.compile(
@@ -28,6 +34,7 @@ _STATES = (
     ("[ ]", re.compile("not (?:done|started|completed?)|to ?do|incomplete", re.IGNORECASE)),
     ("✗", _NOT_INCLUDED),
 )
+_CAPITAL_IN_WORD = re.compile("[A-Z](?<=[a-z].)")
 _NAMING = ("class", "icon", "data-icon", "data-value", "data-testid", "name", "href", "xlink:href")
 _TASK_LISTS = ("inline-task-list", "task-list", "tasks", "todo", "todos", "todo-list", "checklist")
 _TICKED_SQUARES = ("fa-check-square", "fa-check-square-o", "fa-square-check", "bi-check-square")
@@ -52,7 +59,7 @@ def icon_text(holder: Element) -> str:
             return label
     names = [part.attr(name) or "" for part in parts for name in _NAMING]
     names += [(part.attr("src") or "")[-_LONGEST_LABEL:].rpartition("/")[2] for part in parts]
-    text = re.sub("(?<=[a-z])(?=[A-Z])", "-", " ".join(names)).lower()
+    text = _CAPITAL_IN_WORD.sub(r"-\g<0>", " ".join(filter(None, names))).lower()
     is_yes, is_no = bool(_YES.search(text)), bool(_NO.search(text))
     return "" if is_yes == is_no else "✓" if is_yes else "✗"
 
@@ -108,12 +115,20 @@ def _labelled(label: str) -> Element:
 
 def _mark_items(icons: dict[Element, Element]) -> None:
     """Say which tasks are done, and which features a plan lacks. `icons` are by list item."""
+    meanings: dict[str, tuple[str, str]] = {}  # A list repeats its icons.
     for item, icon in icons.items():
-        if not item.find("a") and (feature := short_text(item, _LONGEST_FEATURE)):
-            text = icon_text(icon) or short_text(icon, _LONGEST_LABEL).rstrip(":")
-            mark = next((mark for mark, words in _STATES if words.fullmatch(text)), "")
-            if mark and feature != text:
+        if not item.find("a") and not has_more_text(item, _LONGEST_FEATURE):
+            if (markup := icon.html) not in meanings:
+                meanings[markup] = _meaning(icon)
+            text, mark = meanings[markup]
+            if mark and short_text(item, _LONGEST_FEATURE) not in ("", text):
                 icon.insert_before(Text(f"{mark} "))
+
+
+def _meaning(icon: Element) -> tuple[str, str]:
+    """What the icon of a list item says, and the mark for that, if it needs one."""
+    text = icon_text(icon) or short_text(icon, _LONGEST_LABEL).rstrip(":")
+    return text, next((mark for mark, words in _STATES if words.fullmatch(text)), "")
 
 
 def mark_checkboxes(body: Element, classes: ClassIndex, roles: list[Element]) -> None:

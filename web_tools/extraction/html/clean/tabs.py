@@ -1,7 +1,7 @@
 """Moves each tab's label to the top of its panel, since the panels are read one after another."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -23,13 +23,13 @@ _ACTION = re.compile(r"\s*(?:copy|run|edit|reset|download)(?: code)?\s*", re.IGN
 _TAB = re.compile(r"tab(?!le)", re.IGNORECASE)
 _PANEL = re.compile(r"pane|content|body|block", re.IGNORECASE)
 _LONGEST_LABEL = 60
-_MOST_TABS = 30
+_MOST_TABS, _MOST_ROWS = 30, 10_000
 _LEVELS_SEARCHED = 3
 
 
 def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden: Hidden) -> None:
     """Label the panels of every row of tabs, and take them out of `hidden`."""
-    named = classes.having(("tab", "code", "switcher"), _TAB_NAME)
+    named = classes.having(("tab", "code-group", "codegroup", "switcher"), _TAB_NAME)
     rows: list[Node | None] = [element for element in roles if element.attr("role") == "tablist"]
     rows += [element.parent for element in roles if element.attr("role") == "tab"]
     for element in named:
@@ -45,7 +45,7 @@ def label_tabs(body: Element, classes: ClassIndex, roles: list[Element], hidden:
         if panel.tag in ("div", "section") and (holder := panel.parent) and panel.find("pre"):
             rows += [holder.find(), element_before(holder)]
     labelled: set[Element] = set()
-    for row in dict.fromkeys(rows):
+    for row in islice(dict.fromkeys(rows), _MOST_ROWS):
         if not isinstance(row, Element) or row.parent is None:
             continue
         if not (tabs := _tabs(row, _is_label if row in switched else _is_tab)):
@@ -141,22 +141,25 @@ def _by_pointer(tabs: list[Element], classes: ClassIndex) -> list[Element]:
 def _by_order(tabs: list[Element]) -> list[Element]:
     """As many like elements as there are tabs, just after the row or in a wrapper there."""
     for holder in (tabs[-1], *islice(tabs[-1].ancestors, _LEVELS_SEARCHED)):
-        after = islice(holder.next_siblings, 4 * _MOST_TABS)
-        panels = [node for node in after if isinstance(node, Element) and _may_be_panel(node)]
-        if not panels:
+        if not (panels := _first_panels(holder.next_siblings, len(tabs) + 1)):
             continue
         for _ in range(_LEVELS_SEARCHED):
             if len(panels) == len(tabs) and _are_alike(panels):
                 return panels
-            inner = islice(panels[0], 4 * _MOST_TABS) if panels else ()
-            panels = [node for node in inner if isinstance(node, Element) and _may_be_panel(node)]
+            panels = _first_panels(panels[0] if panels else (), len(tabs) + 1)
         break
     return []
 
 
+def _first_panels(nodes: Iterable[Node], most: int) -> list[Element]:
+    elements = (node for node in islice(nodes, 4 * _MOST_TABS) if type(node) is Element)
+    return list(islice(filter(_may_be_panel, elements), most))
+
+
 def _may_be_panel(element: Element) -> bool:
-    is_empty = not any(element.stripped_strings) and element.attr("role") != "tabpanel"
-    return element.tag not in _NOT_PANELS and not is_empty
+    if element.tag in _NOT_PANELS:
+        return False
+    return any(element.stripped_strings) or element.attr("role") == "tabpanel"
 
 
 def _is_code(panel: Element) -> bool:

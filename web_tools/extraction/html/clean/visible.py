@@ -1,7 +1,7 @@
 """Removes from a page what its readers can neither see nor open."""
 
 import re
-from itertools import islice
+from itertools import filterfalse, islice
 
 from turbohtml import Element, Node
 
@@ -51,17 +51,15 @@ _FOR_SCREEN_READERS = re.compile(
     re.VERBOSE,
 )
 _SHOWN_ON_WIDE_SCREENS = re.compile(
-    r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents|visible)"
-    r"|(?:sm|md|lg|xl):not-sr-only"
+    r"[:-](?:(?<=\b(?:sm|md|lg|xl):)|(?<=\bd-(?:sm|md|lg|xl)-))"
+    r"(?:block|flex|grid|inline|table|contents|visible|not-sr-only)"
 )
 _COLLAPSIBLE = re.compile(
     r"tab(?<![a-z]tab)(?:s|bed|pane|panel|content)?(?![a-z])|accordion|collaps|faq|answer|spoiler"
     r"|expand(?!-(?:sm|md|lg|xl))|toggle|read[-_]?more|show[-_]?more|footnote"
 )
 _FOR_SUBSCRIBERS = re.compile(r"paywall|premium|subscriber|locked|gated")
-_ANIMATED = re.compile(
-    r"anim|fade|reveal|motion|slid|scroll|transition|wow|aos|framer|w-id|hero", re.I
-)
+_ANIMATED = re.compile(r"anim|fade|reveal|motion|slid|scroll|transition|wow|aos|framer|w-id|hero")
 _FEWEST_ANIMATED = 4
 # React streams late parts into hidden elements with these ids, for a script to move into place.
 _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
@@ -96,12 +94,10 @@ def drop_non_text(body: Element) -> None:
 def find_hidden(body: Element, classes: ClassIndex, inline: Styled, by_sheets: Styled) -> Hidden:
     """The elements that are not on show when the page opens, and how each is hidden."""
     by_class = dict.fromkeys(classes.named(*_COLLAPSING_CLASSES), Effect.COLLAPSED)
-    unseen = classes.having(_SCREEN_READER_STEMS, _FOR_SCREEN_READERS) + classes.named(
-        *_DECORATIONS
-    )
+    unseen = classes.having(_SCREEN_READER_STEMS, _FOR_SCREEN_READERS)
+    unseen += classes.named(*_DECORATIONS)
     # A term that only screen readers are given still says what its value is.
-    unseen = [each for each in unseen if not _is_short_term(each)]
-    by_class |= dict.fromkeys(unseen, Effect.OFF_SCREEN)
+    by_class |= dict.fromkeys(filterfalse(_is_short_term, unseen), Effect.OFF_SCREEN)
     for element, effect, _ in by_sheets + _by_utility_classes(classes):
         # A script or a linked sheet may well show it, which matters more the more text it has.
         is_short = _hides(element, effect) and not has_more_text(element, _LONGEST_UNDER_A_RULE)
@@ -140,7 +136,7 @@ def _by_utility_classes(classes: ClassIndex) -> Styled:
 
 def _hides(element: Element, effect: Effect) -> bool:
     if effect is Effect.TRANSPARENT:
-        marks = f"{names_of(element)} {' '.join(element.attrs)}"
+        marks = f"{names_of(element)} {' '.join(element.attrs)}".lower()
         if not any(element.iter_elements()):
             return not _ANIMATED.search(marks)
         is_section = any(element.iter_elements(("h1", "h2", "h3", "img")))
@@ -161,7 +157,7 @@ def drop_hidden(body: Element, hidden: Hidden) -> None:
     opened = _opened_ids(body) if any(element.attr("id") for element in hidden) else set()
     for element, effect in hidden.items():
         may_open = effect in _MAY_OPEN and len(element)
-        if element not in wrappers and not (may_open and _opens(element, opened)):
+        if element not in wrappers and not (may_open and _is_free_to_open(element, opened)):
             element.extract()
     for button in filter(_is_control, buttons):
         button.extract()
@@ -173,10 +169,11 @@ def _opened_ids(body: Element) -> set[str | None]:
     return {each.attr(name) for each in openers for name in ("aria-controls", "popovertarget")}
 
 
+def _is_free_to_open(element: Element, opened: set[str | None]) -> bool:
+    return _opens(element, opened) and not _FOR_SUBSCRIBERS.search(names_of(element).lower())
+
+
 def _opens(element: Element, opened: set[str | None]) -> bool:
-    names = names_of(element)
-    if _FOR_SUBSCRIBERS.search(names.lower()):
-        return False
     name = element.attr("id") or ""
     if name and (name in opened or _STREAMED_ID.fullmatch(name)):
         return True
@@ -187,7 +184,7 @@ def _opens(element: Element, opened: set[str | None]) -> bool:
         return True
     parent = element.parent
     around = parent.attr("class") if isinstance(parent, Element) and element.tag != "span" else ""
-    words = f"{names} {around}".replace("Tab", "-tab").lower()
+    words = f"{element.attr('class') or ''} {name} {around}".replace("Tab", "-tab").lower()
     return bool(_COLLAPSIBLE.search(words)) or _follows_its_switch(element)
 
 
@@ -224,12 +221,14 @@ def _is_control(button: Element) -> bool:
     label = button.text.strip()
     if len(label) > _LONGEST_CONTROL or label.endswith(_QUESTION_MARKS):
         return False
+    role = button.attr("role")
+    if role == "tab" or button.attr("aria-expanded") is not None:
+        return False
+    if not label:
+        return role != "checkbox" and button.closest(_IN_TEXT) is None
     if (paragraph := button.find("p")) and paragraph.text.strip() not in ("", label):
         return False
-    opens = button.attr("aria-expanded") is not None or button.attr("role") == "tab"
-    if not label and button.attr("role") == "checkbox":
-        return False
-    return not opens and button.closest(_IN_TEXT) is None
+    return button.closest(_IN_TEXT) is None
 
 
 def _text_length(element: Element) -> int:
