@@ -1,6 +1,7 @@
 """Finds a site's sitemaps and follows them. One that cannot be read whole may hide pages."""
 
 import asyncio
+import io
 import re
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
@@ -44,23 +45,23 @@ class _File:
     """A sitemap on its way."""
 
     def __init__(self, download: Callable[..., Coroutine[Any, Any, Download]]) -> None:
-        self._body = bytearray()
+        self._body = io.BytesIO()
         self._has_news = asyncio.Event()
         self.reply = asyncio.create_task(download(watch=self._watch))
         self.reply.add_done_callback(lambda _: self._has_news.set())
 
-    def _watch(self, body: bytearray) -> None:
+    def _watch(self, body: io.BytesIO) -> None:
         self._body = body
         self._has_news.set()
 
     async def pages_within(self, size: int) -> list[str]:
         """Those in its first `size` bytes, once they have come. Empty if that is all of it."""
-        while len(self._body) <= size:
+        while self._body.tell() <= size:
             if self.reply.done():
                 return []
             self._has_news.clear()
             await self._has_news.wait()
-        return await compute(partial(pages_in_part, bytes(self._body[:size])))
+        return await compute(partial(pages_in_part, self._body.getvalue()[:size]))
 
 
 class Listing:

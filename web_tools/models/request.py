@@ -1,5 +1,6 @@
 """What a provider is asked."""
 
+import io
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -132,7 +133,7 @@ class PageRequest:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: CookieJar = field(default_factory=CookieJar, repr=False)
     max_bytes: int | None = None
-    watch: Callable[[bytearray], None] | None = field(default=None, repr=False)
+    watch: Callable[[io.BytesIO], None] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

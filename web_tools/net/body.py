@@ -21,7 +21,7 @@ ACCEPT_ENCODING = "gzip"
 Limit = Callable[[bytes], int]
 _HEAD = 1024
 # Is shown the body of a 200 each time that it has grown.
-Watch = Callable[[bytearray], None]
+Watch = Callable[[BytesIO], None]
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
