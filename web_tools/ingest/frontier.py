@@ -4,8 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 
-from cachetools import LRUCache
-
 from web_tools.errors import InvalidURLError
 from web_tools.ingest.admission import Admission
 from web_tools.ingest.sitemap_file import is_llms_txt
@@ -51,10 +49,11 @@ class Frontier:
         self._listed: AsyncGenerator[Waiting] | None = None
         self._deeper: deque[Waiting] = deque()
         self._takes_deeper = False
-        self._found: set[str] = set()
-        self._passed_over: set[str] = set()
+        # These hold hashes, which take half the room of URLs.
+        self._found: set[int] = set()
+        self._passed_over: set[int] = set()
         # Menus repeat on every page, and parsing a URL is slow.
-        self._links_met: LRUCache[str, bool] = LRUCache(_LINKS_REMEMBERED)
+        self._links_met: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._next) + len(self._deeper)
@@ -80,7 +79,7 @@ class Frontier:
         self._takes_deeper = True
 
     def mark_found(self, url: URL) -> None:
-        self._found.add(url_key(url))
+        self._found.add(hash(url_key(url)))
 
     async def add_links(self, links: Iterable[str], depth: int, *, of_start: bool = False) -> None:
         async for waiting in self._new(links, depth):
@@ -94,24 +93,26 @@ class Frontier:
 
     def add_unreached(self, url: URL, *, always: bool) -> None:
         """Add a page of an earlier run, wherever it lies: `always`, or if it has not been found."""
-        if always or url_key(url) not in self._found:
+        if always or hash(url_key(url)) not in self._found:
             self.mark_found(url)
             self._next.append((url, self.max_depth or 0))
 
     async def _new(self, links: Iterable[str], depth: int) -> AsyncGenerator[Waiting]:
         scope, skipped = self._admission.scope, self._summary.skipped
         is_too_deep = self.max_depth is not None and depth > self.max_depth
-        new = (link for link in links if not self._links_met.get(link))
+        new = (link for link in links if hash(link) not in self._links_met)
         for count, link in enumerate(new, 1):
             if count % _LINKS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
-            self._links_met[link] = True
+            if len(self._links_met) == _LINKS_REMEMBERED:
+                self._links_met.clear()
+            self._links_met.add(hash(link))
             if objection := scope.plain_objection(link):
                 skipped[objection] += 1
                 continue
             if (is_too_deep and self.is_too_deep) or not (url := parse_link(link)):
                 continue
-            if (key := url_key(url)) in self._found or key in self._passed_over:
+            if (key := hash(url_key(url))) in self._found or key in self._passed_over:
                 continue
             if objection := scope.objection(url):
                 skipped[objection] += 1

@@ -23,7 +23,7 @@ _MANY_URLS = 3
 _WORTH_A_PROBE = 5
 _SECONDS_FOR_ANOTHER_PAGE = 2
 _SITES_REMEMBERED = 5000
-_TEXTS_REMEMBERED = 20_000
+_TEXTS_REMEMBERED = 3000  # copies of a notice come close together
 # Relative links resolve differently at each address of one text.
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 # What changes with each copy of a notice: a request's id, or the time.
@@ -52,7 +52,7 @@ class _Site:
     probing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Text:
     """Where one text was found.
 
