@@ -239,6 +239,19 @@ def test_a_site_that_has_moved_is_asked_at_its_old_addresses(chain, server):
     assert (report.removed, report.left_out) == ([start, f"{start}a", f"{start}b"], [f"{start}c"])
 
 
+def test_a_page_that_is_gone_is_no_failure_to_raise(chain, server):
+    chain.sync(start := manual(server))
+    server.routes |= {"/docs/": html("/docs/", "b"), "/docs/a": GONE}
+    assert chain.sync(start, raise_on_failure=True).removed == [f"{start}a"]
+
+
+def test_an_empty_list_removes_a_whole_sync(index, server):
+    index.sync(docs := manual(server))
+    index.sync(manual(server, "/blog/", "x"))
+    index.sync([], name=docs.removeprefix("http://").rstrip("/"), prune=True, force=True)
+    assert index.sources == {f"{server.url}/blog/", f"{server.url}/blog/x"}
+
+
 def test_a_limit_leaves_the_rest_in_doubt(chain, server):
     chain.sync(start := manual(server))
     report = chain.sync(start, max_pages=3, prune=True)

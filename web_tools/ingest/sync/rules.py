@@ -21,7 +21,7 @@ from web_tools.ingest.run import AsyncRun, Run
 from web_tools.ingest.sync.calls import Caller
 from web_tools.ingest.sync.evidence import Evidence, Fate, Finding, address_of
 from web_tools.ingest.sync.index import Change, Index, Note, Writer, for_model, in_slices
-from web_tools.models.outcome import Outcome
+from web_tools.models.outcome import Outcome, is_gone
 from web_tools.models.page import Page
 from web_tools.models.sync_report import SyncReport
 from web_tools.net.urls import as_url, page_key, parse_url, url_key, without_anchor
@@ -102,14 +102,15 @@ class Sync:
     async def run(
         self, begin: Callable[[Known], Run | AsyncRun], watch: Callable[[Outcome], None]
     ) -> SyncReport:
-        """`begin` starts the crawl or the batch, and `watch` sees each of its outcomes."""
+        """`begin` starts the crawl or the batch, and `watch` sees its pages and its faults."""
         unowned = await self._read_index()
         run = begin(Known(list(self._awaited), unowned or ()))
         self.report.summary = summary = run.summary
         with TemporaryFile() as self._spool:
             try:
                 while outcome := await _next_of(run):
-                    watch(outcome)
+                    if not self._is_news_of_removal(outcome):
+                        watch(outcome)
                     if outcome.page:
                         await self._take(outcome.url, outcome.page)
             finally:
@@ -121,6 +122,9 @@ class Sync:
             await self._writer.write(make=[Note("adopted", self._name)])
         await self._writer.flush()
         return self.report
+
+    def _is_news_of_removal(self, outcome: Outcome) -> bool:
+        return bool(outcome.error and is_gone(outcome.error) and outcome.url in self._awaited)
 
     async def _read_index(self) -> list[str] | None:
         """Learn whose the pages are. Returns nobody's, until a crawl has taken its own over."""
