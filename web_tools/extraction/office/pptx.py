@@ -16,7 +16,7 @@ from web_tools.extraction.office.package import (
 from web_tools.extraction.office.scripts import mark_for, marked
 from web_tools.extraction.office.slides import SLIDE, Slide, split_slides, write_slides
 
-_SHAPES = re.compile(rb"<(?:\w+:)?spTree\b[^<>]*+(?<!/)>")
+_SHAPES = re.compile(rb"spTree(?<=[<:]spTree)\b[^<>]*+(?<!/)>")
 _HIDDEN = re.compile(rb"""<(?:\w+:)?sld\s[^<>]*?\bshow=["'](?:0|false)""")
 _HEAD = 4096
 _OFF_THE_LINE = re.compile(rb"""baseline=["'][-1-9]""")
@@ -45,10 +45,14 @@ def read_pptx(package: Package, contents: Contents) -> None:
             contents.margins += _footers(data)
         if b":oleObj " in data:
             contents.note("objects")
-        mended[part] = _SHAPES.sub(rb"\g<0>" + _MARKER_SHAPE, _with_scripts_marked(data), count=1)
+        mended[part] = _with_marker(_with_scripts_marked(data))
     if slides:
         markdown = to_markdown(package.replacing(mended), "pptx")
         contents.markdown = write_slides(split_slides(markdown, slides))
+
+
+def _with_marker(data: bytes) -> bytes:
+    return _SHAPES.sub(lambda shapes: shapes[0] + _MARKER_SHAPE, data, count=1)
 
 
 def _with_scripts_marked(data: bytes) -> bytes:

@@ -9,9 +9,9 @@ from web_tools.extraction.office.package import damaged
 
 SLIDE = "\ufdd2"  # passes through anydoc as text; Unicode keeps it for such private use
 
-_MARKER = re.compile(f"^.*{SLIDE}.*$", re.MULTILINE)
-_TITLE = re.compile(r"^## (.*)\n*", re.MULTILINE)
-_SPEAKER_NOTES = re.compile(r"(?:^>.*\n?)++", re.MULTILINE)
+# Each starts with the end of the line before, which is quicker to find than `^`.
+_TITLE = re.compile(r"\n## (.*)\n*(?=\n)")
+_SPEAKER_NOTES = re.compile(r"\n>.*(?:\n>.*)*+")
 
 
 @dataclass
@@ -31,16 +31,17 @@ def split_slides(markdown: str, slides: list[Slide]) -> list[Slide]:
     It does not say where a slide starts, so each was given `SLIDE` as its first text. A quote is
     always the speaker's notes.
     """
-    _, *texts = _MARKER.split(markdown)
+    _, *texts = f"{markdown}\n".split(SLIDE)
     if len(texts) != len(slides):  # anydoc skips what it cannot read
         raise damaged("a slide is malformed")
     for slide, text in zip(slides, texts, strict=True):
+        text = text[text.find("\n") : text.rfind("\n") + 1]  # without the markers' lines
         if notes := _SPEAKER_NOTES.search(text):
-            slide.speaker_notes = re.sub(r"(?m)^> ?", "", notes[0]).strip()
+            slide.speaker_notes = notes[0].replace("\n>", "\n").replace("\n ", "\n").strip()
             text = text[: notes.start()] + text[notes.end() :]
         if title := _TITLE.search(text):
             slide.title, text = title[1], text[: title.start()] + text[title.end() :]
-        slide.body = _TITLE.sub(r"### \1\n\n", text).strip()
+        slide.body = text.replace("\n## ", "\n### ").strip()
     return slides
 
 
