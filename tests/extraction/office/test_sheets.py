@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 import xlwt
 
-from tests.extraction.office.samples import edited, sample, saved, workbook, workbook_of
+from tests.extraction.office.samples import edited, odf_of, sample, saved, workbook, workbook_of
 from web_tools import extract
 from web_tools.extraction.office.sheets.numbers import number_writer
 
@@ -310,3 +310,36 @@ def test_a_stray_cell_far_away_costs_nothing():
         sheet.write("B1048576", 7)
 
     assert lines(workbook(fill)) == ["| Port | Fee |", "|  | 7 |"]
+
+
+def test_an_ods_that_stores_only_values_shows_them_in_their_formats():
+    def without_texts(xml):
+        xml, count = re.subn(
+            rb'(office:(?:\w+-)?value="[^<>]*>)<text:p>[^<T]*</text:p>', rb"\1", xml
+        )
+        assert count > 6
+        return xml
+
+    assert lines(edited(sample("ods"), {"content.xml": without_texts}))[2:6] == [
+        "| North | 00501 | 5.25% | 2024-03-01 | 1,234.50 € |",
+        "| North |  |  | 2024-04-01 | (20.00) |",
+        "| South \\| Øst | 2 | TRUE |  | 5 x 10^6 |",
+        "| Total |  |  |  | 1214.5 |",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "shown"),
+    [
+        ('o:value-type="percentage" o:value="0.0525"', "5.25%"),
+        ('o:value-type="currency" o:currency="EUR" o:value="-12.5"', "-12.5 EUR"),
+        ('o:value-type="float" o:value="0.30000000000000004"', "0.3"),
+        ('o:value-type="time" o:time-value="PT13H5M00S"', "13:05:00"),
+        ('o:value-type="date" o:date-value="2024-03-01T09:30:00"', "2024-03-01 09:30:00"),
+        ('o:value-type="boolean" o:boolean-value="false"', "FALSE"),
+    ],
+)
+def test_an_ods_value_with_no_style_is_shown_by_its_type(attributes, shown):
+    row = f"<b:table-row><b:table-cell {attributes}/></b:table-row>"
+    file = odf_of("spreadsheet", f"<b:table>{row}</b:table>")
+    assert lines(file)[-1].strip("| \\") == shown

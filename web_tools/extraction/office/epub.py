@@ -1,6 +1,7 @@
 """EPUB books. anydoc reads the chapters, once their raised and lowered text is marked."""
 
 import re
+from collections.abc import Iterator
 
 from web_tools.extraction.office.contents import Contents
 from web_tools.extraction.office.convert import to_markdown
@@ -9,7 +10,9 @@ from web_tools.extraction.office.scripts import END, mark_for
 from web_tools.extraction.properties import is_placeholder
 
 _ENCRYPTION = "META-INF/encryption.xml"
-_SHIFTING_RULE = re.compile(rb"\.([\w-]++)\s*+\{[^{}]*?vertical-align:\s*(super|sub)")
+_RULE = re.compile(rb"\.([\w-]++)\s*+\{([^{}]*+)")
+_ALIGNED = re.compile(rb"vertical-align:\s*(super|sub)")
+_MOVED = re.compile(rb"(?<![\w-])top:\s*(-?)0?\.\d+em")
 
 
 def read_epub(package: Package, contents: Contents) -> None:
@@ -26,7 +29,7 @@ def read_epub(package: Package, contents: Contents) -> None:
         if any(resolve(each.get("URI", ""), "") in listed for each in locked):
             raise encrypted()
     sheets = [part for part in set(parts.values()) if part.endswith(".css") and package.has(part)]
-    rules = [rule for part in sheets for rule in _SHIFTING_RULE.findall(package.read(part))]
+    rules = [rule for part in sheets for rule in _shifting_rules(package.read(part))]
     marked = {}
     for part in chapters:
         data = package.read(part)
@@ -39,8 +42,16 @@ def read_epub(package: Package, contents: Contents) -> None:
         contents.markdown = contents.markdown.removeprefix(f"# {title}\n")
 
 
+def _shifting_rules(css: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """The classes that raise or lower text, each with `super` or `sub`."""
+    for name, rule in _RULE.findall(css):
+        if aligned := _ALIGNED.search(rule):
+            yield name, aligned[1]
+        elif b"relative" in rule and b"font-size" in rule and (moved := _MOVED.search(rule)):
+            yield name, b"super" if moved[1] else b"sub"  # as LibreOffice writes it
+
+
 def _with_scripts_marked(html: bytes, rules: list[tuple[bytes, bytes]]) -> bytes:
-    """`rules` are the style sheets' classes that shift text, each with its position."""
     end = b"&#%d;" % ord(END)
     for position in (b"super", b"sub"):
         tag, mark = position[:3], b"&#%d;" % ord(mark_for(position.decode()))

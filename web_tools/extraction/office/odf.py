@@ -1,9 +1,11 @@
 """What OpenDocument's texts, workbooks and presentations have in common."""
 
 from collections.abc import Iterable, Iterator
+from string import digits
 
 from web_tools.extraction.office.package import Xml, remove
 from web_tools.extraction.office.scripts import END, mark_for
+from web_tools.extraction.office.symbols import in_symbol_font
 
 DRAW, OFFICE, PRESENTATION, STYLE, TABLE, TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -20,11 +22,12 @@ _HIDING = {
 
 
 class Styles:
-    """The mark of each style that raises or lowers text, and the styles that hide something."""
+    """The mark of each style that raises or lowers text; those that hide it or set it in Symbol."""
 
     def __init__(self, *roots: Xml) -> None:
         self.marks: dict[str, str] = {}
         self.hidden: set[str] = set()
+        self._in_symbol: set[str] = set()
         for root in roots:
             for style in root.iter(STYLE + "style"):
                 self.add(style)
@@ -35,6 +38,9 @@ class Styles:
         position = settings.get(STYLE + "text-position")
         if mark := mark_for(position) if position else self.marks.get(parent):
             self.marks[name] = mark
+        font = settings.get(STYLE + "font-name")  # Faces of one family are numbered.
+        if font.rstrip(digits) == "Symbol" if font else parent in self._in_symbol:
+            self._in_symbol.add(name)
         if not _HIDING.isdisjoint(settings.items()):
             self.hidden.add(name)
 
@@ -43,6 +49,8 @@ class Styles:
         has_hidden = False
         for span in list(root.iter(TEXT + "span", TEXT + "p")):
             name = span.get(TEXT + "style-name")
+            if name in self._in_symbol and span.tag != TEXT + "p":
+                span.text = in_symbol_font(span.text or "")
             if name in self.hidden:
                 has_hidden = True
                 remove(span)

@@ -1,4 +1,4 @@
-"""OpenDocument workbooks, which store each cell's text as it is shown. Read a row at a time."""
+"""OpenDocument workbooks, which mostly store each cell's text as shown. Read a row at a time."""
 
 from collections.abc import Iterator
 
@@ -16,40 +16,49 @@ from web_tools.extraction.office.odf import (
 )
 from web_tools.extraction.office.package import Package, Xml, remove
 from web_tools.extraction.office.sheets.layout import write_sheets
+from web_tools.extraction.office.sheets.ods_values import NUMBER_STYLES, Formats
 from web_tools.extraction.office.sheets.sheet import Area, Sheet, check_cells
 
 _TABLE, _ROW, _COLUMN = TABLE + "table", TABLE + "table-row", TABLE + "table-column"
 _STYLE, _SHAPES, _PARAGRAPH = STYLE + "style", TABLE + "shapes", TEXT + "p"
 _REPEATS = TABLE + "number-columns-repeated"
+_DEFAULT_STYLE = TABLE + "default-cell-style-name"
 _SPANS = (TABLE + "number-rows-spanned", TABLE + "number-columns-spanned")
 # What a printed header fills in. The file holds only stand-ins, such as `???`.
 _FIELDS = [
     TEXT + name
     for name in ("sheet-name", "title", "file-name", "date", "time", "page-number", "page-count")
 ]
-_VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
+_PARTS = (_STYLE, *NUMBER_STYLES, _COLUMN, _ROW, _SHAPES, _TABLE)
+_MOST_COLUMNS = 16_384
 
 
 def read_ods(package: Package, contents: Contents) -> None:
-    write_sheets(_Workbook(contents).sheets(package), contents)
-    if package.has("styles.xml"):
-        for paragraph in package.xml("styles.xml").iterfind(f".//{STYLE}master-page//{_PARAGRAPH}"):
+    shared = [package.xml("styles.xml")] if package.has("styles.xml") else []
+    write_sheets(_Workbook(contents, shared).sheets(package), contents)
+    for styles in shared:
+        for paragraph in styles.iterfind(f".//{STYLE}master-page//{_PARAGRAPH}"):
             for field in list(paragraph.iter(*_FIELDS)):
                 remove(field)
             contents.margins.append(paragraphs_text([paragraph]))
 
 
 class _Workbook:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: Contents, shared_styles: list[Xml]) -> None:
         self._contents = contents
-        self._styles = Styles()
+        self._styles, self._formats = Styles(), Formats()
+        for styles in shared_styles:
+            for style in styles.iter(_STYLE, *NUMBER_STYLES):
+                self._formats.add(style)
+        self._column_styles: list[str] = []
         self._cells = 0
 
     def sheets(self, package: Package) -> Iterator[Sheet]:
         sheet, row = Sheet(""), 0
-        for element in package.elements("content.xml", (_STYLE, _COLUMN, _ROW, _SHAPES, _TABLE)):
-            if element.tag == _STYLE:
+        for element in package.elements("content.xml", _PARTS):
+            if element.tag == _STYLE or element.tag in NUMBER_STYLES:
                 self._styles.add(element)
+                self._formats.add(element)
             elif element.tag == _SHAPES:
                 for shape in element:
                     self._read_shape(shape, sheet)
@@ -59,11 +68,15 @@ class _Workbook:
                     sheet.name = element.get(TABLE + "name", "")
                     sheet.is_hidden = element.get(TABLE + "style-name") in self._styles.hidden
                     yield sheet
-                sheet, row = Sheet(""), 0
+                sheet, row, self._column_styles = Sheet(""), 0, []
             else:
                 sheet.hides_cells |= element.get(TABLE + "visibility", "visible") != "visible"
                 if element.tag == _ROW:
                     row += self._read_row(element, row, sheet)
+                else:
+                    room = _MOST_COLUMNS - len(self._column_styles)
+                    count = min(int(element.get(_REPEATS, 1)), room)
+                    self._column_styles += [element.get(_DEFAULT_STYLE, "")] * count
             element.clear()
 
     def _read_row(self, element: Xml, row: int, sheet: Sheet) -> int:
@@ -106,7 +119,9 @@ class _Workbook:
                 sheet.rows[row][column] = text
                 sheet.link(row, column, link.get(XLINK + "href", ""))
             return sheet.cell(row, column) or text
-        if value := next(filter(None, (cell.get(OFFICE + name) for name in _VALUES)), None):
+        style = cell.get(TABLE + "style-name") or cell.getparent().get(_DEFAULT_STYLE)
+        style = style or "".join(self._column_styles[column : column + 1])
+        if value := self._formats.text(cell, style):
             return inline(value)
         if not paragraphs and (formula := cell.get(TABLE + "formula")):
             sheet.uncalculated += 1
