@@ -70,6 +70,30 @@ def with_glyphs(*lines):
         f"<</Type/Page/Parent 2 0 R/Contents 4 0 R/Resources<</Font<</F {font}>>>>>>",
         *(f"<</Length {len(stream)}>>stream\n{stream}\nendstream" for stream in streams),
     ]
+    return _file_of(objects)
+
+
+def with_layers(page, form="", *, form_is_on=False):
+    """`page` may mark its text with the layers /On and /Off, and draw /Form, which is on one."""
+    resources = (
+        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
+        "/Properties<</On 5 0 R/Off 6 0 R>>/XObject<</Form 7 0 R>>>>"
+    )
+    return _file_of(
+        [
+            "<</Type/Catalog/Pages 2 0 R/OCProperties<</OCGs[5 0 R 6 0 R]/D<</OFF[6 0 R]>>>>>>",
+            "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+            f"<</Type/Page/Parent 2 0 R/Contents 4 0 R{resources}>>",
+            f"<</Length {len(page)}>>stream\n{page}\nendstream",
+            "<</Type/OCG/Name(English)>>",
+            "<</Type/OCG/Name(Draft)>>",
+            f"<</Subtype/Form/BBox[0 0 612 792]/OC {5 if form_is_on else 6} 0 R{resources}"
+            f"/Length {len(form)}>>stream\n{form}\nendstream",
+        ]
+    )
+
+
+def _file_of(objects):
     body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
 

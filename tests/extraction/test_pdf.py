@@ -5,6 +5,7 @@ import random
 import re
 import textwrap
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -13,7 +14,7 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 
-from tests.extraction.pdfs import column, drawn, pdf_of, slow_pdf, with_glyphs
+from tests.extraction.pdfs import column, drawn, pdf_of, slow_pdf, with_glyphs, with_layers
 from tests.rig.server import Response
 from tests.rig.waiting import wait_until
 from web_tools._runtime.system import usable_cores
@@ -21,6 +22,7 @@ from web_tools.errors import DeadlineError, TooLargeError, UnreadableError
 from web_tools.extraction import ExtractOptions, extract, read_body
 from web_tools.extraction.pdf import source
 from web_tools.extraction.pdf.check import check
+from web_tools.extraction.pdf.layers import may_have_layers
 from web_tools.extraction.pdf.spans import Layout, Span
 from web_tools.extraction.pipe_table import pipe_table
 from web_tools.reading import Document
@@ -204,6 +206,42 @@ def test_text_that_nobody_sees_is_left_out():
         canvas.drawString(60, 600, "Clipped away, 34 times.")
 
     assert text_of(painted(paint)) == "On the page."
+
+
+def shown(text, x=60, y=700, layer=None, style=""):
+    commands = f"q BT /F 10 Tf {style} {x} {y} Td ({text}) Tj ET Q "
+    return f"/OC /{layer} BDC {commands} EMC " if layer else commands
+
+
+@pytest.mark.parametrize(
+    ("page", "form"),
+    [
+        (shown("It was 40 euros.", y=688, layer="Off"), ""),
+        (shown("Old fee: 40 euros!", layer="Off"), ""),
+        (shown("or 40", x=153, layer="Off"), ""),
+        ("/Form Do ", shown("It was 40 euros.", y=600)),
+        ("/Form Do ", shown("DRAFT COPY", x=0, y=0, style="4 4 -4 4 99 400 Tm")),
+    ],
+    ids=["below", "in the same place", "on the same line", "in a form", "a watermark"],
+)
+def test_text_on_a_layer_that_is_off_is_left_out_with_a_note(page, form):
+    found = extract(with_layers(page + shown("The fee is 55 euros.", layer="On"), form))
+    assert found.markdown == "<!-- page 1 -->\n\nThe fee is 55 euros."
+    assert found.notes.keys() == {"hidden_text"}
+
+
+@pytest.mark.parametrize("style", ["", "1 g", "3 Tr"], ids=["black", "white", "from OCR"])
+def test_text_on_a_layer_that_is_on_is_read(style):
+    page = shown("The fee is 55.", layer="On", style=style) + "/Form Do"
+    found = extract(with_layers(page, shown("Pay now.", y=600, style=style), form_is_on=True))
+    assert found.markdown.endswith("The fee is 55.\n\nPay now.")
+    assert not found.notes
+
+
+@pytest.mark.parametrize("name", [b"/OCProperties", b"/Outlines"])
+def test_layers_are_found_among_packed_objects(name):
+    packed = b"<</Type/ObjStm/N 1>>\nstream\r\n%b\nendstream" % zlib.compress(name * 9)
+    assert may_have_layers(packed) == (name == b"/OCProperties")
 
 
 @pytest.mark.parametrize("turn", [0, 90, 270])

@@ -215,3 +215,40 @@ def test_a_frame_with_one_inner_rule_does_not_join_columns_of_text():
     style = [(*line, 0.5, "black") for line in lines]
     SimpleDocTemplate(file := io.BytesIO()).build([Table(rows, 80, style=style)])
     assert rows_of(extract(file.getvalue()).markdown)[:4] == rows[:4]
+
+
+def tables_by_page(file):
+    return [rows_of(text) for text in extract(file).markdown.split("<!-- page")[1:]]
+
+
+@pytest.mark.parametrize("is_repeated", [False, True])
+@pytest.mark.parametrize("has_numbers", [False, True])
+@pytest.mark.parametrize("style", [STYLES["grid"], []])
+def test_a_table_has_its_header_on_every_page(style, has_numbers, is_repeated):
+    header = ["Port", "Ships", "Cargo"]
+    body = [[f"Quay {n}", f"{n},500" if has_numbers else "Few", "Timber"] for n in range(1, 90)]
+    bold = [] if has_numbers else [("FONT", (0, 0), (-1, 0), "Helvetica-Bold")]
+    table = Table([header, *body], 90, style=[*style, *bold], repeatRows=int(is_repeated))
+
+    def foot(canvas, document):
+        canvas.drawString(280, 30, f"Dues, page {document.page}")
+
+    SimpleDocTemplate(file := io.BytesIO()).build([table], onFirstPage=foot, onLaterPages=foot)
+    tables = tables_by_page(file.getvalue())
+    assert [rows[0] for rows in tables] == [header] * 3
+    assert [row for rows in tables for row in rows[1:]] == body
+
+
+@pytest.mark.parametrize(
+    ("above", "first", "xs"),
+    [
+        ([(60, 730, "Staff on the quays")], ["Cork", "5", "6"], (60, 160, 220)),
+        ([], ["Quay", "2023", "2024"], (60, 160, 220)),
+        ([], ["Cork", "5", "6"], (60, 300, 400)),
+    ],
+    ids=["a title", "its own header", "other columns"],
+)
+def test_another_table_on_the_next_page_does_not_get_the_header(above, first, xs):
+    body = [["Hull", "10", "20"], ["Leith", "30", "40"], ["Dover", "50", "60"]]
+    pages = placed([["Port", "In", "Out"], *body], (60, 160, 220)), placed([first, *body], xs)
+    assert tables_by_page(drawn(pages[0], above + pages[1]))[1] == [first, *body]

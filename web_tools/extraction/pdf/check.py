@@ -58,6 +58,20 @@ def check(
     return _uncovered(visible(lambda word: _plain(word) in missing and WORD.search(word)), spans)
 
 
+def remove(layout: Layout, hidden: list[Span], visible: list[Span]) -> None:
+    """Take out the `hidden` words. A span may hold `visible` ones too, or lie under them."""
+    around = _finder(hidden)
+    hidden_text, shown = ("".join([_plain(w.text) for w in words]) for words in (hidden, visible))
+
+    def is_faulty(span: Span) -> bool:
+        if span.block == TURNED:  # as a watermark is; its place says little
+            return (text := span.text.replace(" ", "")) in hidden_text and text not in shown
+        return any(_stands_for(span, word) for word in around(span, 3))
+
+    elsewhere = set(map(id, _uncovered(visible, list(filter(is_faulty, layout.spans)))))
+    _read_again(layout.spans, is_faulty, [word for word in visible if id(word) not in elsewhere])
+
+
 def restore(layout: Layout, lost: list[Span], clipped_too: list[Span]) -> None:
     """Add the `lost` words, but not those that liteparse left out because a clip hides them."""
     layout.spans.extend(_in_blocks(_uncovered(lost, clipped_too), layout.spans))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from web_tools.extraction.pdf.continued import repeat_headers
 from web_tools.extraction.pdf.parts import Paragraph, Sheet
 from web_tools.extraction.pdf.regions import CAPTION
 
@@ -27,7 +28,8 @@ def write(sheets: list[Sheet]) -> list[str]:
                 weight = len(paragraph.text) * min(paragraph.lines, 3)
                 styles[paragraph.size, paragraph.font, paragraph.bold] += weight
     size, font, bold = max(styles, key=styles.__getitem__, default=(0, "", False))
-    body = Paragraph("", 0, size=size, font=font, bold=bold)
+    body = Paragraph("", size=size, font=font, bold=bold)
+    repeat_headers(sheets)
     _drop_running_heads(sheets, size)
     headings = [
         paragraph

@@ -8,6 +8,7 @@ from collections import defaultdict
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from web_tools.extraction.pdf.parts import Paragraph
 from web_tools.extraction.pdf.spans import LEFT, TURNED, Line, Span, by_block, in_lines
 
 # In font sizes:
@@ -18,9 +19,9 @@ _MOST_PAIRS = 50_000
 
 
 class Table(NamedTuple):
-    """Markdown, and a span that stands for its place: on its first line, and as wide as it is."""
+    """Its text, and a span that stands for its place: on its first line, and as wide as it is."""
 
-    markdown: str
+    paragraph: Paragraph
     place: Span
 
 

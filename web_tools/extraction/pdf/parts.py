@@ -4,15 +4,21 @@ from msgspec import Struct
 
 
 class Paragraph(Struct, array_like=True, gc=False):
-    """Markdown that starts at the height `y`. Only prose has a `size`, and can be a heading."""
+    """Markdown that starts at the height `y`. Only prose has a `size`, and can be a heading.
+
+    A table has the left and right edge of each of its `columns`. `header_rows` counts those of
+    its rows that are plainly names.
+    """
 
     text: str
-    y: float
+    y: float = 0
     size: float = 0
     lines: int = 0
     font: str = ""
     bold: bool = False
     is_named_heading: bool = False
+    columns: tuple[tuple[float, float], ...] = ()
+    header_rows: int = 0
 
 
 class Sheet(Struct):
@@ -22,6 +28,7 @@ class Sheet(Struct):
     paragraphs: list[Paragraph]
     is_picture: bool = False
     is_recognised: bool = False
+    has_hidden_text: bool = False
 
 
 class Task(Struct):
@@ -29,6 +36,7 @@ class Task(Struct):
 
     numbers: list[int]
     is_ocr: bool = False
+    has_layers: bool = False
 
 
 class Progress(Struct):

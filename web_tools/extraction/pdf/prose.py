@@ -68,7 +68,7 @@ class Typesetting:
                     lines.append(row)
                 continue
             found += [self._paragraph(parts, layout) for parts in _paragraphs(lines)]
-            found += [Paragraph(item.markdown, item.place.y)] if item else []
+            found += [item.paragraph] if item else []
             lines = []
         for paragraph in found:
             if "](" in paragraph.text:

@@ -8,11 +8,12 @@ import math
 import re
 from contextlib import closing
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from web_tools.errors import TooLargeError, UnreadableError
-from web_tools.extraction.pdf.check import check, restore
+from web_tools.extraction.pdf.check import check, remove, restore
 from web_tools.extraction.pdf.document import write
+from web_tools.extraction.pdf.layers import may_have_layers
 from web_tools.extraction.pdf.layout import clipped_too, parse
 from web_tools.extraction.pdf.parts import Progress, Sheet, Task
 from web_tools.extraction.pdf.prose import Typesetting
@@ -47,10 +48,11 @@ def advance(
     content: bytes, sheets: list[Sheet], *, url: str, options: ExtractOptions
 ) -> Page | Progress:
     """The tasks that are left once `sheets` have been read, or the page if there are none."""
-    with closing(PdfFile(content)) as file:
+    has_layers = not sheets and may_have_layers(content)
+    with closing(PdfFile(content, has_layers=has_layers)) as file:
         fresh = []
         if not sheets:
-            if len(tasks := _split(file.pages)) > 1:
+            if len(tasks := _split(file.pages, has_layers=has_layers)) > 1:
                 return Progress(tasks=tasks)
             fresh = _read(file, content, list(range(1, file.pages + 1)), options)
         latest = {sheet.number: sheet for sheet in sheets + fresh}
@@ -62,7 +64,7 @@ def advance(
 
 
 def perform(content: bytes, task: Task, *, options: ExtractOptions) -> Progress:
-    with closing(PdfFile(content)) as file:
+    with closing(PdfFile(content, has_layers=task.has_layers)) as file:
         if not task.is_ocr:
             return Progress(_read(file, content, task.numbers, options))
         from web_tools.extraction.pdf.ocr import recognise
@@ -72,12 +74,10 @@ def perform(content: bytes, task: Task, *, options: ExtractOptions) -> Progress:
         return Progress([Sheet(number, paragraphs, is_recognised=True)])
 
 
-def _split(pages: int) -> list[Task]:
-    count = min(math.ceil(pages / _PAGES_A_TASK), _MOST_TASKS)
-    return [
-        Task(list(range(1 + pages * at // count, 1 + pages * (at + 1) // count)))
-        for at in range(count)
-    ]
+def _split(pages: int, *, has_layers: bool) -> list[Task]:
+    count = min(math.ceil(pages / _PAGES_A_TASK), _MOST_TASKS) or 1
+    starts = [1 + pages * at // count for at in range(count + 1)]
+    return [Task(list(range(*ends)), has_layers=has_layers) for ends in pairwise(starts)]
 
 
 def _read(
@@ -85,16 +85,23 @@ def _read(
 ) -> list[Sheet]:
     bare = {number: file.bare(number) for number in numbers}
     layouts = parse(content, numbers, links=options.links) if numbers else {}
-    lost = {
-        number: check(found, bare[number].text, partial(file.visible_words, number, found.turn))
-        for number, found in layouts.items()
-    }
+    lost = {}
+    for number, found in layouts.items():
+        visible = partial(file.visible_words, number, found.turn)
+        if bare[number].has_hidden_text:
+            remove(found, file.hidden_words(number, found.turn), visible(bool))
+        lost[number] = check(found, bare[number].text, visible)
     turns = {number: layouts[number].turn for number in numbers if lost[number]}
     for number, spans in clipped_too(content, turns).items():
         restore(layouts[number], lost[number], spans)
     typesetting = Typesetting(list(layouts.values()))
     return [
-        Sheet(number, typesetting.paragraphs(found), bare[number].is_picture)
+        Sheet(
+            number,
+            typesetting.paragraphs(found),
+            bare[number].is_picture,
+            has_hidden_text=bare[number].has_hidden_text,
+        )
         for number, found in layouts.items()
     ]
 
@@ -167,6 +174,8 @@ def _notes(sheets: list[Sheet], options: ExtractOptions) -> dict[str, str]:
         notes["scanned"] = f"Text in a scan or picture was not read on {_pages(numbers)}. {cure}."
     if numbers := [sheet.number for sheet in sheets if sheet.is_recognised]:
         notes["recognised"] = f"The text on {_pages(numbers)} is from OCR, and may have errors."
+    if numbers := [sheet.number for sheet in sheets if sheet.has_hidden_text]:
+        notes["hidden_text"] = f"Text that the file hides on {_pages(numbers)} is left out."
     return notes
 
 

@@ -1,4 +1,4 @@
-"""The only caller of PDFium: a file's metadata, and each page's bare text and picture.
+"""What we ask of PDFium: a file's metadata, and each page's bare text and picture.
 
 It runs in a worker process alone, since PDFium may crash and is not thread-safe.
 """
@@ -15,6 +15,7 @@ import pypdfium2.raw as pdfium
 
 from web_tools.errors import TooLargeError, UnreadableError
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT, Letter, runs
+from web_tools.extraction.pdf.layers import set_active, split_by_layers
 from web_tools.extraction.pdf.spans import Span
 
 MAX_PAGES = 2000
@@ -37,12 +38,14 @@ class BarePage(NamedTuple):
 
     text: str
     is_picture: bool
+    has_hidden_text: bool
 
 
 class PdfFile:
     """An open file. Pages are numbered from 1."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, *, has_layers: bool = False) -> None:
+        self._has_layers = has_layers
         self._content = content  # PDFium reads from it until the file is closed.
         self._handle = pdfium.FPDF_LoadMemDocument64(content, len(content), None)
         if not self._handle:
@@ -64,19 +67,30 @@ class PdfFile:
         return " ".join(buffer.raw.decode("utf-16-le", "ignore").replace("\0", "").split())
 
     def bare(self, number: int) -> BarePage:
-        with self._page(number) as page, _text_of(page) as text_page:
-            count = max(pdfium.FPDFText_CountChars(text_page), 0)
-            self._characters += count
-            check_length(self._characters)
-            text = _text(text_page)
+        with self._page(number) as page:
+            has_hidden_text = self._leave_out_layers(page)
+            with _text_of(page) as text_page:
+                count = max(pdfium.FPDFText_CountChars(text_page), 0)
+                self._characters += count
+                check_length(self._characters)
+                text = _text(text_page)
             if not text.strip():
-                return BarePage("", pdfium.FPDFPage_CountObjects(page) > 0)
-            return BarePage(text, count <= _MOST_CHARACTERS_ON_A_SCAN and _is_one_image(page))
+                return BarePage("", pdfium.FPDFPage_CountObjects(page) > 0, has_hidden_text)
+            is_picture = count <= _MOST_CHARACTERS_ON_A_SCAN and _is_one_image(page)
+            return BarePage(text, is_picture, has_hidden_text)
 
     def visible_words(self, number: int, turn: int, wanted: Callable[[str], object]) -> list[Span]:
         """The `wanted` words that are drawn in ink within the page, once `turn` is undone."""
-        with self._page(number) as page, _text_of(page) as text_page:
-            return list(_Letters(page, text_page, turn).words(wanted))
+        with self._page(number) as page:
+            self._leave_out_layers(page)
+            return _words(page, turn, wanted)
+
+    def hidden_words(self, number: int, turn: int) -> list[Span]:
+        """Those on layers that are switched off."""
+        with self._page(number) as page:
+            _, others = split_by_layers(page)
+            set_active(others, is_active=False)
+            return _words(page, turn, bool)
 
     def picture(self, number: int) -> tuple[bytes, int]:
         """A page as a grey image in the PGM format, and its dots per inch."""
@@ -90,6 +104,12 @@ class PdfFile:
                 pdfium.FPDFBitmap_FillRect(to, 0, 0, width, height, 0xFFFFFFFF)
                 pdfium.FPDF_RenderPageBitmap(to, page, 0, 0, width, height, 0, pdfium.FPDF_ANNOT)
                 return b"P5 %d %d 255\n%b" % (width, height, bytes(to.buffer)), round(72 * scale)
+
+    def _leave_out_layers(self, page: Any) -> bool:
+        """Those that are switched off. Returns whether they have text."""
+        hidden, _ = split_by_layers(page) if self._has_layers else ([], [])
+        set_active(hidden, is_active=False)
+        return bool(hidden)
 
     @contextmanager
     def _page(self, number: int) -> Iterator[Any]:
@@ -127,6 +147,11 @@ def _text(text_page: Any) -> str:
     buffer = create_string_buffer(4 * count + 2)
     units = pdfium.FPDFText_GetText(text_page, 0, count, cast(buffer, POINTER(c_ushort)))
     return buffer.raw[: 2 * units - 2].decode("utf-16-le", "replace")
+
+
+def _words(page: Any, turn: int, wanted: Callable[[str], object]) -> list[Span]:
+    with _text_of(page) as text_page:
+        return list(_Letters(page, text_page, turn).words(wanted))
 
 
 def _is_one_image(page: Any) -> bool:

@@ -13,9 +13,11 @@ from msgspec.structs import replace
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
 from web_tools.extraction.pdf.cells import in_cells, is_marker, is_number, is_value
 from web_tools.extraction.pdf.columns import Cell, are_aligned, by_gaps, by_rules
+from web_tools.extraction.pdf.headers import header_lines, header_rows, is_plainly_header
 from web_tools.extraction.pdf.order import Table
+from web_tools.extraction.pdf.parts import Paragraph
 from web_tools.extraction.pdf.regions import Extent, clusters, grids, gutters_of, without_prose
-from web_tools.extraction.pdf.rows import Row, body_rows, header_lines, header_rows, with_tall_cells
+from web_tools.extraction.pdf.rows import Row, body_rows, with_tall_cells
 from web_tools.extraction.pdf.spans import (
     TURNED,
     Layout,
@@ -49,8 +51,8 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
             continue
         if not grid.lacks_labels(lines, outside):
             is_named = _is_named_table(layout, lines)
-            if markdown := _ruled(lines, grid.across, grid.down, unwrap, is_named=is_named):
-                tables.append(_table(markdown, lines))
+            if found := _ruled(lines, grid.across, grid.down, unwrap, is_named=is_named):
+                tables.append(_table(found, lines))
                 rest = outside
     loose, prose, extents = without_prose(rest)
     if not _has_gaps(free := in_lines(loose)):
@@ -60,8 +62,8 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
     edges = sorted([*layout.across, *layout.shades])
     for lines in clusters(free, gutters_of(extents), edges):
         across = _rules_near(lines, edges)
-        if markdown := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
-            tables.append(_table(markdown, lines))
+        if found := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
+            tables.append(_table(found, lines))
             taken.update(id(cell) for line in lines for cell in line)
     if taken:
         free = [kept for line in free if (kept := [cell for cell in line if id(cell) not in taken])]
@@ -104,7 +106,7 @@ def _is_value_of(label: Span, cell: Span, extents: list[Extent]) -> bool:
     return (is_in_one_column and is_short) or is_number(cell) > is_number(label)
 
 
-def _table(markdown: str, lines: list[Line]) -> Table:
+def _table(paragraph: Paragraph, lines: list[Line]) -> Table:
     cells = [cell for line in lines for cell in line]
     place = replace(
         lines[0][0],
@@ -113,7 +115,7 @@ def _table(markdown: str, lines: list[Line]) -> Table:
         block=min(cell.block for cell in cells) % TURNED,
         drawn=median_low([cell.drawn for cell in cells if cell.drawn >= 0] or [-1]),
     )
-    return Table(markdown, place)
+    return Table(replace(paragraph, y=place.y), place)
 
 
 def _rules_near(lines: list[Line], across: Sequence[Rule]) -> list[Rule]:
@@ -130,7 +132,7 @@ def _is_named_table(layout: Layout, lines: list[Line]) -> bool:
 
 def _ruled(
     lines: list[Line], across: list[Rule], down: list[Rule], unwrap: Unwrap, *, is_named: bool
-) -> str | None:
+) -> Paragraph | None:
     if max(map(len, lines)) > _MOST_COLUMNS or (len(down) < 3 and _is_code(lines)):
         return None
     if (full := [line for line in lines if len(line) > 1]) and _is_contents(full):
@@ -152,24 +154,24 @@ def _ruled(
         is_table = is_table and sum(map(len, rows)) >= 0.35 * len(rows) * len(columns)
     if not (is_table and body):
         return None
-    return _written(names + with_tall_cells(body, across), len(columns), unwrap)
+    return _written(names, with_tall_cells(body, across), len(columns), unwrap)
 
 
 def _unruled(
     lines: list[Line], across: list[Rule], unwrap: Unwrap, *, is_named: bool
-) -> str | None:
+) -> Paragraph | None:
     full = [line for line in lines if len(line) > 1]
     if _is_code(full):
         return None
     if _is_contents(full):
-        return "\n".join([escaped(_contents_line(line)) for line in lines])
+        return Paragraph("\n".join([escaped(_contents_line(line)) for line in lines]))
     if all(len(line) == 2 and is_marker(line[0]) for line in full) and not all(
         is_value(line[1]) for line in full
     ):
         return None  # a list, notes or numbered headings
     has_numbers = sum(any(map(is_number, line[1:])) for line in full) >= max(2, 0.4 * len(full))
     if max(map(len, lines)) > _MOST_COLUMNS:
-        return as_printed(lines) if has_numbers else None
+        return _as_printed(lines) if has_numbers else None
     header = header_lines(lines, across)
     columns, placed = by_gaps(lines, header)
     width = columns[-1].right - columns[0].left
@@ -193,8 +195,8 @@ def _unruled(
         return None
     is_shaped = len(columns) > 1 and body and len(names) <= _MOST_TIERS
     if is_shaped and _is_sure(placed[header:], body, len(columns)):
-        return _written(rows, len(columns), unwrap)
-    return as_printed(lines) if has_numbers or (is_filled and len(columns) > 2) else None
+        return _written(names, body, len(columns), unwrap)
+    return _as_printed(lines) if has_numbers or (is_filled and len(columns) > 2) else None
 
 
 def _is_code(lines: list[Line]) -> bool:
@@ -247,17 +249,26 @@ def _contents_line(line: Line) -> str:
     )
 
 
-def _written(rows: list[Row], width: int, unwrap: Unwrap) -> str:
+def _written(names: list[Row], body: list[Row], width: int, unwrap: Unwrap) -> Paragraph:
     texts = [
         [unwrap([linked(span.text, span.url) for span in row.get(at, ())]) for at in range(width)]
-        for row in rows
+        for row in names + body
     ]
     if sum(bool(RIGHT_TO_LEFT.match(text)) for text in texts[0]) > width / 2:
         texts = [row[::-1] for row in texts]
-    return pipe_table(texts)
+    tiers = len(names) if names and is_plainly_header(names, body) else 0
+    return Paragraph(pipe_table(texts), columns=_extents(body, names, width), header_rows=tiers)
 
 
-def as_printed(lines: list[Line]) -> str:
+def _extents(body: list[Row], names: list[Row], width: int) -> tuple[Extent, ...]:
+    """Of each column, by its last cell; or none, if a column has no cell of its own."""
+    rows = body[::-1] + names[::-1]
+    cells = [next((row[at][0] for row in rows if at in row), None) for at in range(width)]
+    extents = [(cell.left - cell.size, cell.right + cell.size) for cell in cells if cell]
+    return tuple(extents) if len(extents) == width else ()
+
+
+def _as_printed(lines: list[Line]) -> Paragraph:
     """Lines in a code fence, each cell as far from the margin as it is in print."""
     margin = min(line[0].left for line in lines)
     cells = [cell for line in lines for cell in line]
@@ -272,4 +283,4 @@ def as_printed(lines: list[Line]) -> str:
         for cell in line:
             text = (text and f"{text}  ").ljust(round((cell.left - margin) / pitch)) + cell.text
         texts.append(text)
-    return fenced("\n".join(texts))
+    return Paragraph(fenced("\n".join(texts)))
