@@ -12,6 +12,7 @@ from web_tools.extraction.html.clean.visible import NEXT_TO_NOTHING
 from web_tools.extraction.html.continuation import content_frames, paywall_notice
 from web_tools.extraction.html.elements import has_more_text
 from web_tools.extraction.html.embedded import find_embedded
+from web_tools.extraction.html.markers import LONGEST_NOTICE, Markers
 from web_tools.extraction.html.outline import Outline, block_text
 from web_tools.extraction.html.source import Source
 from web_tools.extraction.html.structured import embedded_html
@@ -41,10 +42,10 @@ def screen(source: Source, whole: Outline) -> Screened:
     if (page := thin_substance(whole, source.classes)) is None:
         return Screened()
     is_short = not has_more_text(source.body, obstacles.LONGEST_OBSTACLE)
-    if not (is_short or page.consent or len(page.text) <= obstacles.LONGEST_NOTICE):
+    if not (is_short or page.consent or len(page.text) <= LONGEST_NOTICE):
         return Screened()
     # Few pages are this thin, so parsing again beats reading every page's markers beforehand.
-    markers = obstacles.Markers(source.html, source.url)
+    markers = Markers(source.html, source.url)
     outside = outside_boilerplate(whole)
     text = " ".join(map(block_text, compress(whole.blocks, outside)))
     if is_short:
@@ -53,7 +54,7 @@ def screen(source: Source, whole: Outline) -> Screened:
     if metadata.is_paid or paywall_notice(whole, outside, source.classes) is not None:
         return Screened(refresh=refresh, is_paid=True)
 
-    if len(page.text) <= obstacles.LONGEST_NOTICE and not page.has_table:
+    if len(page.text) <= LONGEST_NOTICE and not page.has_table:
         found = _from_data(source, markers, page, text)
         if found is not None:
             return found._replace(refresh=refresh)
@@ -65,11 +66,9 @@ def screen(source: Source, whole: Outline) -> Screened:
     return Screened(refresh=refresh)
 
 
-def _from_data(
-    source: Source, markers: obstacles.Markers, page: Substance, shown: str
-) -> Screened | None:
+def _from_data(source: Source, markers: Markers, page: Substance, shown: str) -> Screened | None:
     """The text of a stub, from its JSON-LD or else from its scripts' data."""
-    is_bare = len(shown) <= obstacles.LONGEST_NOTICE
+    is_bare = len(shown) <= LONGEST_NOTICE
     if is_bare and (body := _if_longer(embedded_html(source.metadata.items), shown)):
         return Screened(body)
     waits = markers.empty_container or markers.placeholder
