@@ -8,7 +8,7 @@ import asyncio
 import os
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -213,7 +213,7 @@ async def in_thread(
             _state.working.discard(greenlets.thread_id())
 
     if limit:
-        async with asyncio.timeout(longest_wait):
+        async with asyncio.timeout(longest_wait) if limit.locked() else nullcontext():
             await limit.acquire()
     return await _off_the_loop(_state.threads.start, counted, limit)
 

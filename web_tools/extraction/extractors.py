@@ -108,7 +108,8 @@ class Extractors:
                 if not self._is_warm:  # it may be by now
                     started = time.monotonic()
                     try:
-                        return await _on_thread(read, seconds)
+                        async with deadline(seconds):
+                            return await _on_thread(read, seconds)
                     finally:
                         self._seconds += time.monotonic() - started
         async with nullcontext() if is_urgent else self._queue:
@@ -172,13 +173,10 @@ async def _in_worker_if_possible(read: Read, seconds: float) -> Page | Refresh:
 
 async def _on_thread(read: Read, seconds: float) -> Page | Refresh:
     """A small page can be slow too. If such pages hold the threads, this one goes to a worker."""
-    async with deadline(seconds):
-        with suppress(TimeoutError):
-            slots = _shared_thread_slots(asyncio.get_running_loop())
-            return await in_thread(
-                read, slots, longest_wait=min(_LONGEST_WAIT_FOR_A_THREAD, seconds / 4)
-            )
-        return await _in_worker_if_possible(read, seconds)
+    with suppress(TimeoutError):
+        slots = _shared_thread_slots(asyncio.get_running_loop())
+        return await in_thread(read, slots, min(_LONGEST_WAIT_FOR_A_THREAD, seconds / 4))
+    return await _in_worker_if_possible(read, seconds)
 
 
 @cache
