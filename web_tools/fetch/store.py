@@ -39,6 +39,9 @@ _TABLES = (
 # A file without this table is of the same format: nothing is known to have been delivered.
 _DELIVERIES = """CREATE TABLE IF NOT EXISTS deliveries (
     url TEXT NOT NULL, options TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (url, options))"""
+# Unlike REPLACE, an update does not write the bytes of an unchanged page again.
+_PUT = """INSERT INTO pages VALUES (?, ?, ?, ?, ?) ON CONFLICT (url, settings)
+    DO UPDATE SET run = excluded.run, checked = excluded.checked, entry = excluded.entry"""
 
 
 class Store:
@@ -92,10 +95,7 @@ class Store:
         stored = msgspec.json.encode(replace(entry, page=replace(entry.page, attempts=())))
         await self._execute(
             ("DELETE FROM pages WHERE url = ? AND instr(settings, ?) != 1", url, self._version),
-            (
-                "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)",
-                *(url, self._settings, self._run, time.time(), stored),
-            ),
+            (_PUT, url, self._settings, self._run, time.time(), stored),
             self._still_running(),
         )
 
