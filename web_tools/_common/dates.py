@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from datetime import MINYEAR, UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 
 DAYS_IN = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 _UNIT_DAYS = {"second": 1 / 86400, "min": 1 / 1440, "minute": 1 / 1440, **DAYS_IN}
@@ -46,6 +45,8 @@ def parse_date_or_age(value: object) -> datetime | None:
 
 def _parse_text(text: str) -> datetime | None:
     if _RFC_822.fullmatch(text):  # as in feeds and headers; far quicker than prose
+        from email.utils import parsedate_to_datetime  # slow to load, and rare in a page
+
         return parsedate_to_datetime(text)
     try:
         return datetime.fromisoformat(text)

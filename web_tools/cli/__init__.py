@@ -1,5 +1,7 @@
 """The `web-tools` command. Data goes to stdout, and everything else to stderr."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -45,6 +47,7 @@ def main() -> None:
 
     Exit status: 0 done, 1 failed, 2 wrong usage or settings, 3 some URLs failed.
     """
+    atexit.register(gc.freeze)  # collecting every module at exit takes longer than reading a page
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Files and pipes get UTF-8 whatever the locale; a terminal shows what it can.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")

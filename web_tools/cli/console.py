@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import nullcontext
 from enum import IntEnum
 from typing import Any
 
@@ -34,9 +35,8 @@ def complain(text: str) -> None:
 
 
 def _tell(line: str) -> None:
-    from tqdm import tqdm
-
-    with tqdm.external_write_mode(sys.stderr, nolock=True):  # above a progress bar, not across it
+    bars = sys.modules.get("tqdm")  # the line goes above a progress bar, not across it
+    with bars.tqdm.external_write_mode(sys.stderr, nolock=True) if bars else nullcontext():
         click.echo(line, err=True)
 
 

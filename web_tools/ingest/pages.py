@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from web_tools.errors import PlaceholderError, RedirectError, StoreError, WebError
 from web_tools.fetch.context import Admit, FetchContext
 from web_tools.fetch.pipeline import Pipeline
 from web_tools.fetch.revalidation import Entry
-from web_tools.fetch.store import Store
 from web_tools.ingest.notices import notice_at
 from web_tools.ingest.placeholders import (
     Answer,
@@ -22,6 +22,9 @@ from web_tools.models.page import GONE_STATUSES
 from web_tools.models.request import PageRequest
 from web_tools.net.download import Download
 from web_tools.net.urls import URL, as_url
+
+if TYPE_CHECKING:
+    from web_tools.fetch.store import Store
 
 # A crawl's last URLs may all turn out to be duplicates, after the caller has stopped asking.
 _POSSIBLE_DUPLICATES = 2
@@ -42,7 +45,7 @@ class Resources:
 
     pipeline: Pipeline
     context: FetchContext
-    store: Store | None
+    store: "Store | None"
     options: ExtractOptions
     summary: Summary
 

@@ -12,7 +12,6 @@ from web_tools.fetch.context import FetchContext
 from web_tools.fetch.hosts import Hosts
 from web_tools.fetch.pipeline import Pipeline
 from web_tools.fetch.revalidation import digest
-from web_tools.fetch.store import Store
 from web_tools.ingest import iterables
 from web_tools.ingest.batch import fetch_many
 from web_tools.ingest.delivery import deliver
@@ -96,6 +95,8 @@ async def _run(
             extractors.start_early()
         store = None
         if settings.store:
+            from web_tools.fetch.store import Store  # most runs have no use for its imports
+
             rules = digest(client.guard.opened, client.guard.domains, client.fetchers)
             store = Store(settings.store, options=digest(options, *options.ocr), rules=rules)
             stack.push_async_callback(store.aclose)

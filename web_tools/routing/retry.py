@@ -4,8 +4,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from tenacity import AsyncRetrying, RetryCallState
-
 from web_tools.errors import RateLimitError, WebError
 from web_tools.providers import Provider
 
@@ -43,9 +41,11 @@ class RetryPolicy:
     ) -> T:
         """What `attempt(is_retry)` returns, or its last error as it is."""
         try:
-            return await attempt(False)  # most succeed, and tenacity is slow to set up
+            return await attempt(False)  # most succeed, and tenacity is slow to load and set up
         except WebError as error:
             first = [error]
+        from tenacity import AsyncRetrying, RetryCallState
+
         wait: float | None = None
 
         async def retry() -> T:
