@@ -45,6 +45,17 @@ def test_a_print_view_is_known_by_its_text_wherever_it_is_linked(web, server, pl
     assert "/all" in read(web.crawl(server.url + "/"), server)
 
 
+def test_a_print_view_whose_links_lead_within_itself_is_known_too(web, server):
+    def linking(name, target):
+        return prose(name).replace("no other", f'<a href="{target}">no other</a>')
+
+    for name in "abcd":
+        server.add(f"/{name}", page(name, linking(name, "/")))
+    server.add("/all", page("Book", "".join(linking(name, "#home") for name in "abcd")))
+    run = web.crawl(server.add("/", html("home", *"abcd", "all")))
+    assert "/all" not in read(run, server)
+
+
 def test_pages_that_share_most_of_their_text_are_all_read(web, server):
     shared = [prose(f"trait {n}", 9) for n in range(4)]
     for n in range(4):
@@ -78,6 +89,10 @@ def test_a_source_listing_needs_both_its_name_and_its_code(web, server):
     listings = ["/_modules/a.html", "/a_8h_source.html", "/src/a/lib.rs.html"]
     for path in [*listings, "/example.html"]:
         server.add(path, page(path, CODE))
+    menu = "".join(f'<li><a href="/example.html">Chapter {n}</a></li>' for n in range(9))
+    server.add(
+        listings[0], page("Source code for a", f"<pre>one = 1\ntwo = 2</pre><ul>{menu}</ul>")
+    )
     server.add("/data_source.html", html("data"))
     links = *listings, "/example.html", "/data_source.html", "/_sources/a.rst.txt"
     run = web.crawl(server.add("/", html("home", *links)))

@@ -19,6 +19,7 @@ NOINDEX = "marked noindex"
 # The name alone proves nothing: `data_source.html` may be prose. The page must be code, too.
 _NAMED_AS_SOURCE = re.compile(r"/(_modules|src-html)/|[_-]source\.html\Z|/src/.*\.\w+\.html\Z")
 _CODE_BLOCK = re.compile(r"^(`{3,})[^`\n]*\n.*?(?:^\1$|\Z)", re.MULTILINE | re.DOTALL)
+_HEADING_OR_LINK = re.compile(r"^(?:#.*| *- \[[^\]\n]*\]\(\S*\))$", re.MULTILINE)
 _SHARE_OF_CODE = 0.7
 # These are copies in another markup, so their lines match no page's.
 _NAMED_AS_COPY = re.compile(r"/llms-(full|small|ctx[\w-]*)\.txt\Z|/_sources/.*\.txt\Z")
@@ -87,9 +88,11 @@ class Copies:
             return [(outcome, None)]
         if not is_first and (reason := self._own_sign(page, url)):
             return [(outcome, reason)]
+        # In a print view, a link to another page becomes plain text.
+        words = words_of(page).replace("[", "").replace("]", "")
         lines = {
             crc32(line.encode(errors="replace")) % _BITS: len(line)
-            for line in map(str.strip, words_of(page).splitlines())
+            for line in map(str.strip, words.splitlines())
             if line and not line.startswith("#")
         }
         key = hash(page_key(url))
@@ -119,8 +122,10 @@ class Copies:
         if page.noindex and self._heeds_noindex:
             return NOINDEX
         if _NAMED_AS_SOURCE.search(url.path):
-            code = sum(len(block[0]) for block in _CODE_BLOCK.finditer(page.markdown))
-            if code >= _SHARE_OF_CODE * len(page.markdown):
+            rest = _CODE_BLOCK.sub("", page.markdown)
+            code = len(page.markdown) - len(rest)
+            prose = len(_HEADING_OR_LINK.sub("", rest).strip())
+            if code > _SHARE_OF_CODE * (code + prose):
                 return LISTING
         return COPY if self.is_named_as_copy(url) else None
 

@@ -252,6 +252,12 @@ def test_an_empty_list_removes_a_whole_sync(index, server):
     assert index.sources == {f"{server.url}/blog/", f"{server.url}/blog/x"}
 
 
+def test_a_first_chapter_that_is_also_the_home_page_can_be_rewritten(chain, server):
+    chain.sync(start := manual(server))
+    server.routes |= dict.fromkeys(["/docs/", "/docs/a"], html("a new preface", *"abcdefgh"))
+    assert chain.sync(start).changed == [start, f"{start}a"]
+
+
 def test_a_limit_leaves_the_rest_in_doubt(chain, server):
     chain.sync(start := manual(server))
     report = chain.sync(start, max_pages=3, prune=True)

@@ -232,16 +232,18 @@ class Sync:
 
     def _doubt_repeated_texts(self) -> None:
         """A notice in unknown words is known as one only after its first copies have passed."""
-        names: dict[int, set[str]] = defaultdict(set)
-        for bad in self.report.summary.failures:
-            if isinstance(bad.error, PlaceholderError):
-                names[fingerprint_of(as_url(bad.error.page.url), bad.error.page)].add("/")
+        errors = (bad.error for bad in self.report.summary.failures)
+        notices = {
+            fingerprint_of(as_url(error.page.url), error.page)
+            for error in errors
+            if isinstance(error, PlaceholderError)
+        }
+        twins: dict[int, list[str]] = defaultdict(list)
         for each in self._overwrites:
-            # Versions of a manual repeat a text under one name.
-            names[each.text].add(page_key(as_url(each.source)).rpartition("/")[2])
-        for each in self._overwrites:
-            if len(names[each.text]) > 1:
-                self.report.doubts[each.source] = "It now has the same text as another page."
+            twins[each.text].append(each.source)
+        for text, sources in twins.items():
+            if text in notices or not _are_one_page(sources):
+                self.report.doubts |= dict.fromkeys(sources, "It now has another page's text.")
 
     async def _removals(self, unowned: list[str]) -> dict[str, Finding]:
         """The pages to remove. The others that did not come go into the report."""
@@ -279,8 +281,15 @@ class Sync:
         return (
             f"This sync would remove {removed:,} and overwrite {overwritten:,} of its {had:,} "
             "pages, which is too many at once. Check the site and a dry run. If the change is "
-            "real, or you have changed the chunks or the embedding model, run it again with force."
+            "real, or you have changed settings or the embedding model, run it again with force."
         )
+
+
+def _are_one_page(sources: list[str]) -> bool:
+    """Versions of a manual repeat a text under one name, and a book's home is its first chapter."""
+    keys = {page_key(as_url(source)) for source in sources}
+    folders = {key.rpartition("/")[0] + "?" for key in keys}
+    return len({key.rpartition("/")[2] for key in keys - folders}) <= 1
 
 
 def _key_of(source: str) -> str:
