@@ -179,3 +179,8 @@ def test_any_text_renders_as_itself():
 def test_linked_code_that_wraps_in_the_source_stays_in_its_sentence():
     html = "<p>The file made by <a href=/a><code>admin\nstart</code></a> sets it.</p>"
     assert extract(html, links=False).markdown == "The file made by `admin start` sets it."
+
+
+def test_empty_ids_do_not_crowd_out_a_real_one():
+    html = f"<p>Before.</p><div id=part>{'<span id></span>' * 60}<p>Text.</p></div>"
+    assert extract(html, extractor="full").anchors == {"part": len("Before.\n\n")}

@@ -36,7 +36,7 @@ def collapse(text: str) -> str:
     """`text` with each run of white space as one space, and none at its ends."""
     text = text.strip().replace("\n", " ")
     # Most texts need nothing more, and splitting them takes four times as long as finding that out.
-    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def names_of(node: Node | None) -> str:

@@ -16,7 +16,7 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 LISTS = frozenset({"ul", "ol", "menu", "dir"})
 LABEL = "panel-label"
 """The tag of a line that names its parent element, and is kept with it."""
-TARGETS = "[id], a[name]"
+TARGETS = "[id]:not([id='']), a[name]:not([name=''])"
 """What a link to a place on the page may lead to."""
 LISTINGS = frozenset({"pre", "xmp"})
 _MENUS = LINK_LISTS | PANELS

@@ -17,6 +17,7 @@ from web_tools.extraction.html.write.escaping import (
     escape,
     escape_line_start,
     escape_paragraph,
+    may_be_markup,
     printable,
 )
 from web_tools.extraction.html.write.inline import InlineWriter
@@ -42,7 +43,7 @@ def to_markdown(
             parts.append(part)
             size += len(part)
             first = lines[0]
-            if first.targets or targets.passed or len(lines) > 1 or first.whole is not None:
+            if first.targets or targets.passed or first is not lines[-1] or first.whole is not None:
                 targets.place(lines, part, size)
     return "".join(parts), targets.offsets
 
@@ -56,16 +57,14 @@ def _paragraphs(
         if lines and not block.follows_break:
             yield lines
             lines = []
-        if not keep:
-            if block.targets:
-                targets.passed += block.targets
+        if keep and (block.whole is None or not block.is_menu):
+            lines.append(block)
             continue
-        if block.whole is not None and block.is_menu:
+        if block.targets:
             targets.passed += block.targets
+        if keep and block.whole is not None:
             menu = walk(block.whole, images=images, flat=True, place=block.place)
             yield from _paragraphs(menu, repeat(True), targets, images=images)
-        else:
-            lines.append(block)
     if lines:
         yield lines
 
@@ -93,7 +92,7 @@ class _BlockWriter:
             text = self._heading(lines)
             return text and self._margins.heading(place.heading, text, place.nest)
         if place.is_term and len(block_text(first)) <= _LONGEST_TERM:
-            text = "\n\n".join(filter(None, [self._inline.term(line.runs) for line in lines]))
+            text = "\n\n".join(filter(None, map(self._term, lines)))
         elif len(lines) > 1:
             written = self._inline.lines([line.runs for line in lines], repeated)
             text = "  \n".join([escape_line_start(line) for line in written if line])
@@ -107,6 +106,10 @@ class _BlockWriter:
         else:
             text = _bare(lines[0]) or self._inline.line(without(STRONG, lines[0].runs))
         return _CLOSING_HASHES.sub(r" \\", text) if text.endswith("#") else text
+
+    def _term(self, line: TextBlock) -> str:
+        text = _bare(line)
+        return f"**{text}**" if text and not may_be_markup(text) else self._inline.term(line.runs)
 
     def _table(self, table: Element) -> str:
         parts = []
