@@ -119,6 +119,16 @@ def test_what_surrounds_an_article_is_dropped(part, place):
     assert "Unwanted" not in markdown
 
 
+@pytest.mark.parametrize(("kind", "remarks"), [("website", 20), ("article", 0)])
+def test_comments_that_dwarf_a_text_are_kept_unless_it_is_declared_an_article(kind, remarks):
+    comments = "".join(COMMENT.replace(REMARK, f"Remark {n}. {REMARK * 8}") for n in range(20))
+    page = article(after=f'<section id="comments"><h2>Comments</h2><ol>{comments}</ol></section>')
+    head = f'<meta name=description content="{FIRST}"><meta property=og:type content={kind}><title>'
+    markdown = extract(page.replace("<title>", head)).markdown
+    assert FIRST in markdown
+    assert markdown.count("Remark") == remarks
+
+
 @pytest.mark.parametrize(
     "post",
     [

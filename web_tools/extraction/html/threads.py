@@ -30,11 +30,8 @@ _NOT_A_POST = (
     "tag-",
 )
 _TEASER_NAME = re.compile(r"type-post|teaser|related|blog|excerpt|quote")
-_MARKED_POST = (
-    "[data-author]:not([data-author='']), [author]:not([author='']), [itemtype$=Comment],"
-    " [itemtype$=Answer], [itemtype$=Question], [itemtype$=Posting],"
-    " article:is(article + *, :has(+ article)):has(time):not(:has(h1, h2, h3))"
-)
+_UNNAMED_POST = ":is(article + *, :has(+ article)):has(time):not(:has(h1, h2, h3))"
+_POST_TYPES = ("Comment", "Answer", "Question", "Posting")
 # In the order of trust: a post also names those who edited it, liked it or are quoted in it.
 _AUTHORS = (
     "[itemprop~=author]",
@@ -122,8 +119,16 @@ def _is_post(element: Element) -> bool:
     names, tag = element.attr("class"), element.tag
     if names and _names_a_post(names[:_LONGEST_CLASS]):
         return True
-    name = tag if "-" in tag else element.attr("data-testid")
-    return bool(name and _names_a_post(name[:_LONGEST_CLASS])) or element.matches(_MARKED_POST)
+    if "-" in tag and _names_a_post(tag[:_LONGEST_CLASS]):
+        return True
+    if tag == "article" and element.matches(_UNNAMED_POST):
+        return True
+    if len(element.attrs) == (names is not None):
+        return False
+    attr = element.attr
+    if attr("data-author") or attr("author") or (attr("itemtype") or "").endswith(_POST_TYPES):
+        return True
+    return _names_a_post((attr("data-testid") or "")[:_LONGEST_CLASS])
 
 
 def _is_teaser(outline: Outline, span: range) -> bool:

@@ -24,6 +24,7 @@ _FEWEST_CARDS, _LONGEST_CARD = 3, 10
 _FEWEST_ROWS = 4
 _CONTENTS_REACH = 6
 _LONGEST_NOTE = 4
+_COMMENTS_PER_TEXT, _FEWEST_COMMENTS = 15, 5
 
 
 def standfirst(page: Layout, allowed: Blocks) -> Blocks:
@@ -61,8 +62,8 @@ def fact_boxes(page: Layout, trusted: Blocks, clear: Blocks, *, is_story: bool) 
         and node.count <= _LONGEST_FACT_BOX
         and not (node.blocks & page.headline or node.names & names.CAPTION)
     ]
-    colons = inside(boxes) & packed(page.measures.has_colon) & ~page.prose
-    pairs = page.matching(_PAIR.match, colons)
+    colons = inside(boxes) & packed(page.measures.has_colon) & ~(page.prose | page.links)
+    pairs = page.matching(_PAIR.match, colons and colons & ~_in_short(page, names.CAPTION, 2))
     lines = 0 if is_story else clear & page.shorter_than(_LONGEST_VALUE)
     boxes = [
         box
@@ -169,11 +170,21 @@ def notes(page: Layout) -> Blocks:
     return inside(footnotes) | _in_short(page, names.NOTE, _LONGEST_NOTE)
 
 
-def replies(page: Layout) -> Blocks:
+def replies(page: Layout, contained: Blocks, like_prose: Blocks) -> Blocks:
     """What a forum calls comments. Under an article they are not content."""
+    nodes = page.named(names.COMMENTS)
+    if not (comments := inside(nodes) & ~page.links):
+        return 0
     if page.declares_thread or inside(page.named(names.THREAD)) & page.headline:
-        return inside(page.named(names.COMMENTS)) & ~page.links
-    return 0
+        return comments & contained & (like_prose | page.prose)
+    # A link with its summary exists for the discussion, which is then nearly all of the text.
+    comments &= inside(node for node in nodes if not node.blocks & page.headline)
+    prose, other = page.prose & comments, page.prose & ~comments
+    if prose.bit_count() < _FEWEST_COMMENTS or (page.declares_article and other):
+        return 0
+    if page.size_of(prose) < _COMMENTS_PER_TEXT * page.size_of(other):
+        return 0
+    return comments & packed(page.mean_of_alike(page.flags(prose)) > 0)
 
 
 def _in_short(page: Layout, name: int, most: int) -> Blocks:

@@ -15,7 +15,7 @@ from web_tools.extraction.html.choose.tree import Floats
 _IN_CORE, _OUTSIDE_CORE = 0.4, -2
 _AMID_PROSE, _LIKE_PROSE, _IN_A_RUN_OF_PROSE = 2.5, 3, 5
 _NOTE, _SET_OUT, _STANDFIRST, _FACT, _GOODS, _CONTENTS, _REPLY = 8, 5, 10, 12, 6, 12, 15
-_FACT_BOX = 14
+_FACT_BOX, _FACT_BOX_IN_A_STORY = 14, 5
 _IN_A_MANUAL, _LINK_IN_A_MANUAL, _BESIDE_A_MANUAL, _MENU_IN_A_MANUAL = 10, 6, 2, -4
 _ON_A_PLAIN_PAGE, _BOILERPLATE_ON_A_PLAIN_PAGE = 10, -8
 _BOILERPLATE, _INTRUDER = -2, -15
@@ -105,7 +105,7 @@ def _for_essentials(
     if kind["forum"] < 0.5:  # There such lines tell of each post's author.
         is_story = page.declares_article and article > 0.5
         boxes = essentials.fact_boxes(page, trusted, regions.clear, is_story=is_story)
-        found.append((_FACT_BOX, boxes))
+        found.append((_FACT_BOX_IN_A_STORY if is_story else _FACT_BOX, boxes))
     if not page.declares_article:
         found.append((_CONTENTS, essentials.named_contents(page) & trusted))
     if kind["collection"] + kind["listing"] > kind["product"] + article / 2:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -64,7 +63,7 @@ def describe(outline: Outline, hints: Hints) -> Features:
     measures = measure(outline.blocks, hints)
     parent = np.fromiter(parents, np.intp, len(parents)) + len(parents)
     tree = relate(spans, parent, first_places(looks), measures.sizes)
-    distinct = dict(zip(dict.fromkeys(labels), count()))
+    distinct = {label: at for at, label in enumerate(dict.fromkeys(labels))}
     label_of = np.fromiter(map(distinct.get, labels), np.intp, len(labels))
     headline = int(measures.headline_likeness.argmax())
     numbers, sizes, linked = _numbers(tree, measures, label_of, headline)

@@ -12,7 +12,10 @@ from web_tools.extraction.html.choose.names import TELLING, names_of
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices
 
 Blocks = int
-"""A set of blocks, with bit `i` for block `i`. Its `&` and `|` take a tenth of NumPy's time."""
+"""A set of blocks, with bit `i` for block `i`. Its `&` and `|` take a tenth of NumPy's time.
+
+`blocks >> 1` are the blocks right before these, and `blocks << 1` those right after.
+"""
 
 
 class Node(Struct, eq=False, gc=False):
@@ -72,11 +75,10 @@ class Layout:
         self.sentences, self.repeats = packed(measures.is_sentence), packed(measures.is_repeated)
 
         self.names = names_of(features.labels).take(features.label_of)
-        parent, counts = tree.parent - count, tree.end - tree.start
-        self._facts = np.array(
-            [tree.start, tree.end, counts, parent, self.names, features.label_of]
-        )
+        parent, counts, markup = tree.parent - count, tree.end - tree.start, features.label_of
+        self._facts = np.array([tree.start, tree.end, counts, parent, self.names, markup])
         self._amounts = np.array([features.sizes, features.linked])
+        # Most blocks have no telling name, and no rule needs a node for them.
         is_wanted = self.names & TELLING != 0
         is_wanted[count:] = True
         nodes = self._nodes(is_wanted.nonzero()[0])
@@ -128,10 +130,8 @@ class Layout:
         return np.asarray(np.bincount(self.tree.look, values)[self.tree.look] / self._alike)
 
     def _nodes(self, places: Indices | list[int]) -> list[Node]:
-        facts, amounts = (
-            self._facts.take(places, 1).tolist(),
-            self._amounts.take(places, 1).tolist(),
-        )
+        facts = self._facts.take(places, 1).tolist()
+        amounts = self._amounts.take(places, 1).tolist()
         blocks = [(1 << end) - (1 << start) for start, end in zip(*facts[:2], strict=True)]
         return list(map(Node, *facts, *amounts, blocks))
 

@@ -9,6 +9,7 @@ from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
+from turbohtml import Element
 
 from web_tools.extraction.html.choose.tree import Flags, Floats, Indices
 from web_tools.extraction.html.metadata import Hints
@@ -97,13 +98,7 @@ class _Heads:
         grams, (title, description) = _grams(codes), ends[-3:-1].tolist()
         hinted = np.zeros((1 << _GRAM_BITS, 2), dtype=np.uint8)
         hinted[:, 0][grams[title:description]] = hinted[:, 1][grams[description:]] = 1
-        sums = [
-            np.add.reduceat(each, starts, dtype=each.dtype)
-            .view(np.uint8)
-            .reshape(len(starts), -1)
-            .T
-            for each in (hinted.view(np.uint16).take(grams), kinds)
-        ]
+        sums = [_byte_sums(hinted.view(np.uint16).take(grams), starts), _byte_sums(kinds, starts)]
         shares = np.concatenate(sums, dtype=np.float32)[:, :-1] / counts[:-2].astype(np.float32)
         self.in_title, self.in_description, self.kinds = shares[0], shares[1], shares[2:]
 
@@ -180,17 +175,19 @@ def _read(blocks: list[TextBlock]) -> Indices:
                 linked += len(part.strip()) + 1
                 if style.href[:1] == "#":
                     marks |= _LINKS_WITHIN
-        if (whole := block.whole) is None:
-            pass
-        elif block.is_menu:
-            linked, marks = len(block_text(block)) + 1, _MENU
-        elif whole.tag == "pre":
-            marks = _SET_OUT | CODE
-        else:
-            linked = sum([len(link.text.strip()) + 1 for link in whole.iter_elements("a")])
-            marks = _SET_OUT
+        if block.whole is not None:
+            linked, marks = _read_whole(block, block.whole)
         numbers += linked, marks, block.place.heading, block.pictures_before, block.follows_break
     return np.fromiter(numbers, np.intp, len(numbers)).reshape(len(blocks), -1).T
+
+
+def _read_whole(block: TextBlock, element: Element) -> tuple[int, int]:
+    """The length of the links in a menu, a listing or a table, and its marks."""
+    if block.is_menu:
+        return len(block_text(block)) + 1, _MENU
+    if element.tag == "pre":
+        return 0, _SET_OUT | CODE
+    return sum([len(link.text.strip()) + 1 for link in element.iter_elements("a")]), _SET_OUT
 
 
 def first_places(values: Sequence[Hashable]) -> Indices:
@@ -199,13 +196,19 @@ def first_places(values: Sequence[Hashable]) -> Indices:
     return np.fromiter(map(places.setdefault, values, count()), np.intp, len(values))
 
 
+def _byte_sums(values: NDArray[np.unsignedinteger], starts: Indices) -> NDArray[np.uint8]:
+    """A row for each byte of `values`, with its sum from each of `starts` to the next."""
+    sums = np.add.reduceat(values, starts, dtype=values.dtype)
+    return sums.view(np.uint8).reshape(len(starts), -1).T
+
+
 def _grams(codes: NDArray[np.uint32]) -> Indices:
     """A hash of the five characters that end at each place."""
     # The low byte of each character tells texts apart well enough, and bit 5 is its case.
     letters = b"    %b   " % (codes.astype(np.uint8) | 32).tobytes()
     grams = np.ndarray(len(codes), "<u8", letters, strides=(1,)) * _MIXER
     grams >>= np.uint64(64 - _GRAM_BITS)
-    return np.asarray(grams.view(np.int64))
+    return np.asarray(grams, dtype=np.intp)
 
 
 @cache

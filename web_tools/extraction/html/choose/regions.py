@@ -79,7 +79,7 @@ def find_regions(page: Layout, log_odds: Floats, article: float) -> Regions:
     may_list = article < _SURELY_AN_ARTICLE or not page.is_promoted
     contents = essentials.contents(page) & ~clutter if may_list else 0
     menus &= ~contents
-    replies = essentials.replies(page) & contained & (like_prose | page.prose)
+    replies = essentials.replies(page, contained, like_prose)
     return Regions(
         prose=prose,
         like_prose=like_prose,
