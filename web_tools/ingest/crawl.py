@@ -33,6 +33,9 @@ _BODIES_WAITING = 16
 _SPARE_FETCHES = 100
 _URLS_BETWEEN_PAUSES = 100
 
+_Fetch = tuple[asyncio.Task[Candidate | WebError], URL, int]
+"""With its URL and its depth."""
+
 
 class Crawler:
     """One crawl. What it skips or doubts goes into the summary."""
@@ -64,7 +67,7 @@ class Crawler:
         self._slots = asyncio.Semaphore(
             min(settings.concurrency, settings.per_host + _BODIES_WAITING)
         )
-        self._under_way: deque[tuple[asyncio.Task[Candidate | WebError], URL, int]] = deque()
+        self._under_way: deque[_Fetch] = deque()
         self._listing: Listing | None = None
         # Of a sync's own pages. Another spelling of a URL, though it fail, does not answer for it.
         self._unasked = set(settings.known.own)
@@ -209,16 +212,26 @@ class Crawler:
         while await self._launch():
             for outcome in await self._decide():
                 yield outcome
-            task, url, depth = self._under_way[0]
+            task, url, depth = due = await self._due()
             found = await task
             outcome = await self.pages.outcome(str(url), found)
-            self._under_way.popleft()
+            self._under_way.remove(due)
             given = self._sifted(outcome)
             # A placeholder's links are the site's own menu, unless copies of it make a trap.
             if isinstance(found, Candidate) and (outcome.page or not found.sighting.is_copy):
                 await self._follow_links(found.entry.page, depth)
             for outcome in given:
                 yield outcome
+
+    async def _due(self) -> _Fetch:
+        """The first under way; or the original that it repeats, since the first of two is kept."""
+        first = self._under_way[0]
+        page = _page_in(await first[0])
+        if page and page.canonical_url not in (None, page.url):
+            for other in (each for each in self._under_way if str(each[1]) == page.canonical_url):
+                if (original := _page_in(await other[0])) and original.markdown == page.markdown:
+                    return other
+        return first
 
     async def _decide(self) -> list[Outcome]:
         """The start's outcome, if it is still due, once the pages under way have come."""
@@ -279,6 +292,10 @@ class Crawler:
             elif outcome.page:
                 self._unasked.discard(without_anchor(outcome.page.url))
         return [outcome for outcome, reason in verdicts if not reason]
+
+
+def _page_in(found: Candidate | WebError) -> Page | None:
+    return found.entry.page if isinstance(found, Candidate) else None
 
 
 def _parsed(links: Iterable[str]) -> Iterator[URL]:

@@ -270,6 +270,12 @@ def test_a_page_that_turns_into_a_copy_goes(chain, server):
     assert chain.sync(start).removed == [f"{start}a"]
 
 
+def test_a_page_that_turns_into_a_duplicate_goes_and_its_original_stays(chain, server):
+    chain.sync(start := manual(server))
+    server.add("/docs/a", html("/docs/b", head='<link rel="canonical" href="b">'))
+    assert chain.sync(start).removed == [f"{start}a"]
+
+
 def test_a_start_that_loses_its_links_does_not_widen_the_crawl(chain, server):
     chain.sync(start := manual(server))
     build(server, {"/docs/": "/blog", "/blog": ""})

@@ -10,7 +10,7 @@ from web_tools.ingest.crawl import MOVED
 from web_tools.ingest.frontier import parse_link
 from web_tools.ingest.scope import ELSEWHERE, OUTSIDE, PATTERN
 from web_tools.models.outcome import Summary, is_gone
-from web_tools.net.urls import complete_url, without_anchor
+from web_tools.net.urls import as_url, complete_url, page_key, url_key, without_anchor
 
 _CLOSED = "robots.txt closes it."
 
@@ -36,6 +36,18 @@ def address_of(link: str) -> str:
     """The source that a page at `link` has. A mistyped link stands for the one that was meant."""
     url = parse_link(link) or parse_link(complete_url(link.lstrip("\ufeff")))
     return without_anchor(str(url)) if url else link
+
+
+def are_one_page(sources: list[str]) -> bool:
+    """Versions of a manual repeat a text under one name, and a book's home is its first chapter."""
+    keys = {page_key(as_url(source)) for source in sources}
+    folders = {key.rpartition("/")[0] + "?" for key in keys}
+    return len({key.rpartition("/")[2] for key in keys - folders}) <= 1
+
+
+def key_of(source: str) -> str:
+    """What the spellings of one URL share."""
+    return url_key(url) if (url := parse_link(source)) else source
 
 
 class Evidence:

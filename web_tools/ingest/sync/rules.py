@@ -12,19 +12,18 @@ from typing import IO, NamedTuple
 
 from web_tools.errors import ConfigError, PlaceholderError, SyncRefusedError
 from web_tools.fetch.revalidation import digest
-from web_tools.ingest.frontier import parse_link
 from web_tools.ingest.notices import SHORT_CHARS, notice_in
 from web_tools.ingest.options import Known, SyncSettings
 from web_tools.ingest.placeholders import fingerprint_of, moved_temporarily, words_of
 from web_tools.ingest.records import Record
 from web_tools.ingest.run import AsyncRun, Run
 from web_tools.ingest.sync.calls import Caller
-from web_tools.ingest.sync.evidence import Evidence, Fate, Finding, address_of
+from web_tools.ingest.sync.evidence import Evidence, Fate, Finding, address_of, are_one_page, key_of
 from web_tools.ingest.sync.index import Change, Index, Note, Writer, for_model, in_slices
 from web_tools.models.outcome import Outcome, is_gone
 from web_tools.models.page import Page
 from web_tools.models.sync_report import SyncReport
-from web_tools.net.urls import as_url, page_key, parse_url, url_key, without_anchor
+from web_tools.net.urls import as_url, page_key, parse_url, without_anchor
 
 _LARGE_SHARE = 0.3
 _FEW_PAGES = 3
@@ -242,7 +241,7 @@ class Sync:
         for each in self._overwrites:
             twins[each.text].append(each.source)
         for text, sources in twins.items():
-            if text in notices or not _are_one_page(sources):
+            if text in notices or not are_one_page(sources):
                 self.report.doubts |= dict.fromkeys(sources, "It now has another page's text.")
 
     async def _removals(self, unowned: list[str]) -> dict[str, Finding]:
@@ -251,14 +250,14 @@ class Sync:
         evidence = Evidence(report.summary, self._start, self._redirected)
         unowned = [source for source in unowned if source not in self._come]
         sound = self._come.difference(report.summary.doubts) if self._awaited or unowned else ()
-        keys_come = set(map(_key_of, sound))
-        met = {*evidence.urls, *(source for source in unowned if _key_of(source) in keys_come)}
+        keys_come = set(map(key_of, sound))
+        met = {*evidence.urls, *(source for source in unowned if key_of(source) in keys_come)}
         met = met.difference(self._come, self._of_others, self._awaited)
         missing = dict.fromkeys(await self._held(met), ()) | self._awaited
         for source, details in sorted(missing.items()):
             fate, reason = finding = (
                 Finding(Fate.UNWANTED, "it came under another spelling of its URL")
-                if _key_of(source) in keys_come
+                if key_of(source) in keys_come
                 else evidence.about(source, details)
             )
             if fate == Fate.LEFT_OUT and not self._settings.prune:
@@ -283,18 +282,6 @@ class Sync:
             "pages, which is too many at once. Check the site and a dry run. If the change is "
             "real, or you have changed settings or the embedding model, run it again with force."
         )
-
-
-def _are_one_page(sources: list[str]) -> bool:
-    """Versions of a manual repeat a text under one name, and a book's home is its first chapter."""
-    keys = {page_key(as_url(source)) for source in sources}
-    folders = {key.rpartition("/")[0] + "?" for key in keys}
-    return len({key.rpartition("/")[2] for key in keys - folders}) <= 1
-
-
-def _key_of(source: str) -> str:
-    """What the spellings of one URL share."""
-    return url_key(url) if (url := parse_link(source)) else source
 
 
 def _default_name(start: str) -> str:
