@@ -112,7 +112,8 @@ class PipelineIndex:
             raise ConfigError("The pipeline's transformations must end with an embedding model.")
         for record in records:
             if record.id in retried:  # not every store upserts
-                await self._stored.delete(record.id)
+                with suppress(Exception):  # the store's table may be made only by the first `add`
+                    await self._stored.delete(record.id)
         if not vectors.stores_text:
             await self._keep_text(nodes)
         if nodes:

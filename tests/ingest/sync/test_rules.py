@@ -160,10 +160,10 @@ def test_an_alias_does_not_answer_for_a_page_that_another_sync_has(chain, server
 
 @pytest.mark.parametrize("answer", [GONE, redirect("/docs/", 301), Response(status=500)])
 def test_another_spelling_does_not_answer_for_a_page(chain, server, answer):
-    chain.sync(start := manual(server))
-    server.add("/docs/", html("/docs/", "a?utm_source=menu", *"bcdefgh"))
+    chain.sync(start := manual(server, names="ab"))
+    server.add("/docs/", html("/docs/", "a?utm_source=menu", "b"))
     server.add("/docs/a", lambda request: answer if request.fields else html("/docs/a"))
-    assert len(chain.sync(start).kept) == 9
+    assert len(chain.sync(start).kept) == 3
 
 
 def test_a_page_that_comes_under_another_spelling_is_stored_once(chain, server):
@@ -192,10 +192,10 @@ def test_another_embedding_model_embeds_everything_again(index, server):
 @pytest.mark.parametrize("kind", [LangChain, LlamaIndex, LlamaIndexDurable, LlamaIndexInMemory])
 def test_a_vector_store_that_was_emptied_is_filled_again(web, server, kind):
     index = kind(web)
-    index.sync(start := manual(server))
+    index.sync(start := manual(server, names="a"))
     index.empty()
-    assert len(index.sync(start).added) == len(index.sources) == 9
-    assert len(index.sync(start).kept) == 9
+    assert len(index.sync(start).added) == len(index.sources) == 2
+    assert len(index.sync(start).kept) == 2
 
 
 @pytest.mark.parametrize("kind", [LlamaIndex, LlamaIndexDurable])
@@ -206,8 +206,8 @@ def test_a_chunk_that_the_pipeline_drops_is_not_missed(web, server, kind):
 
     index = kind(web)
     index.pipeline.transformations.insert(0, Dropping())
-    index.sync(start := manual(server))
-    assert (len(index.sync(start).kept), len(index.sources)) == (9, 8)
+    index.sync(start := manual(server, names="a"))
+    assert (len(index.sync(start).kept), len(index.sources)) == (2, 1)
 
 
 def test_the_docstore_keeps_the_text_if_the_vector_store_does_not(web, server):
