@@ -2,13 +2,12 @@
 
 import io
 import posixpath
-import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -22,7 +21,6 @@ MAX_UNPACKED_BYTES = 400_000_000
 _BOMB_RATIO, _SMALLEST_BOMB = 250, 5_000_000
 _PICTURES = (".bmp", ".emf", ".wmf", ".tif", ".tiff")
 _HAS_PASSWORD = 1
-_LENGTHS_AT = 26  # In the header before a part: those of its name and extra field, which follow.
 _ENDS = (b"document>", b"footnotes>", b"endnotes>", b":sld>", b"/sld>")
 _SAFELY = {"resolve_entities": False, "no_network": True, "remove_comments": True}
 
@@ -74,24 +72,15 @@ class Package:
         return any(word in name for name in self._parts)
 
     def read(self, name: str) -> bytes:
-        """Unpacked here: `zipfile` takes longer to open a small part than zlib does to read it."""
-        entry = self._entry(name)
-        with _unpacking():
-            lengths = struct.unpack_from("<HH", self._content, entry.header_offset + _LENGTHS_AT)
-            start = entry.header_offset + _LENGTHS_AT + 4 + sum(lengths)
-            data = self._content[start : start + entry.compress_size]
-            if entry.compress_type == zipfile.ZIP_DEFLATED:
-                data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, entry.file_size + 1)
-            if len(data) != entry.file_size or zlib.crc32(data) != entry.CRC:
-                raise zipfile.BadZipFile
-        return data
+        with self._open(name) as (file, size):
+            return file.read(size + 1)  # with no size, all is unpacked before any check
 
     def xml(self, name: str) -> Xml:
         return parse(self.read(name))
 
     def elements(self, name: str, tags: tuple[str, ...]) -> Iterator[Xml]:
         """Each such element as it ends, for a part that is too large to hold as a tree."""
-        with _unpacking(), self._zip.open(self._entry(name)) as file, _parsing():
+        with self._open(name) as (file, _), _parsing():
             yield from (element for _, element in etree.iterparse(file, tag=tags, **_SAFELY))
 
     @cached_property
@@ -127,7 +116,8 @@ class Package:
                 copy.writestr(zipfile.ZipInfo(name), data)
         return buffer.getvalue()
 
-    def _entry(self, name: str) -> zipfile.ZipInfo:
+    @contextmanager
+    def _open(self, name: str) -> Iterator[tuple[IO[bytes], int]]:
         entry = self._parts.get(_key(name))
         if not entry:
             raise damaged("a part of it is missing")
@@ -135,7 +125,11 @@ class Package:
         _check_unpacked(self._unpacked)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise damaged("it is packed in a way that no office program uses")
-        return entry
+        try:
+            with self._zip.open(entry) as file:
+                yield file, entry.file_size
+        except (zipfile.BadZipFile, zlib.error, EOFError):
+            raise damaged("a part of it cannot be unpacked") from None
 
 
 def parse(data: bytes, encoding: str | None = None) -> Xml:
@@ -189,14 +183,6 @@ def _relation(entry: Xml, part: str) -> Relation:
 
 def _key(name: str) -> str:
     return (unquote(name) if "%" in name else name).replace("\\", "/").lstrip("/").lower()
-
-
-@contextmanager
-def _unpacking() -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, zlib.error, struct.error, EOFError):
-        raise damaged("a part of it cannot be unpacked") from None
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-import xlrd.formatting
+import xlrd
 
 from web_tools.extraction.office.compound import Compound
 from web_tools.extraction.office.contents import Contents, inline
@@ -24,9 +24,6 @@ _USER_OF_XLWT = b"\x5c\x00\x70\x00None "
 _TEXT_OBJECT = re.compile(rb"\xb6\x01\x12\x00.{18}\x3c\x00", re.DOTALL)
 # The record of a header or footer: its size, the length of its text, and whether that is UTF-16.
 _MARGIN = re.compile(rb"&(?<=[\x14\x15]\0(.[\0-\2].\0[\0\1])&)", re.DOTALL)
-
-# It only logs unknown colours, and takes half the time for a small file. Only workers import this.
-xlrd.formatting.check_colour_indexes_in_obj = lambda *_: None
 
 
 def read_xls(file: Compound, contents: Contents) -> None:
