@@ -83,6 +83,16 @@ def test_two_columns_are_read_in_turn_however_they_are_drawn(order):
     assert page.title == "Harbour works of the year"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_with_very_uneven_lines_are_read_in_turn(seed):
+    rng, words = random.Random(seed), re.findall(r"\b[a-z]{3,8}\b", f"{WEST} {EAST}")
+    left, right = (
+        [" ".join(rng.choices(words, k=rng.randint(5, 7))) for _ in range(20)] for _ in range(2)
+    )
+    by_row = sorted(column(left) + column(right, x=330), key=lambda line: -line[1])
+    assert text_of(drawn(by_row)).split() == " ".join(left + right).split()
+
+
 def test_text_below_both_columns_comes_after_both():
     page = column(textwrap.wrap(WEST, 48)) + column(textwrap.wrap(EAST, 48), x=310)
     assert text_of(drawn([*page, (60, 500, "The end.")])) == f"{WEST}\n\n{EAST}\n\nThe end."

@@ -12,6 +12,7 @@ from web_tools.extraction.pdf.spans import LEFT, TURNED, Span, by_block, in_line
 _NARROWEST_COLUMN = 9
 _WIDEST_DROP = 4
 _MOST_BLOCKS_PASSED = 8
+_FEWEST_RAGGED_LINES = 8  # Fewer may well be the cells of a table.
 
 
 class _Block(Struct, gc=False):
@@ -92,4 +93,5 @@ def _columns(spans: list[Span], kind: str) -> list[_Block]:
 
 
 def _is_prose(block: _Block) -> bool:
-    return len(block.spans) > 2 and is_prose(in_lines(block.spans))
+    count = len(block.spans)
+    return count > 2 and is_prose(in_lines(block.spans), ragged=count >= _FEWEST_RAGGED_LINES)

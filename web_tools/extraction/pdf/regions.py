@@ -128,13 +128,17 @@ def gutters_of(extents: list[Extent]) -> list[float]:
     ]
 
 
-def is_prose(lines: list[Line]) -> bool:
-    """Whether they are three or more long, even lines that go on in mid-sentence."""
+def is_prose(lines: list[Line], *, ragged: bool = False) -> bool:
+    """Whether they are three or more long, even lines that go on in mid-sentence.
+
+    With `ragged`, they may be less even.
+    """
     if len(lines) < 3:
         return False
     width = max([line[-1].right for line in lines]) - min([line[0].left for line in lines])
     solid = [line for line in lines if _is_solid(line)]
-    full = [line for line in solid if line[-1].right - line[0].left > 0.8 * width]
+    shortest = (0.5 if ragged else 0.8) * width
+    full = [line for line in solid if line[-1].right - line[0].left > shortest]
     if len(solid) < 0.85 * len(lines) or len(full) < 0.55 * len(lines):
         return False
     is_long = sum([len(span.text) for line in full for span in line]) > _SHORTEST_PROSE * len(full)
