@@ -160,6 +160,14 @@ def walk(
                 follows_break, pictures, count = kind == _BREAK, 0, count + 1
             else:
                 follows_break = False
+            if kind == _BREAK:
+                continue
+        elif kind == _VOID:
+            if tag == "img":
+                pictures += 1
+                if images and element:
+                    runs.append((element, Style(IMAGE, style.href)))
+            continue
 
         if element is None:
             if parent is None:
@@ -172,16 +180,14 @@ def walk(
             closed, opened = parent, None
             parent, parent_kind, start, children, style, place = stack.pop()
             continue
-        if _VOID <= kind <= _BREAK:
-            if tag == "img":
-                pictures += 1
-                if images:
-                    runs.append((element, Style(IMAGE, style.href)))
-            continue
         if element.matches(TARGETS):
             targets = (*targets[-_MOST_TARGETS:], element)
-        may_be_whole = kind == _WHOLE or (kind == _PANEL and len(stack) <= _DEEPEST_PANEL)
-        if may_be_whole and not flat and (block := _whole_block(element, tag, place)):
+        if (
+            kind >= _PANEL
+            and (kind == _WHOLE or len(stack) <= _DEEPEST_PANEL)
+            and not flat
+            and (block := _whole_block(element, tag, place))
+        ):
             if any(element.stripped_strings):
                 count += 1
                 if ranges is not None:

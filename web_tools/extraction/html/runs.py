@@ -47,9 +47,11 @@ def join(
 ) -> None:
     """Add `text`, with the space or the decimal mark that a reader sees before it."""
     before, last = runs[-1]
+    if type(before) is not str or not before or before[-1].isspace():
+        runs.append((text, style))
+        return
     marks = style.marks | last.marks
-    is_seam = closed is not None or opened is not None
-    if type(before) is not str or not before or before[-1].isspace() or marks & TEX or not is_seam:
+    if marks & TEX or (closed is None and opened is None):
         runs.append((text, style))
         return
     is_apart = False
