@@ -19,7 +19,7 @@ from typing import IO, NamedTuple
 MAX_MEMORY = 1_500_000_000
 
 _LENGTH_BYTES = 4
-_PIPE_BYTES = 1 << 19
+_PIPE_BYTES = 1 << 19  # most pages fit
 # A page makes many short-lived objects and few cycles.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _GRACE_SECONDS = 2
