@@ -107,7 +107,8 @@ class WebReader(BasePydanticReader):
 
 def _document(record: Record) -> Document:
     # Metadata that a model sees counts against a splitter's chunk size.
-    hidden = [key for key in record.metadata if key != "title"]
+    is_chunk = "chunk" in record.metadata  # its text starts with the title
+    hidden = [key for key in record.metadata if key != "title" or is_chunk]
     return Document(
         id_=record.id,
         text=record.text,

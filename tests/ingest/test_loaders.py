@@ -88,7 +88,7 @@ def test_chunks_can_overlap(load, server):
     steps = "".join(f"Step {n} is short. " for n in range(40))
     url = server.add("/", f"<title>Steps</title><p>{steps}</p>")
     first, second, *_ = load(url, chunk_size=200, overlap=60)[1]
-    assert second.text[:15] in first.text
+    assert second.text.removeprefix("Steps\n\n")[:15] in first.text
 
 
 def test_a_crawl(load, server):

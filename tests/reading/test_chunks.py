@@ -176,6 +176,31 @@ def test_chunks_that_overlap_fit_are_valid_and_lose_nothing(seed):
     assert all(word in kept for word in page.split())
 
 
+def test_a_soft_max_ends_a_chunk_at_the_next_paragraph():
+    paragraphs = [f"Gauge {n}. {SENTENCE * 3}".strip() for n in range(6)]
+    chunks = Document("\n\n".join([*paragraphs, "Too short."])).chunks(1000, soft_max=250)
+    assert [chunk.text.count("Gauge") for chunk in chunks] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"As follows:\n\n{SENTENCE * 6}",
+        f"Run it.\n\n```\nx\n\n{SENTENCE * 6}\n```\n\nwhere {SENTENCE * 6}",
+        f"Steps.\n\n1. {SENTENCE * 6}\n\n   {SENTENCE * 6}\n\n2. {SENTENCE * 6}",
+        f"Levels.\n\n{table(20)}",
+    ],
+    ids=range(4),
+)
+def test_a_soft_max_keeps_a_lead_in_with_what_follows(rest):
+    assert len(Document(f"{SENTENCE * 6}{rest}").chunks(1300, soft_max=100)) == 1
+
+
+def test_a_bad_soft_max_is_named():
+    with pytest.raises(InvalidRequestError, match="soft_max"):
+        Document("text").chunks(soft_max=0)
+
+
 def test_an_empty_page_has_no_chunks():
     assert Document(" \n").chunks() == []
 
@@ -208,7 +233,8 @@ def test_chunks_fit_are_valid_and_lose_nothing(seed):
         random.Random(seed).randint(160, 900),
         MEASURES[seed % 3],
     )
-    texts = [chunk.text for chunk in Document(page).chunks(limit, length)]
+    chunks = Document(page).chunks(limit, length, soft_max=limit // 4 if seed % 2 else None)
+    texts = [chunk.text for chunk in chunks]
     assert all(length(text) <= limit for text in texts)
     assert not any(has_open_fence(text) or has_headless_row(text) for text in texts)
     kept = iter(" ".join(texts).split())
@@ -232,7 +258,7 @@ def test_a_tokenizer_reads_the_page_only_a_few_times(page):
         measured.append(len(text))
         return len(text) // 4 + 1
 
-    Document(page).chunks(200, count_tokens)
+    Document(page).chunks(200, count_tokens, soft_max=50)
     assert sum(measured) < 6 * len(page)
 
 

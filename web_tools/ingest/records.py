@@ -6,13 +6,14 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 
 from web_tools._common.checks import UNCHECKED, Count, Settings, Whole
-from web_tools._common.text import clip
+from web_tools._common.text import clip, folded_words
 from web_tools.errors import ConfigError
 from web_tools.models.page import Page
 from web_tools.net.urls import without_anchor
-from web_tools.reading import Chunk, deep_link
+from web_tools.reading import Chunk, deep_link, plain_text
 
 Metadata = dict[str, str | int]
 
@@ -23,8 +24,14 @@ _FIELD_CHARS = 300
 _HEADING_CHARS = 80
 _SYNC_CHUNK_CHARS = 1000  # about the 256 tokens that small embedding models read
 _SHARE_FOR_HEADINGS = 1 / 16
-_ARGUMENTS = re.compile(r"(?<=\w)\([^()]*\)?")
-_NOT_WORDS = re.compile(r"[\W_]+")
+_MOST_INNER_HEADINGS = 2
+# One vector stands for one topic better than for several, so most chunks end well before the limit.
+_SOFT_SHARE = 0.25
+# In other text, such as a log or JSON, a star or a backslash is content.
+_READ_AS_MARKDOWN = ("text/html", "text/markdown")
+_TITLE_LINE = re.compile(r"^(?:#|\*\*).*", re.MULTILINE)
+# A section's number, a function's arguments, and backticks.
+_NOT_THE_NAME = re.compile(r"^\d+(?:\.\d+)*\.\s|(?<=\w)\((?:[^()]|\([^()]*\))*+\)?|`")
 
 
 @dataclass(frozen=True)
@@ -60,8 +67,7 @@ class Chunking(Settings):
         if self.chunk_size is None:
             about = _about(page)
             return [Record(page_id(str(about["source"])), page.markdown, about)]
-        chunks = page.chunks(self.chunk_size, self.length, self.overlap)
-        records = _records(page, ((chunk, chunk.text) for chunk in chunks))
+        records = self.to_embed(page)
         for place, record in enumerate(records):
             record.metadata["chunk"] = place
         return records
@@ -70,22 +76,36 @@ class Chunking(Settings):
         """Chunks that start with their headings, and say nothing of their place on the page."""
         size = self.chunk_size or _SYNC_CHUNK_CHARS
         for_text = size - int(size * _SHARE_FOR_HEADINGS)
-        chunks = page.chunks(for_text, self.length, min(self.overlap, for_text // 2))
-        return _records(page, ((chunk, self._headed(chunk, size)) for chunk in chunks))
+        overlap = min(self.overlap, for_text // 2)
+        soft_max = ceil(size * _SOFT_SHARE) + overlap
+        chunks = page.document.chunks(for_text, self.length, overlap, soft_max=soft_max)
+        is_markdown = page.content_type in _READ_AS_MARKDOWN
+        return _records(page, ((each, self._text(each, size, is_markdown)) for each in chunks))
 
-    def _headed(self, chunk: Chunk, size: int) -> str:
-        """Under as many headings as fit, less what the text's own first line says."""
-        opening = _NOT_WORDS.sub("", chunk.text.partition("\n")[0])
-        headings = [
-            clip(_ARGUMENTS.sub("", heading), _HEADING_CHARS)
-            for heading in chunk.headings
-            if _NOT_WORDS.sub("", heading) != opening
-        ]
-        while headings:
-            if self.length(text := f"{_path(headings)}\n\n{chunk.text}") <= size:
-                return text
-            del headings[len(headings) > 2]  # the title and the innermost say most
-        return chunk.text
+    def _text(self, chunk: Chunk, size: int, is_markdown: bool) -> str:
+        """The chunk under as many of its headings as fit: the title and the innermost say most."""
+        text = plain_text(chunk.text) if is_markdown else chunk.text
+        names = _names_above(chunk)
+        del names[1:-_MOST_INNER_HEADINGS]
+        while names:
+            if self.length(headed := f"{_path(names)}\n\n{text}") <= size:
+                return headed
+            del names[len(names) > 2]
+        return text if self.length(text) <= size else chunk.text
+
+
+def _names_above(chunk: Chunk) -> list[str]:
+    """The chunk's headings in few words, less those that are lines of its own text."""
+    own = [folded_words(line) for line in _TITLE_LINE.findall(chunk.text)]
+    names = (
+        "; ".join(
+            _NOT_THE_NAME.sub("", name)
+            for name in heading.split("; ")
+            if folded_words(name) not in own
+        )
+        for heading in chunk.headings
+    )
+    return [clip(name, _HEADING_CHARS) for name in names if name]
 
 
 def page_id(source: str) -> str:

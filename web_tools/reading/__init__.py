@@ -12,6 +12,7 @@ from web_tools.reading.links import (
     without_images,
     without_links,
 )
+from web_tools.reading.plain import plain_text
 from web_tools.reading.reranking import Reranker
 from web_tools.reading.sections import Heading, write_outline
 
@@ -28,6 +29,7 @@ __all__ = [
     "fenced",
     "labelled_links",
     "link_targets",
+    "plain_text",
     "rank",
     "with_targets",
     "without_images",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import inf
 from typing import NamedTuple
 from zlib import crc32
@@ -63,6 +63,7 @@ class Chunker:
         limit: int,
         length: Callable[[str], int],
         overlap: int,
+        soft_max: int | None,
     ) -> None:
         self._layout = layout
         self._text = layout.text
@@ -70,6 +71,7 @@ class Chunker:
         self._limit = limit
         self._length = length
         self._overlap = overlap
+        self._soft_max = soft_max or inf
         self._short = limit * _SHORT
         self._whole = Cutter(layout, limit, length)
         self._cutter = Cutter(layout, limit - overlap, length)
@@ -153,15 +155,29 @@ class Chunker:
     def _split(self, span: _Span) -> Iterator[tuple[str, int, int]]:
         """The span's slices, each with its range before any overlap is added."""
         start = previous = span.start
-        if span.size <= self._limit:
+        stops = self._soft_stops(span) if span.size > self._soft_max else []
+        if span.size <= self._limit and not stops:
             yield self._text[start : span.end], start, span.end
             return
-        while start < span.end:
-            text, end = self._take(start, span.end)
-            if self._overlap and previous < start and not self._opens_section(start):
-                text = self._whole.reach_back(previous, start, end, self._overlap) or text
-            yield text, start, end
-            previous, start = start, end
+        for stop in (*stops, span.end):
+            while start < stop:
+                text, end = self._take(start, stop)
+                if self._overlap and previous < start and not self._opens_section(start):
+                    text = self._whole.reach_back(previous, start, end, self._overlap) or text
+                yield text, start, end
+                previous, start = start, end
+
+    def _soft_stops(self, span: _Span) -> list[int]:
+        """The first new topic past each `soft_max`, unless the rest would be short."""
+        edges = [span.start, *self._cutter.topic_starts(span.start, span.end), span.end]
+        sizes = [self._span(start, end, 0).size for start, end in pairwise(edges)]
+        stops, held, rest = [], 0, sum(sizes)
+        for edge, size in zip(edges[1:], sizes, strict=True):
+            held, rest = held + size, rest - size
+            if held >= self._soft_max and rest >= self._short:
+                stops.append(edge)
+                held = 0
+        return stops
 
     def _take(self, start: int, stop: int) -> tuple[str, int]:
         """The next slice; a shorter one, if the longest would leave a scrap."""

@@ -16,6 +16,8 @@ _FULL_ENOUGH = 0.9
 _LOOK_AHEAD = 8
 _LONGEST_ALIGNED_ROW = 10_000
 _LINE_OR_SENTENCE = re.compile(rf"\n|{SENTENCE_END}")
+# Not after a lead-in, and not before what goes on from it: a list, a listing, a table or a clause.
+_NEW_TOPIC = re.compile(r"\n(?<![:：]\n)\n(?=[^\sa-z|]|[a-z]++[_.]\w)(?![-*+] |\d+[.)] |```|~~~)")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
@@ -94,6 +96,15 @@ class Cutter:
         return block is None or (
             self._text[offset - 1] == "\n" and not self._fits(self._text[block.start : block.end])
         )
+
+    def topic_starts(self, start: int, stop: int) -> list[int]:
+        """Where the paragraphs start that can be read without the text before them."""
+        cuts = (found.end() for found in _NEW_TOPIC.finditer(self._text, start, stop))
+        return [
+            cut
+            for cut in cuts
+            if not self._layout.block_around(cut) and self._before_headings(start, cut) == cut
+        ]
 
     def _lead(self, block: Block, start: int) -> str:
         if start < block.body:

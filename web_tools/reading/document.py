@@ -129,7 +129,12 @@ class Document:
         return [passage for _, passage in rank(query, [self], limit, reranker)]
 
     def chunks(
-        self, max_chars: int = 1500, length: Callable[[str], int] = len, overlap: int = 0
+        self,
+        max_chars: int = 1500,
+        length: Callable[[str], int] = len,
+        overlap: int = 0,
+        *,
+        soft_max: int | None = None,
     ) -> list[Chunk]:
         """The whole text, split at headings and terms, and then between blocks.
 
@@ -137,6 +142,7 @@ class Document:
             max_chars: The largest chunk, as measured by `length`.
             length: Measures a text. To size chunks in tokens, pass a function that counts them.
             overlap: Where a section is split, how much of one chunk the next may repeat.
+            soft_max: A chunk of this size ends at the next paragraph that can stand alone.
         """
         if not callable(length) or not hasattr(length("a"), "__index__"):
             raise InvalidRequestError(
@@ -149,7 +155,10 @@ class Document:
                 f"overlap must be an int from 0 to half the chunk's size ({limit // 2}), "
                 f"not {overlap!r:.40}."
             )
-        return Chunker(self._layout, self._sections, limit, length, overlap).chunks(self.anchor_at)
+        if soft_max is not None:
+            check_count("soft_max", soft_max)
+        chunker = Chunker(self._layout, self._sections, limit, length, overlap, soft_max)
+        return chunker.chunks(self.anchor_at)
 
     @property
     def _layout(self) -> Layout:

@@ -7,19 +7,19 @@ from web_tools.reading.layout import Kind, Layout
 
 # Every repeat is possessive and stops at its own opening character, which keeps scans linear.
 _LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+"
-_TARGET = r"<[^<>\n]*+>|(?:[^()\s\\]++|\\.|\([^()\s]*+\))*+"
+TARGET = r"<[^<>\n]*+>|(?:[^()\s\\]++|\\.|\([^()\s]*+\))*+"
 _TITLE = r"""(?:\s++(?:"(?:[^"\n\\]|\\.)*+"|'[^'\n]*+'))?"""
-_CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
+CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
 _INLINE = re.compile(
-    rf"(?=[\\`!\[<])(?:\\.|{_CODE_SPAN}"
+    rf"(?=[\\`!\[<])(?:\\.|{CODE_SPAN}"
     rf"|(?P<image>!)?\[(?P<label>{_LABEL})\]"
-    rf"(?:\( *+(?P<target>{_TARGET}){_TITLE} *+\)|\[(?P<reference>[^\[\]]*+)\])"
+    rf"(?:\( *+(?P<target>{TARGET}){_TITLE} *+\)|\[(?P<reference>[^\[\]]*+)\])"
     r"|(?P<tag></?(?i:a|img)(?:\s[^<>]*+)?>))"
 )
 _DEFINITION = re.compile(
     rf"^ {{0,3}}\[(?P<name>[^\[\]^\n]++)\]: *+(?P<target>\S++){_TITLE}[ \r]*+$\n?", re.MULTILINE
 )
-_BRACKETED = re.compile(rf"\\.|{_CODE_SPAN}|(?<![\w\]])\[(?P<name>[^\[\]\n]++)\]")
+_BRACKETED = re.compile(rf"\\.|{CODE_SPAN}|(?<![\w\]])\[(?P<name>[^\[\]\n]++)\]")
 # Indented lines are code, unless they go on from a list item.
 _INDENTED_CODE = re.compile(
     r"^(?![-*+]\s|\d+[.)]\s)\S.*+\n(?:\r?\n)++(?P<code>(?:(?: {4}|\t).*+\n*+)++)", re.MULTILINE
@@ -27,7 +27,7 @@ _INDENTED_CODE = re.compile(
 _BARE_URL = re.compile(
     r"""https?://(?:[^\s<>()\[\]"`|\\，。、；（）「」]++|\([^\s()]*+\))++""", re.I
 )
-_UNSEEN = re.compile(rf"\]\((?:{_TARGET}){_TITLE}\)")
+_UNSEEN = re.compile(rf"\]\((?:{TARGET}){_TITLE}\)")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 
 
@@ -54,7 +54,7 @@ def without_links(markdown: str) -> str:
             lambda m: m["name"] if m["name"] and m["name"].lower() in unused else m[0], prose
         )
 
-    return _rewrite_prose(markdown, rewrite)
+    return rewrite_prose(markdown, rewrite)
 
 
 def without_images(markdown: str) -> str:
@@ -71,7 +71,7 @@ def without_images(markdown: str) -> str:
         label = "" if match["image"] else _INLINE.sub(drop, match["label"])
         return f"[{label}{match.string[match.end('label') : match.end()]}" if label.strip() else ""
 
-    return _rewrite_prose(markdown, lambda prose: _INLINE.sub(drop, prose))
+    return rewrite_prose(markdown, lambda prose: _INLINE.sub(drop, prose))
 
 
 def with_targets(markdown: str, change: Callable[[str], str]) -> str:
@@ -88,7 +88,7 @@ def with_targets(markdown: str, change: Callable[[str], str]) -> str:
             before = before.replace(match["label"], label, 1)
         return before + target + match.string[match.end("target") : match.end()]
 
-    return _rewrite_prose(
+    return rewrite_prose(
         markdown, lambda prose: _DEFINITION.sub(retarget, _INLINE.sub(retarget, prose))
     )
 
@@ -166,7 +166,8 @@ def _definitions(markdown: str) -> dict[str, str]:
     }
 
 
-def _rewrite_prose(markdown: str, rewrite: Callable[[str], str]) -> str:
+def rewrite_prose(markdown: str, rewrite: Callable[[str], str]) -> str:
+    """`markdown` with `rewrite` applied to each stretch between its listings."""
     return "".join(rewrite(text) if is_prose else text for text, is_prose in _stretches(markdown))
 
 

@@ -54,7 +54,7 @@ def test_only_changed_text_is_embedded_and_nothing_stale_stays(index, server):
     server.add("/guide", sections("tides", *names))
     assert index.sync(urls).changed == urls
     [text] = index.embedded
-    assert text.startswith("Guide\n\n## tides")
+    assert text.startswith("Guide\n\ntides")
     [about] = [about for about, held in map(index.read, index.points) if held == text]
     assert (about["anchor"], about["link"]) == ("tides", f"{urls[0]}#tides")
     server.add("/guide", sections("part0"))
