@@ -8,6 +8,7 @@ import random
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from turbohtml import Element, parse
@@ -15,7 +16,7 @@ from turbohtml import Element, parse
 from benchmarks.manuals import MANUALS, load_manual, true_content
 from web_tools import extract
 from web_tools.errors import WebError
-from web_tools.reading import without_links
+from web_tools.reading import Document, without_links
 
 SHORT = 200
 COMPARED_LETTERS = 40
@@ -53,9 +54,9 @@ def check_terms(html, manual, page, chunks):
                 yield "term in path", any(name[:COMPARED_LETTERS] in path for path in paths), name
 
 
-def check_page(html, manual, page):
+def check_page(html, manual, page, split):
     """Each check's name, whether it holds, and what was checked."""
-    chunks = page.chunks()
+    chunks = split(page.document)
     named = parse(html).select("[id], a[name]")
     ids = {each.attr(name) for each in named for name in ("id", "name")} - {None}
     for chunk in chunks:
@@ -67,7 +68,7 @@ def check_page(html, manual, page):
     if len(outline := page.document.outline) > 2:
         at = outline[len(outline) // 2].offset
         edited = replace(page, markdown=page.markdown[:at] + NEW_SECTION + page.markdown[at:])
-        changed = {each.text for each in edited.chunks()} - {each.text for each in chunks}
+        changed = {each.text for each in split(edited.document)} - {each.text for each in chunks}
         yield "new per edit", len(changed), at
 
 
@@ -80,7 +81,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--manuals", type=Path, required=True)
     parser.add_argument("--pages", type=int, default=100, help="the most from each manual")
+    parser.add_argument("--size", type=int, default=1500, help="the largest chunk")
+    parser.add_argument("--soft-max", type=int)
     arguments = parser.parse_args()
+    split = partial(Document.chunks, max_chars=arguments.size, soft_max=arguments.soft_max)
     names = ["anchor", "with term", "term in path", "title first", "short", "heading alone"]
     names.append("new per edit")
     print(f"{'':13}{'chunks':>7}", *(f"{name:>13}" for name in names))
@@ -93,7 +97,7 @@ def main():
                 page = extract(source["html"], url=source["url"])
             except WebError:
                 continue
-            for name, value, _ in check_page(source["html"], manual, page):
+            for name, value, _ in check_page(source["html"], manual, page, split):
                 checks[name].append(value)
         report(manual, checks)
         for name, values in checks.items():

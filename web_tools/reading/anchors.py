@@ -28,6 +28,10 @@ class Anchors:
         for name, offset in self._offsets.items():
             self._names.setdefault(offset, []).append(name)
         self._places = sorted(self._names)
+        self._defined: dict[int, bool] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._places)
 
     def at(self, offset: int, section_starts: Sequence[int]) -> str | None:
         """The id to cite for `offset`, given where the sections around it start, outermost first.
@@ -74,12 +78,17 @@ class Anchors:
 
     def _best_name(self, place: int) -> str:
         """Of several, the one that spells its line: `index-3` changes with each build."""
+        if len(names := self._names[place]) == 1:
+            return names[0]
         line = self._line_words(place)
-        return max(reversed(self._names[place]), key=lambda name: _fit(folded_words(name), line))
+        return max(reversed(names), key=lambda name: _fit(folded_words(name), line))
 
     def _is_defined_at(self, place: int) -> bool:
-        words = folded_words(self._best_name(place))
-        return bool(words) and not words[-1].isdigit() and self._line_words(place) >= set(words)
+        if place not in self._defined:
+            words = folded_words(self._best_name(place))
+            is_name = bool(words) and not words[-1].isdigit()
+            self._defined[place] = is_name and self._line_words(place) >= set(words)
+        return self._defined[place]
 
     def _line_words(self, place: int) -> set[str]:
         return set(folded_words(self._text[place : place + _LONGEST_LINE].partition("\n")[0]))

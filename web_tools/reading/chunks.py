@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 from zlib import crc32
 
 from web_tools._common.text import clip
+from web_tools.reading.anchors import Anchors
 from web_tools.reading.cutting import Cutter
 from web_tools.reading.layout import FIELD, TITLES, Kind, Layout
 from web_tools.reading.sections import Sections
@@ -77,19 +79,24 @@ class Chunker:
         self._cutter = Cutter(layout, limit - overlap, length)
         self._balancer = Cutter(layout, max(int((limit - overlap) * _BALANCED), 1), length)
 
-    def chunks(self, anchor_at: Callable[[int], str | None]) -> list[Chunk]:
+    def chunks(self, anchors: Anchors) -> list[Chunk]:
         chunks: list[Chunk] = []
         for page_number, spans in self._pages():
             for span in self._joined(spans):
                 for text, start, end in self._split(span):
                     if text := text.lstrip("\r\n").rstrip():
                         path = self._sections.path_of(start, end)
-                        first = self._sections.first_text(start, end) or start
-                        # The top of a page often has no id, where a section joined to it has.
-                        places = (first, *self._sections.starts_within(first, end))
-                        anchor = next(filter(None, map(anchor_at, places)), None)
+                        anchor = self._anchor(anchors, start, end) if anchors else None
                         chunks.append(Chunk(text, path, page_number, len(chunks), anchor))
         return chunks
+
+    def _anchor(self, anchors: Anchors, start: int, end: int) -> str | None:
+        first = self._sections.first_text(start, end) or start
+        # The top of a page often has no id, where a section joined to it has.
+        for place in (first, *self._sections.starts_within(first, end)):
+            if anchor := anchors.at(place, self._sections.starts_at(place)):
+                return anchor
+        return None
 
     def _pages(self) -> Iterator[tuple[int | None, list[_Span]]]:
         """Each page's sections. A heading with no text of its own joins the next, on any page."""
@@ -97,17 +104,17 @@ class Chunker:
         start = body = level = 0
         page_number = None
         for block in self._layout.blocks:
-            if block.kind is Kind.PAGE:
+            if block.kind in TITLES:
+                if block.number != FIELD and self._text[body : block.start].strip():
+                    spans.append(self._span(start, block.start, level))
+                    start, level = block.start, block.number
+                body = block.end
+            elif block.kind is Kind.PAGE:
                 if not self._is_heading_alone(start, block.start):
                     spans.append(self._span(start, block.start, level))
                     start, level = block.end, 0
                 yield page_number, spans
                 spans, page_number, body = [], block.number, block.end
-            elif block.kind in TITLES:
-                if block.number != FIELD and self._text[body : block.start].strip():
-                    spans.append(self._span(start, block.start, level))
-                    start, level = block.start, block.number
-                body = block.end
         yield page_number, [*spans, self._span(start, len(self._text), level)]
 
     def _is_heading_alone(self, start: int, end: int) -> bool:
@@ -128,16 +135,26 @@ class Chunker:
             return spans  # joined, they would still be short, and would lose their own paths
         # Joining from the top down would let one new section move every boundary below it. The
         # order here depends only on each section's own depth and words.
-        edges = sorted(spans[1:], key=lambda span: (-span.level, self._hash(span)))
-        levels = [list(peers) for _, peers in groupby(edges, lambda span: span.level)]
+        edges = sorted(
+            (-after.level, self._hash(after), after.start)
+            for before, after in pairwise(spans)
+            if before.size < self._short or after.size < self._short
+        )
+        if not edges:
+            return spans
+        levels = [list(peers) for _, peers in groupby(edges, itemgetter(0))]
         # The largest neighbour to join in each round: another short one first, and last a long one.
         rounds = [(peers, most) for peers in levels for most in (self._short, self._limit)]
         starting = {span.start: span for span in spans}
         ending = {span.end: span for span in spans}
         for peers, most in [*rounds, (edges, inf)]:
-            for edge in (span.start for span in peers if span.start in starting):
+            for _, _, edge in peers:
+                if edge not in starting:
+                    continue
                 before, after = ending[edge], starting[edge]
-                smaller, larger = sorted((before.size, after.size))
+                smaller, larger = before.size, after.size
+                if smaller > larger:
+                    smaller, larger = larger, smaller
                 spills = larger <= self._limit < smaller + larger
                 if smaller < self._short and larger <= most and not spills:
                     del starting[edge], ending[edge]
@@ -145,8 +162,7 @@ class Chunker:
                     starting[both.start] = ending[both.end] = both
         # A tokenizer may count the whole as more than the sum of its sections.
         measured = set(spans)
-        joined = sorted(starting.values())
-        return [span if span in measured else self._span(*span[:3]) for span in joined]
+        return [span if span in measured else self._span(*span[:3]) for span in starting.values()]
 
     def _hash(self, span: _Span) -> int:
         opening = self._text[span.start : min(span.end, span.start + _HASHED_CHARS)]

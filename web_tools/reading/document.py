@@ -59,7 +59,7 @@ class Document:
     @property
     def outline(self) -> Sequence[Heading]:
         """The headings, in order."""
-        return self._sections.outline
+        return self._once("outline", self._sections.outline)
 
     def anchor_at(self, offset: int) -> str | None:
         """The id of the section or definition that `offset` is in, or `page=7` in a PDF."""
@@ -158,7 +158,7 @@ class Document:
         if soft_max is not None:
             check_count("soft_max", soft_max)
         chunker = Chunker(self._layout, self._sections, limit, length, overlap, soft_max)
-        return chunker.chunks(self.anchor_at)
+        return chunker.chunks(self._anchors)
 
     @property
     def _layout(self) -> Layout:

@@ -113,12 +113,13 @@ def _best(
 
 def _miss(source: Source, limit: int) -> str:
     """Says that nothing matches, and shows what the page is about, to help with the next query."""
-    has_outline = len(source.sections.outline) >= _FEWEST_HEADINGS
+    outline = source.sections.outline()
+    has_outline = len(outline) >= _FEWEST_HEADINGS
     note = _NO_MATCH.format(_OUTLINE_FOLLOWS if has_outline else _START_FOLLOWS) + "\n\n"
     if (room := limit - len(note)) <= 0:
         shown = ""
     elif has_outline:
-        shown = write_outline(source.sections.outline, min(room, _OUTLINE_CHARS))
+        shown = write_outline(outline, min(room, _OUTLINE_CHARS))
     else:
         cutter = Cutter(source.layout, min(room, _START_CHARS))
         shown = cutter.take(0, len(source.layout.text))[0].rstrip()

@@ -20,23 +20,24 @@ TERM, FIELD, INNER_TERM = 7, 8, 9
 
 _MARGIN = r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?"
 # Each pattern starts at a line break: a literal first character lets the search skip ahead.
+# Most list items and table rows are passed over at their first letter.
 _LANDMARK = re.compile(
-    r"\n(?=[ \t>#`~<|:=*+0-9-])(?:"
-    rf" {{0,3}}(?P<hashes>#{{1,6}})[ \t][^\n]{{1,{_LONGEST_HEADING}}}+$"
+    r"\n(?=[ \t>#`~<|:=*+0-9-])(?![-|] [^\W\d])(?:"
+    # Such a heading titles one box. It does not end the definition or the section that holds it.
+    r"(?P<admonition>#{3,6}+ (?:Note|Tip|Warning|Caution|Important)\r?$)"
+    rf"| {{0,3}}(?P<hashes>#{{1,6}})[ \t][^\n]{{1,{_LONGEST_HEADING}}}+$"
     rf"|(?P<indent>{_MARGIN})(?P<fence>`{{3,}}+(?=[^`\n]*+$)|~{{3,}}+).*"
     rf"|(?P<margin>{_MARGIN})\*\*(?P<term>[^\s*][^\n]{{0,{_LONGEST_HEADING}}}+)"
     r"(?:(?<=\*\*)|(?<=\*\*\r))(?=\n[ >\r]*+\n)"
     r"|<!-- page (?P<page>\d{1,9}) -->\r?$"
     r"| {0,3}(?P<underline>={3,}+|-{3,}+)[ \t\r]*+$"
-    r"|(?P<rule>[ \t>]*+(?=[^\n|]*+\|)[|: \t]*+-[-|: \t\r]*+$)"
+    r"|(?P<rule>[ \t>]*+(?=[-: \t\r]*+\|)[|: \t]*+-[-|: \t\r]*+$)"
     r")",
     re.MULTILINE,
 )
 _ROWS = re.compile(r"(?:(?! {0,3}#{1,6} |[ \t>]*+(?:```|~~~))[^\n|]*+\|[^\n]*+\n?)*+")
 _LIST_MARKER = re.compile(r"[^\s>]")
 _BOLD_INSIDE = re.compile(r"(?:[^`*\\]++|\\.|`++[^`]*+`++|\*(?!\*))*+\*\*")
-# Such a heading titles one box. It does not end the definition or the section that holds it.
-_ADMONITION = re.compile(r"\n#{3,6} (?:Note|Tip|Warning|Caution|Important)\r?")
 _FIELD_NAME = re.compile(
     r"(?:(?:template |type |other )?parameters|(?:keyword )?arguments|returns?(?: type| values?)?"
     r"|yields|raises|throws|exceptions|notes?|warning|see also|examples?|usage|since|deprecated"
@@ -113,8 +114,8 @@ def _scan(text: str) -> Iterator[Block]:
         block: Block | None
         if hashes := match["hashes"]:
             block = Block(Kind.HEADING, start, start, end, end, len(hashes))
-            if _ADMONITION.fullmatch(match[0]):
-                block = block._replace(kind=Kind.TERM, number=FIELD)
+        elif match["admonition"]:
+            block = Block(Kind.TERM, start, start, end, end, FIELD)
         elif match["fence"]:
             block = _code(lined, match, end)
         elif match["term"]:

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from os.path import commonprefix
 
 from web_tools._common.text import clip
-from web_tools.reading.layout import FIELD, TITLES, Block, Kind, Layout
+from web_tools.reading.layout import FIELD, TERM, TITLES, Layout
 from web_tools.reading.links import label_text
 
 _NOT_BLANK = re.compile(r"\S")
@@ -37,23 +37,28 @@ class Sections:
         self._offsets = [block.start for block in self._titles]
         self._paths: list[tuple[str, ...]] = [(clip(title, _LONGEST_NAME),) if title else ()]
         self._starts: list[tuple[int, ...]] = [()]
-        outline = []
+        self._names: list[str] = []
         around = [(0, 0)]  # The level and the number of each open section.
-        for number, block in enumerate(self._titles, 1):
-            while around[-1][0] >= block.number:
+        for number, (_, start, _, body_end, end, level, _, _) in enumerate(self._titles, 1):
+            while around[-1][0] >= level:
                 around.pop()
             outer = around[-1][1]
-            around.append((block.number, number))
-            if block.kind is Kind.HEADING:
-                name = _heading_text(layout.text, block)
-                outline.append(Heading(block.number, name, block.start))
-            else:
-                name = _term_text(layout.text[block.start : block.end])
-            is_title = title and (number == 1 or block.number == 1) and _repeats(name, title)
-            names = () if is_title or block.number == FIELD else (name,)
-            self._paths.append(self._paths[outer] + names)
-            self._starts.append((*self._starts[outer], block.start))
-        self.outline = tuple(outline)
+            around.append((level, number))
+            lines = self._text[start:body_end]
+            name = (
+                _term_text(lines) if level >= TERM else _heading_text(lines, level, body_end == end)
+            )
+            is_title = title and (number == 1 or level == 1) and _repeats(name, title)
+            path = self._paths[outer]
+            self._paths.append(path if is_title or level == FIELD else (*path, name))
+            self._starts.append((*self._starts[outer], start))
+            self._names.append(name)
+
+    def outline(self) -> tuple[Heading, ...]:
+        named = zip(self._titles, self._names, strict=True)
+        return tuple(
+            Heading(each.number, name, each.start) for each, name in named if each.number < TERM
+        )
 
     def path_at(self, offset: int) -> tuple[str, ...]:
         return self._paths[bisect_right(self._offsets, offset)]
@@ -77,10 +82,11 @@ class Sections:
         if first >= last:
             return self._paths[first]
         paths = self._paths[first : last + 1]
+        if all(map(_is_inside, paths[1:], paths)):
+            return paths[-1]
         outer = {path[:depth] for path in paths for depth in range(len(path))}
         leaves = [path for path in paths if path not in outer]
-        alike = takewhile(lambda names: len(set(names)) == 1, zip(*leaves, strict=False))
-        shared = tuple(names[0] for names in alike)
+        shared = tuple(commonprefix(leaves))
         names = dict.fromkeys(name for path in leaves for name in path[len(shared) :])
         return (*shared, "; ".join(names)) if names else shared
 
@@ -112,14 +118,18 @@ def write_outline(headings: Sequence[Heading], room: int) -> str:
     return "\n".join(map(_line, sorted(chosen, key=lambda heading: heading.offset)))
 
 
+def _is_inside(path: tuple[str, ...], outer: tuple[str, ...]) -> bool:
+    return path[: len(outer)] == outer
+
+
 def _line(heading: Heading) -> str:
     return f"{heading.offset} {'#' * heading.level} {clip(heading.text, _OUTLINED_CHARS)}"
 
 
-def _heading_text(text: str, heading: Block) -> str:
-    line = text[heading.start : heading.body_end].strip()
-    if heading.body_end == heading.end:
-        line = line[heading.number :]
+def _heading_text(line: str, level: int, has_hashes: bool) -> str:
+    line = line.strip()
+    if has_hashes:
+        line = line[level:]
         if (unclosed := line.rstrip("#")).endswith(" "):
             line = unclosed
     return label_text(line).strip()
