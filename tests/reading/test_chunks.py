@@ -189,10 +189,11 @@ def test_a_soft_max_ends_a_chunk_at_the_next_paragraph():
         f"Run it.\n\n```\nx\n\n{SENTENCE * 6}\n```\n\nwhere {SENTENCE * 6}",
         f"Steps.\n\n1. {SENTENCE * 6}\n\n   {SENTENCE * 6}\n\n2. {SENTENCE * 6}",
         f"Levels.\n\n{table(20)}",
+        "Members." + "\n\n### A member with no text" * 12,
     ],
-    ids=range(4),
+    ids=range(5),
 )
-def test_a_soft_max_keeps_a_lead_in_with_what_follows(rest):
+def test_a_soft_max_parts_nothing_from_its_lead_in(rest):
     assert len(Document(f"{SENTENCE * 6}{rest}").chunks(1300, soft_max=100)) == 1
 
 

@@ -193,6 +193,8 @@ class Chunker:
             if held >= self._soft_max and rest >= self._short:
                 stops.append(edge)
                 held = 0
+        if stops and self._sections.first_text(stops[-1], span.end) is None:
+            stops.pop()  # headings alone
         return stops
 
     def _take(self, start: int, stop: int) -> tuple[str, int]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 
 from web_tools._common.text import clip
 from web_tools.reading.layout import FIELD, TERM, TITLES, Layout
@@ -86,7 +86,8 @@ class Sections:
             return paths[-1]
         outer = {path[:depth] for path in paths for depth in range(len(path))}
         leaves = [path for path in paths if path not in outer]
-        shared = tuple(commonprefix(leaves))
+        alike = takewhile(lambda names: len(set(names)) == 1, zip(*leaves, strict=False))
+        shared = tuple(names[0] for names in alike)
         names = dict.fromkeys(name for path in leaves for name in path[len(shared) :])
         return (*shared, "; ".join(names)) if names else shared
 
