@@ -11,13 +11,18 @@ def texts(content, content_type="text/html"):
     return [record.text for record in Chunking().to_embed(page)]
 
 
-def test_each_topic_is_plain_text_under_the_names_that_it_lacks():
+def test_each_topic_is_unstyled_under_the_names_that_it_lacks():
     html = f"""<title>Guide</title><main><h1>Guide</h1><h2>Ships</h2><h3>2.1. Ferries</h3><dl>
         <dt><code>dock(at=(0,0))</code><dd><p>Set <em>at</em>. {TEXT}<p>Then go. {TEXT}</dl>"""
     assert texts(html) == [
-        f"Guide\n\nShips\n\n2.1. Ferries\n\ndock(at=(0,0))\n\nSet at. {TEXT}".strip(),
+        f"Guide\n\nShips\n\n2.1. Ferries\n\n`dock(at=(0,0))`\n\nSet at. {TEXT}".strip(),
         f"Guide > Ferries > dock\n\nThen go. {TEXT}".strip(),
     ]
+
+
+def test_a_heading_cannot_put_a_tag_in_a_chunk():
+    html = f"<title>Guide</title><main><h2>The <code>&lt;img&gt;</code> tag</h2><p>{TEXT}<p>{TEXT}"
+    assert texts(html)[1].startswith("Guide > The \\<img> tag\n\n")
 
 
 @pytest.mark.parametrize("content_type", ["text/plain", "application/json"])

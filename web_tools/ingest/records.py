@@ -13,7 +13,7 @@ from web_tools._common.text import clip, folded_words
 from web_tools.errors import ConfigError
 from web_tools.models.page import Page
 from web_tools.net.urls import without_anchor
-from web_tools.reading import Chunk, deep_link, plain_text
+from web_tools.reading import Chunk, deep_link, without_styling
 
 Metadata = dict[str, str | int]
 
@@ -32,6 +32,7 @@ _READ_AS_MARKDOWN = ("text/html", "text/markdown")
 _TITLE_LINE = re.compile(r"^(?:#|\*\*).*", re.MULTILINE)
 # A section's number, a function's arguments, and backticks.
 _NOT_THE_NAME = re.compile(r"^\d+(?:\.\d+)*\.\s|(?<=\w)\((?:[^()]|\([^()]*\))*+\)?|`")
+_TAG_OR_LINK = re.compile(r"\\|<(?=[A-Za-z/!?])|\](?=\()")
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Chunking(Settings):
 
     def _text(self, chunk: Chunk, size: int, is_markdown: bool) -> str:
         """The chunk under as many of its headings as fit: the title and the innermost say most."""
-        text = plain_text(chunk.text) if is_markdown else chunk.text
+        text = without_styling(chunk.text) if is_markdown else chunk.text
         names = _names_above(chunk)
         del names[1:-_MOST_INNER_HEADINGS]
         while names:
@@ -97,15 +98,12 @@ class Chunking(Settings):
 def _names_above(chunk: Chunk) -> list[str]:
     """The chunk's headings in few words, less those that are lines of its own text."""
     own = [folded_words(line) for line in _TITLE_LINE.findall(chunk.text)]
-    names = (
-        "; ".join(
-            _NOT_THE_NAME.sub("", name)
-            for name in heading.split("; ")
-            if folded_words(name) not in own
-        )
-        for heading in chunk.headings
-    )
-    return [clip(name, _HEADING_CHARS) for name in names if name]
+    names = []
+    for heading in chunk.headings:
+        joined = (name for name in heading.split("; ") if folded_words(name) not in own)
+        if name := "; ".join(_NOT_THE_NAME.sub("", name) for name in joined):
+            names.append(_TAG_OR_LINK.sub(r"\\\g<0>", clip(name, _HEADING_CHARS)))
+    return names
 
 
 def page_id(source: str) -> str:

@@ -12,9 +12,9 @@ from web_tools.reading.links import (
     without_images,
     without_links,
 )
-from web_tools.reading.plain import plain_text
 from web_tools.reading.reranking import Reranker
 from web_tools.reading.sections import Heading, write_outline
+from web_tools.reading.styling import without_styling
 
 __all__ = [
     "SHORT_PAGE",
@@ -29,10 +29,10 @@ __all__ = [
     "fenced",
     "labelled_links",
     "link_targets",
-    "plain_text",
     "rank",
     "with_targets",
     "without_images",
     "without_links",
+    "without_styling",
     "write_outline",
 ]
