@@ -46,15 +46,16 @@ class Extractors:
     """Reads the pages of one run, or a client's single fetches. All share threads and workers.
 
     Args:
-        processes: The most workers that a run uses at once; one for each core where None.
-            At 0, small pages stay on threads.
+        processes: The most workers that a run uses at once; one more than the cores where
+            None. At 0, small pages stay on threads.
         pages_expected: How many a run has, or 0 if that is not known. None for single fetches.
     """
 
     def __init__(self, processes: int | None, pages_expected: int | None = None) -> None:
         cores = min(usable_cores(), _MOST_WORKERS)
         self._pages_expected = pages_expected
-        self._size = processes or cores
+        # One to spare, so that no core is idle while a page is on its way to a worker.
+        self._size = processes or cores + (cores > 1)
         self._workers_for_a_file = None if processes is None else 1
         self._wants_workers = cores > 1 if processes is None else processes > 0
         self._thread_slots = asyncio.Semaphore(_THREADS)
