@@ -79,7 +79,7 @@ def _for_readers(labelled: Labelled, features: Features, page: dict) -> Labelled
             target[places[near & measures.is_price][:1]] = 1
         elif page["kind"] == "article":
             body = places[(places > headline) & (target > 0.5) & measures.is_prose][:1]
-            summary = (measures.in_description > 0.75) & (measures.sizes > 50)
+            summary = (measures.in_description > 0.7) & (measures.sizes > 50)
             summary &= (measures.linked < 0.5) & (places <= body.max(initial=0))
             first = places[near & summary][:1] if (near & summary).any() else body
             target[first], trust[first] = 1, 1

@@ -119,10 +119,19 @@ def test_what_surrounds_an_article_is_dropped(part, place):
     assert "Unwanted" not in markdown
 
 
+def test_a_navigation_bar_that_repeats_the_headline_is_dropped():
+    title = "4.2. Pruning old apple trees in winter"
+    links = '<td><a href="/4.1">Prev</a><th>Chapter 4<td><a href="/4.3">Next</a>'
+    bar = f'<div class="navheader"><table><tr><th colspan=3>{title}<tr>{links}</table></div>'
+    text = f'<div class="sect1"><h2>{title}</h2><p>{FIRST}</p><p>{SECOND}</p></div>'
+    markdown = extract(f"<title>{title}</title>{bar}{text}").markdown
+    assert markdown == f"# {title}\n\n{FIRST}\n\n{SECOND}"
+
+
 @pytest.mark.parametrize(("kind", "remarks"), [("website", 20), ("article", 0)])
 def test_comments_that_dwarf_a_text_are_kept_unless_it_is_declared_an_article(kind, remarks):
     comments = "".join(COMMENT.replace(REMARK, f"Remark {n}. {REMARK * 8}") for n in range(20))
-    page = article(after=f'<section id="comments"><h2>Comments</h2><ol>{comments}</ol></section>')
+    page = article(after=f'<aside id="comments"><h2>Comments</h2><ol>{comments}</ol></aside>')
     head = f'<meta name=description content="{FIRST}"><meta property=og:type content={kind}><title>'
     markdown = extract(page.replace("<title>", head)).markdown
     assert FIRST in markdown

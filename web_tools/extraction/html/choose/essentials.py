@@ -14,7 +14,7 @@ from web_tools.extraction.html.choose.layout import (
     packed,
 )
 
-_STANDFIRST_REACH, _SHORTEST_STANDFIRST, _IN_DESCRIPTION = 6, 40, 0.65
+_STANDFIRST_REACH, _SHORTEST_STANDFIRST, _IN_DESCRIPTION = 6, 40, 0.6
 _FACT_REACH, _MOST_FACTS, _LONGEST_FACT = 20, 4, 4
 _LONGEST_FACT_BOX, _MOST_FACT_BOXES, _LONGEST_VALUE = 30, 3, 50
 _FEWEST_LINES, _FEW_LINKS, _LONGEST_LABEL = 3, 0.25, 25
@@ -30,7 +30,7 @@ _COMMENTS_PER_TEXT, _FEWEST_COMMENTS = 15, 5
 def standfirst(page: Layout, allowed: Blocks) -> Blocks:
     """The summary under the headline."""
     looks_it = _in_short(page, names.STANDFIRST, 2) & page.near(1, _STANDFIRST_REACH)
-    looks_it |= page.near(1, 1) & (page.prose | page.headings)
+    looks_it |= page.headline << 1 & (page.prose | page.headings)
     looks_it &= ~_in_short(page, names.CAPTION, 2)
     looks_it |= packed(page.measures.in_description > _IN_DESCRIPTION)
     near = allowed & page.near(1, _FACT_REACH) & ~page.links

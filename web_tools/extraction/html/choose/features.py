@@ -13,7 +13,7 @@ from web_tools.extraction.html.choose.tree import Floats, Indices, Tree, relate
 from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import HEADINGS, Outline
 
-_HEADLINE_LIKENESS = 0.48
+_HEADLINE_LIKENESS = 0.5
 _USUAL_LOGS = np.array([[1.8], [1.6], [0], [0.6], [3.2], [0], [0]], dtype=np.float32)
 _TAG_OF_ROLE = {
     "alertdialog": "dialog",
@@ -36,7 +36,7 @@ class Features:
 
     Attributes:
         numbers: A row for each node.
-        sizes, linked: The text in each node, and the share of it that is in links.
+        node_sizes, node_links: The text in each node, and the share of it that is in links.
         labels: The tag, class and id words of each distinct markup;
             and last, the words that hint at the kind of page.
         label_of: Each node's markup, as an index into those.
@@ -46,8 +46,8 @@ class Features:
 
     tree: Tree
     numbers: Floats
-    sizes: Floats
-    linked: Floats
+    node_sizes: Floats
+    node_links: Floats
     labels: Tokens
     label_of: Indices
     measures: Measures
@@ -70,8 +70,8 @@ def describe(outline: Outline, hints: Hints) -> Features:
     return Features(
         tree=tree,
         numbers=numbers,
-        sizes=sizes,
-        linked=linked,
+        node_sizes=sizes,
+        node_links=linked,
         labels=tokenise([*distinct, hints.kind]),
         label_of=label_of,
         measures=measures,

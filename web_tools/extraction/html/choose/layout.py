@@ -77,7 +77,7 @@ class Layout:
         self.names = names_of(features.labels).take(features.label_of)
         parent, counts, markup = tree.parent - count, tree.end - tree.start, features.label_of
         self._facts = np.array([tree.start, tree.end, counts, parent, self.names, markup])
-        self._amounts = np.array([features.sizes, features.linked])
+        self._amounts = np.array([features.node_sizes, features.node_links])
         # Most blocks have no telling name, and no rule needs a node for them.
         is_wanted = self.names & TELLING != 0
         is_wanted[count:] = True

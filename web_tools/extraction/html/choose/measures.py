@@ -27,9 +27,9 @@ _PUNCTUATION = {
 _WIDE_CHARACTER = 3
 _PROSE_SIZE = 80
 _HEADLINE_SIZE = 40
-_GRAM_BITS = 14
-# Its three zero bytes push the last three of eight bytes out of a product.
-_MIXER = np.uint64(0x9E3779B97F000000)
+# Any heading wins against the same words in a navigation bar.
+_LIKENESS_OF_LEVEL = np.array([0, 0.5, 0.03, 0.03, 0.03, 0.03, 0.03], dtype=np.float32)
+_GRAM_SLOTS, _MIXER = 1 << 16, np.uint64(0x9E3779B99E3779B1)
 # A description is about as long as a head. With the space after it, each count fits in a byte.
 _LONGEST_HEAD, _LONGEST_HINT = 158, 254
 _LONGEST_PRICE_LINE = 120
@@ -81,7 +81,8 @@ class _Heads:
 
     Attributes:
         kinds: A row for each kind of character, with its share of each block.
-        in_title, in_description: The share of each block that the title, or description, repeats.
+        in_title, in_description, echoed: The share of each block that is also in the title, the
+            description, or an earlier block.
     """
 
     def __init__(self, texts: list[str], hints: Hints) -> None:
@@ -94,13 +95,21 @@ class _Heads:
         kinds = _character_kinds().take(codes, mode="clip")
         self.is_sentence: Flags = kinds[ends[:-2] - 2] == 1 << 8 * _STOP
 
-        # As with the kinds, each hint has a byte to be counted in.
-        grams, (title, description) = _grams(codes), ends[-3:-1].tolist()
-        hinted = np.zeros((1 << _GRAM_BITS, 2), dtype=np.uint8)
-        hinted[:, 0][grams[title:description]] = hinted[:, 1][grams[description:]] = 1
-        sums = [_byte_sums(hinted.view(np.uint16).take(grams), starts), _byte_sums(kinds, starts)]
-        shares = np.concatenate(sums, dtype=np.float32)[:, :-1] / counts[:-2].astype(np.float32)
-        self.in_title, self.in_description, self.kinds = shares[0], shares[1], shares[2:]
+        fours, eights = _grams(codes)
+        title, description = ends[-3:-1].tolist()
+        owners = np.arange(len(heads), dtype=np.uint16).repeat(counts)
+        first_owners = np.empty(_GRAM_SLOTS, dtype=np.uint16)
+        first_owners[eights[::-1]] = owners[::-1]
+        found = (
+            _among(fours, fours[title:description]),
+            _among(eights, eights[description:]),
+            (first_owners.take(eights) != owners).view(np.uint8),
+            kinds,
+        )
+        sums = np.concatenate([_byte_sums(each, starts) for each in found], dtype=np.float32)
+        shares = sums[:, :-1] / counts[:-2].astype(np.float32)
+        self.in_title, self.in_description, self.echoed = shares[0], shares[1], shares[2]
+        self.kinds = shares[3:]
 
 
 def measure(blocks: list[TextBlock], hints: Hints) -> Measures:
@@ -129,6 +138,7 @@ def measure(blocks: list[TextBlock], hints: Hints) -> Measures:
         linked,
         heads.in_title,
         heads.in_description,
+        heads.echoed,
         heads.is_sentence,
         is_h1,
         headings > 1,
@@ -159,7 +169,7 @@ def measure(blocks: list[TextBlock], hints: Hints) -> Measures:
         has_code=has_code,
         links_within=links_within,
         in_description=heads.in_description,
-        headline_likeness=likeness + is_h1 * np.float32(0.5),
+        headline_likeness=likeness + _LIKENESS_OF_LEVEL[headings],
         shares=np.concatenate([np.array(rows, dtype=np.float32), spread]),
     )
 
@@ -202,13 +212,20 @@ def _byte_sums(values: NDArray[np.unsignedinteger], starts: Indices) -> NDArray[
     return sums.view(np.uint8).reshape(len(starts), -1).T
 
 
-def _grams(codes: NDArray[np.uint32]) -> Indices:
-    """A hash of the five characters that end at each place."""
+def _grams(codes: NDArray[np.uint32]) -> tuple[Indices, Indices]:
+    """Hashes of the four, and of the eight, characters that end at each place."""
     # The low byte of each character tells texts apart well enough, and bit 5 is its case.
-    letters = b"    %b   " % (codes.astype(np.uint8) | 32).tobytes()
-    grams = np.ndarray(len(codes), "<u8", letters, strides=(1,)) * _MIXER
-    grams >>= np.uint64(64 - _GRAM_BITS)
-    return np.asarray(grams, dtype=np.intp)
+    letters = b"       %b    " % (codes.astype(np.uint8) | 32).tobytes()
+    mixed = np.ndarray(len(codes) + 4, "<u8", letters, strides=(1,)) * _MIXER
+    # The low half of a product depends on the low halves of its factors alone.
+    quarters = mixed.view(np.uint16).reshape(-1, 4)
+    return quarters[4:, 1].astype(np.intp), quarters[:-4, 3].astype(np.intp)
+
+
+def _among(slots: Indices, wanted: Indices) -> NDArray[np.uint8]:
+    present = np.zeros(_GRAM_SLOTS, dtype=np.uint8)
+    present[wanted] = 1
+    return present.take(slots)
 
 
 @cache
