@@ -28,7 +28,7 @@ _WIDE_CHARACTER = 3
 _PROSE_SIZE = 80
 _HEADLINE_SIZE = 40
 # Any heading wins against the same words in a navigation bar.
-_LIKENESS_OF_LEVEL = np.array([0, 0.5, 0.03, 0.03, 0.03, 0.03, 0.03], dtype=np.float32)
+_LIKENESS_OF_LEVEL = np.array([0, 0.53, 0.03, 0.03, 0.03, 0.03, 0.03], dtype=np.float32)
 _GRAM_SLOTS, _MIXER = 1 << 16, np.uint64(0x9E3779B99E3779B1)
 # A description is about as long as a head. With the space after it, each count fits in a byte.
 _LONGEST_HEAD, _LONGEST_HINT = 158, 254
@@ -54,7 +54,7 @@ class Measures:
         is_sentence: Whether it ends in a full stop or the like.
         links_within: Whether it has a link to a place on the same page.
         in_description: The share of its text that the page's description repeats.
-        headline_likeness: From 0 to 1.5, by its tag and by how much of the title it repeats.
+        headline_likeness: From 0 to about 1.5, by its tag and by how much of the title it repeats.
         shares: A row for each measure that makes sense as an average over several blocks.
     """
 
