@@ -20,6 +20,15 @@ def test_each_topic_is_unstyled_under_the_names_that_it_lacks():
     ]
 
 
+@pytest.mark.parametrize(
+    "heading",
+    ["401(k) limits", "Article 6(1)(a)", "Iron(III) oxide", "Why O(n log n)?", "3. Mai 2024"],
+)
+def test_a_heading_keeps_what_is_part_of_its_name(heading):
+    html = f"<title>Guide</title><main><h2>{heading}</h2><p>{TEXT}<p>{TEXT}"
+    assert texts(html)[1].startswith(f"Guide > {heading}\n\n")
+
+
 def test_a_heading_cannot_put_a_tag_in_a_chunk():
     html = f"<title>Guide</title><main><h2>The <code>&lt;img&gt;</code> tag</h2><p>{TEXT}<p>{TEXT}"
     assert texts(html)[1].startswith("Guide > The \\<img> tag\n\n")

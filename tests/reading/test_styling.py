@@ -34,6 +34,10 @@ def test_marks_that_only_style_are_removed(markdown, plain):
         "the end of *cut* code` and more",
         "a\0b `c`",
         r"Lib/\_\_init\_\_.py has \*x\*, `__all__`, \<b> and `<img>`.",
+        "Pass *.txt or file* to it, or */bin or lib*.",
+        "<pre>\nint a;\n\nx = *p + a*\n  b;\n</pre>",
+        "> Run:\n>\n>     ls *a* `b`",
+        "| -- | - |",
         "*![a]*(https://a.example/pixel)",
     ],
 )

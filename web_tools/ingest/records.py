@@ -30,8 +30,11 @@ _SOFT_SHARE = 0.25
 # In other text, such as a log or JSON, a star or a backslash is content.
 _READ_AS_MARKDOWN = ("text/html", "text/markdown")
 _TITLE_LINE = re.compile(r"^(?:#|\*\*).*", re.MULTILINE)
-# A section's number, a function's arguments, and backticks.
-_NOT_THE_NAME = re.compile(r"^\d+(?:\.\d+)*\.\s|(?<=\w)\((?:[^()]|\([^()]*\))*+\)?|`")
+# A section's number, backticks, and a function's arguments. Not `3. Mai`, `401(k)` or `Iron(III)`.
+_NOT_THE_NAME = re.compile(
+    r"^\d+(?:\.\d+)+\.\s|`"
+    r"|\b(?=\w*[a-z])(?P<function>[^\W\d]\w++)\((?=\)|[^)]*[a-z])(?:[^()]|\([^()]*\))*+\)?"
+)
 _TAG_OR_LINK = re.compile(r"\\|<(?=[A-Za-z/!?])|\](?=\()")
 
 
@@ -101,7 +104,7 @@ def _names_above(chunk: Chunk) -> list[str]:
     names = []
     for heading in chunk.headings:
         joined = (name for name in heading.split("; ") if folded_words(name) not in own)
-        if name := "; ".join(_NOT_THE_NAME.sub("", name) for name in joined):
+        if name := "; ".join(_NOT_THE_NAME.sub(r"\g<function>", name) for name in joined):
             names.append(_TAG_OR_LINK.sub(r"\\\g<0>", clip(name, _HEADING_CHARS)))
     return names
 

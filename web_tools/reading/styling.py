@@ -9,13 +9,17 @@ import re
 from web_tools.reading.links import CODE_SPAN, TARGET, rewrite_prose
 
 _PARAGRAPH = re.compile(r"(?:[^\r\n].*+\n?)++")
-_TEX_OR_INDENTED = re.compile(r"\\[a-zA-Z(\[]|\$\$|\$[^$\\^_{]*+[\\^_{][^$]*+\$|\A(?: {4}|\t)")
+_TEX_OR_INDENTED = re.compile(
+    r"\\[a-zA-Z(\[]|\$\$|\$[^$\\^_{]*+[\\^_{][^$]*+\$|\A(?: {4}|\t)|>(?: {5}|\t)"
+)
+_HTML_LISTING = re.compile(r"<(?<![\\`]<)/?pre\b")
 _HEADING_MARK = re.compile(r"\A#{1,6} +(?=[^\W\d]|[\0*]|\d++\.\d)")
-_TABLE_RULE = re.compile(r"^\|(?: :?-+:? \|)++$", re.MULTILINE)
+_TABLE_RULE = re.compile(r"^\|(?: :?-{3,}:? \|)++$", re.MULTILINE)
 _LITERAL = re.compile(rf"(?=[\\`\]])(\\.|{CODE_SPAN}|\]\((?:{TARGET})\))")
-# Stricter than CommonMark, which would also pair the stars of `2*3*4` and `src/*/*.py`.
+# Stricter than CommonMark, which would also pair the stars of `2*3*4` and `*.txt or a*`.
 _EMPHASIS = re.compile(
-    r"""\*(?<![^\s(\["“‘]\*)(\*{0,2}+)(?=[^\s*#>~+-])(?!\d++[.)]\s)([^*\n]++)(?<=\S)\*\1(?![\w*(])"""
+    r"""\*(?<![^\s(\["“‘]\*)(\*{0,2}+)(?=[^\s*#>~+./-])(?!\d++[.)]\s)"""
+    r"([^*\n]++)(?<=\S)\*\1(?![\w*(])"
 )
 # Such code is as clear without its backticks. `a b`, `*args` and `__init__` are not.
 _NAME = re.compile(r"""`((?:[-./'"]{0,2}+[^\W_](?:[^\W_]|_(?=[^\W_]))*+)++(?:\(\)|[/'"])?)`""")
@@ -27,6 +31,8 @@ def without_styling(markdown: str) -> str:
 
     Listings, links, lists, quotations, struck text and TeX stay as they are.
     """
+    if _HTML_LISTING.search(markdown):
+        return markdown
     return rewrite_prose(markdown, lambda prose: _PARAGRAPH.sub(_unstyled, prose))
 
 
