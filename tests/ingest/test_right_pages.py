@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from tests.ingest.test_crawl import build, read, urlset
-from tests.rig.server import Response, redirect
+from tests.rig.server import Response, in_turn, redirect
 from tests.rig.sites import any_page, html, paths
 
 NOINDEX = '<meta name="robots" content="noindex, follow">'
@@ -190,6 +190,25 @@ def test_pages_come_while_a_sitemap_is_still_being_sent(web, server, start, form
     taken.set()
     assert [each.url for each in run if each.page] == [f"{server.url}/b"] * is_whole
     assert (run.summary.complete, run.summary.failed) == (is_whole, not is_whole)
+
+
+def test_a_sitemap_that_breaks_off_and_is_then_missing_is_a_doubt(web, server):
+    def cut(request):
+        request.connection.sendall(Response(urlset(server, *["/a"] * 999, "/b")).encode()[:-100])
+
+    build(server, {"/": "/a", "/a": "", "/b": ""})
+    sitemap = server.add("/sitemap.xml", in_turn(cut, Response(status=404)))
+    run = web.crawl(server.url + "/")
+    list(run)
+    assert list(run.summary.doubts) == [sitemap]
+
+
+@pytest.mark.parametrize("form", ["/b", "//{host}/b"])
+def test_a_sitemap_may_leave_out_the_scheme_or_the_host(web, server, form):
+    build(server, {"/": "/a", "/a": "", "/b": ""})
+    listed = form.format(host=server.url.removeprefix("http://"))
+    server.add("/sitemap.xml", f"<urlset><url><loc>{listed}</loc></url></urlset>".encode())
+    assert read(web.crawl(server.url + "/"), server) == ["/", "/a", "/b"]
 
 
 def test_a_limit_that_cuts_a_sitemap_short_is_reported(web, serve):

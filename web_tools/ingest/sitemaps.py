@@ -26,6 +26,7 @@ from web_tools.ingest.sitemap_file import (
 from web_tools.models.outcome import Outcome, failure
 from web_tools.models.page import GONE_STATUSES, Page
 from web_tools.net.download import Download
+from web_tools.net.links import LinkResolver
 from web_tools.net.urls import URL, origin_of, parse_url
 
 # A large site has thousands of sitemaps, mostly about other parts of it.
@@ -179,14 +180,15 @@ class Sitemaps:
                 return
             location, base = self._waiting.popleft()
             try:
-                file, given = self._file_at(url := parse_url(location, base=base)), list[str]()
+                url = parse_url(location, base=base)
+                file, given = self._file_at(url), list[str]()
                 for size in _PART_BYTES if in_parts and not is_llms_txt(url) else ():
                     if not (pages := await file.pages_within(size)):
                         break
                     yield _absolute(_after(given, pages), url)
                     given = pages
                 reply = await self._files.pop(url).reply
-                sitemap = await self._require(url, reply, location in self._guesses)
+                sitemap = await self._require(url, reply, location in self._guesses and not given)
                 if sitemap and sitemap.kind == "index":
                     self._enqueue(sitemap.locations, url)
                 elif sitemap:
@@ -226,8 +228,8 @@ class Sitemaps:
 
 
 def _absolute(locations: list[str], sitemap: URL) -> list[str]:
-    origin = origin_of(sitemap)
-    return [origin + each if each[:1] == "/" else each for each in locations]
+    resolve = LinkResolver(str(sitemap)).resolve
+    return [resolve(each) or each if each[:1] == "/" else each for each in locations]
 
 
 def _after(given: list[str], locations: list[str]) -> list[str]:
