@@ -70,6 +70,16 @@ def test_a_file_that_was_edited_is_neither_overwritten_nor_removed(server, tmp_p
     assert "1 added" in crawl_into(tmp_path, docs).stderr
 
 
+def test_a_change_of_indentation_is_an_edit(server, tmp_path, files):
+    start = server.add("/docs/a", html("a", body="<pre>if tide:\n    wait()\nsail()</pre>"))
+    crawl_into(tmp_path, start)
+    file = file_of(tmp_path, "a")
+    file.write_text(file.read_text().replace("\nsail()", "\n    sail()"))
+    before = files()
+    crawl_into(tmp_path, start)
+    assert files() == before
+
+
 def test_a_killed_run_leaves_nothing_behind(server, tmp_path, files, monkeypatch):
     docs = manual(server)
     with monkeypatch.context() as patch:

@@ -140,7 +140,7 @@ def _read(file: Path) -> tuple[str, dict[str, str]]:
 
 def _checksum(text: str) -> str:
     """Editors and Git change line ends and trailing spaces unasked."""
-    return digest(text.split())[:16]
+    return digest(list(map(str.rstrip, text.rstrip().splitlines())))[:16]
 
 
 def _lines(text: str) -> set[str]:
