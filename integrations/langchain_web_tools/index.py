@@ -75,15 +75,25 @@ class LangChainIndex:
         vectors, ids = self._vectors, [record.id for record in records]
         documents = list(map(to_document, records))
         if again := [each for each in ids if each in retried]:  # not every store upserts
-            with suppress(ValueError):  # some object to an id that they do not have
-                await self._call(vectors.delete, vectors.adelete, again)
+            with suppress(ValueError):  # it lacks one of them, and cannot tell which
+                await self._remove(again)
         await self._call(vectors.add_documents, vectors.aadd_documents, documents, ids=ids)
         await self._remember(ids, [record.source for record in records])
 
     async def delete(self, source: str, ids: Sequence[str]) -> None:
-        if await self._call(self._vectors.delete, self._vectors.adelete, list(ids)) is False:
+        if await self._remove(list(ids)) is False:
             raise IndexingException(f"The vector store did not delete the old chunks of {source}")
         await self._forget(ids)
+
+    async def _remove(self, ids: list[str]) -> bool | None:
+        """Some stores, such as FAISS, delete nothing if they lack one of the ids."""
+        vectors = self._vectors
+        try:
+            return await self._call(vectors.delete, vectors.adelete, ids)
+        except ValueError:
+            # One at a time, since not every store puts the id on a document that it returns.
+            ids = [each for each in ids if await self._sources_of([each]) != set()]
+        return await self._call(vectors.delete, vectors.adelete, ids) if ids else None
 
     async def _keys_in(self, groups: Sequence[str]) -> list[str]:
         return await self._call(self._manager.list_keys, self._manager.alist_keys, group_ids=groups)

@@ -70,7 +70,7 @@ class WebLoader(BaseLoader):
         Args:
             dry_run: Whether only to report what would be done.
             force: Whether to remove or overwrite pages however many they are.
-            prune: Whether to remove the pages that the list or the patterns no longer take in.
+            prune: Whether to remove pages that the list or the patterns leave out. Needs `name`.
             name: Tells these pages from others in the index. A crawl's is its start by default.
 
         Raises:

@@ -192,6 +192,11 @@ def _with_stable_ids(nodes: Sequence[BaseNode]) -> list[BaseNode]:
         ids[node.id_] = _node_id(node.ref_doc_id, places[node.ref_doc_id])
     for node in nodes:
         node.id_ = ids[node.id_]
+        # A link to a node that the pipeline has dropped would pass for a write that was cut off.
+        if node.prev_node and node.prev_node.node_id not in ids:
+            del node.relationships[NodeRelationship.PREVIOUS]
+        if node.next_node and node.next_node.node_id not in ids:
+            del node.relationships[NodeRelationship.NEXT]
         for kind, related in node.relationships.items():
             for each in related if isinstance(related, list) else [related]:
                 if kind != NodeRelationship.SOURCE:

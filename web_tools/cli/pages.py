@@ -97,7 +97,7 @@ def fetch(
 @click.option("--copies", is_flag=True, default=None, help="Keep print views and source listings.")
 @click.option("--dry-run", is_flag=True, default=None, help="Only say what would change in FOLDER.")
 @click.option("--force", is_flag=True, default=None, help="Remove or overwrite however many files.")
-@click.option("--prune", is_flag=True, default=None, help="Remove files that patterns leave out.")
+@click.option("--prune", is_flag=True, default=None, help="With --name: remove files now left out.")
 @click.option("--name", help="Tells this crawl's files from others in FOLDER.")
 @_page_options
 def crawl(url: str, as_json: bool, output: Path | None, **options: Any) -> None:

@@ -42,7 +42,7 @@ class SyncOptions(TypedDict, total=False):
     Attributes:
         dry_run: Whether only to report what would be done.
         force: Whether to remove or overwrite pages however many they are.
-        prune: Whether to remove the pages that the list or the patterns no longer take in.
+        prune: Whether to remove pages that the list or the patterns leave out. Needs `name`.
         name: Tells this sync's pages from others in the index. A crawl's is its start by default.
     """
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.ingest.sync.indexes import LangChain, LlamaIndex
+from tests.ingest.sync.test_rules import name_of
 from tests.ingest.test_complete import (
     CHALLENGE,
     FINNISH,
@@ -162,7 +163,7 @@ def test_no_fault_changes_the_index(site, web, serve, way):
             elif path.startswith("/"):
                 site.answer(path, answer)
         with suppress(AllFailedError, SyncRefusedError):
-            index.sync(urls, prune=True, name="default" if way == "list" else None)
+            index.sync(urls, prune=True, name="default" if way == "list" else name_of(urls))
         assert index.rows == before, name
         site.mend()
     assert sorted(index.sync(urls).kept) == sorted(pages)

@@ -37,6 +37,10 @@ def manual(server, folder="/docs/", names="abcdefgh"):
     return server.url + folder
 
 
+def name_of(start):
+    return start.removeprefix("http://").rstrip("/")
+
+
 @pytest.fixture(params=[LangChain, LlamaIndex])
 def index(request, web):
     return request.param(web)
@@ -114,7 +118,7 @@ def test_sites_and_lists_share_an_index(index, server):
     assert len(index.rows) == len(index.sources) == 13
     server.routes |= {"/blog/x": GONE, "/docs/unlinked": GONE}
     server.requests.clear()
-    report = index.sync(docs, prune=True, exclude="/docs/a")
+    report = index.sync(docs, name=name_of(docs), prune=True, exclude="/docs/a")
     assert (report.removed, len(index.sources)) == ([f"{docs}a"], 13)  # the list has it still
     assert not {"/blog/x", "/docs/unlinked", "/docs/a"} & set(paths(server))
     assert index.sync(listed).removed == listed[:1]
@@ -138,6 +142,16 @@ def test_a_list_needs_a_name_to_prune(chain, server):
         chain.sync([f"{docs}b"], prune=True, force=True)
     assert chain.sources == {f"{docs}a"}
     assert chain.sync([f"{docs}b"], name="default", prune=True).removed == [f"{docs}a"]
+
+
+@pytest.mark.parametrize("patterns", [{"exclude": "/docs/b"}, {}])
+def test_a_crawl_does_not_prune_another_from_the_same_start(chain, server, patterns):
+    docs, blog = manual(server, names="ab"), manual(server, "/blog/", "x")
+    server.add("/docs/", html("/docs/", "a", "b", blog))
+    chain.sync(docs, include=["/docs/b", "/blog"])
+    with pytest.raises(ConfigError, match=f'name="{name_of(docs)}"'):
+        chain.sync(docs, prune=True, **patterns)
+    assert chain.sources == {f"{docs}b", blog, f"{blog}x"}
 
 
 def test_a_url_that_is_typed_in_another_way_is_not_pruned(chain, server):
@@ -210,6 +224,20 @@ def test_a_chunk_that_the_pipeline_drops_is_not_missed(web, server, kind):
     assert (len(index.sync(start).kept), len(index.sources)) == (2, 1)
 
 
+def test_a_chunk_of_which_the_pipeline_drops_a_part_is_embedded_once(web, server):
+    class Dropping(TransformComponent):
+        def __call__(self, nodes, **_):
+            return nodes[1:-1]
+
+    index = LlamaIndex(web)
+    index.pipeline.transformations[0].chunk_size = 20
+    index.pipeline.transformations[0].chunk_overlap = 0
+    index.pipeline.transformations.insert(1, Dropping())
+    index.sync(urls := [server.add("/a", sections("a"))])
+    assert index.embedded
+    assert (index.sync(urls).kept, index.embedded) == (urls, [])
+
+
 def test_the_docstore_keeps_the_text_if_the_vector_store_does_not(web, server):
     index = LlamaIndexInMemory(web)
     index.sync(start := manual(server))
@@ -239,6 +267,16 @@ def test_a_site_that_has_moved_is_asked_at_its_old_addresses(chain, server):
     assert (report.removed, report.left_out) == ([start, f"{start}a", f"{start}b"], [f"{start}c"])
 
 
+def test_the_refusal_of_a_whole_move_says_so(chain, server):
+    chain.sync(start := manual(server, "/v1/", "abc"))
+    new = manual(server, "/v2/", "abc")
+    server.routes |= {f"/v1/{name}": redirect(new + name, 301) for name in ["", *"abc"]}
+    with pytest.raises(SyncRefusedError, match="4 new pages, so the site may have moved") as error:
+        chain.sync(start)
+    assert "moved" in error.value.report.doubts[f"{start}a"]
+    assert len(chain.sync(start, force=True).removed) == len(chain.sources) == 4
+
+
 def test_a_page_that_is_gone_is_no_failure_to_raise(chain, server):
     chain.sync(start := manual(server))
     server.routes |= {"/docs/": html("/docs/", "b"), "/docs/a": GONE}
@@ -248,7 +286,7 @@ def test_a_page_that_is_gone_is_no_failure_to_raise(chain, server):
 def test_an_empty_list_removes_a_whole_sync(index, server):
     index.sync(docs := manual(server))
     index.sync(manual(server, "/blog/", "x"))
-    index.sync([], name=docs.removeprefix("http://").rstrip("/"), prune=True, force=True)
+    index.sync([], name=name_of(docs), prune=True, force=True)
     assert index.sources == {f"{server.url}/blog/", f"{server.url}/blog/x"}
 
 
@@ -260,7 +298,7 @@ def test_a_first_chapter_that_is_also_the_home_page_can_be_rewritten(chain, serv
 
 def test_a_limit_leaves_the_rest_in_doubt(chain, server):
     chain.sync(start := manual(server))
-    report = chain.sync(start, max_pages=3, prune=True)
+    report = chain.sync(start, max_pages=3, name=name_of(start), prune=True)
     assert (len(report.kept), len(report.doubts), len(chain.sources)) == (3, 6, 9)
 
 
@@ -364,6 +402,21 @@ def test_a_store_that_does_not_upsert_gets_no_chunk_twice(chain, server, monkeyp
     with pytest.raises(Killed):
         chain.sync(urls)
     assert chain.sync(urls).added == urls
+
+
+def test_a_store_that_objects_to_unknown_ids_is_asked_for_its_own(chain, server, monkeypatch):
+    def delete_as_faiss_does(ids, delete=chain.vectors.delete):
+        if len(chain.vectors.get_by_ids(ids)) < len(ids):
+            raise ValueError("Some specified ids do not exist in the current store.")
+        return delete(ids)
+
+    monkeypatch.setattr(chain.vectors, "delete", delete_as_faiss_does)
+    chain.sync(urls := [server.add("/a", sections("a", "b", "c", "d"))])
+    first, second, *_ = chain.records.list_keys(group_ids=urls)
+    chain.qdrant.delete("web", [first, second])
+    server.add("/a", sections("x"))
+    chain.sync(urls)
+    assert [text for _, text in chain.rows] == sorted(chain.embedded)
 
 
 def load_as_before(index, urls, chunked):

@@ -70,7 +70,9 @@ class Evidence:
         for url, reason in summary.skipped_pages.items():
             if reason == MOVED:
                 self._add(url, Fate.GONE, reason)
-            elif reason in (DUPLICATE, COPY, LISTING, NOINDEX):
+            elif reason == DUPLICATE:
+                self._add(url, Fate.UNWANTED, "it has moved to another page, or repeats one")
+            elif reason in (COPY, LISTING, NOINDEX):
                 self._add(url, Fate.UNWANTED, reason)
             elif reason == PATTERN or (knows_scope and reason.startswith((OUTSIDE, ELSEWHERE))):
                 self._add(url, Fate.LEFT_OUT, reason)

@@ -76,17 +76,17 @@ class Sync:
     def __init__(
         self, target: Target, start: str | None, settings: SyncSettings, call: Caller
     ) -> None:
-        if settings.prune and not (start or settings.name):
+        self._name = settings.name or (_default_name(start) if start else _UNNAMED_LISTS)
+        if settings.prune and not settings.name:
+            alike = "crawls from this URL" if start else "lists"
             raise ConfigError(
-                "To prune a list, give it a name. All lists with no name share the name "
-                f'"{_UNNAMED_LISTS}", so one could remove the pages of another. If this is the '
-                f'only one, pass name="{_UNNAMED_LISTS}".'
+                f"To prune, give the sync a name. All {alike} with no name share one, so this "
+                f'could remove the pages of another. If there is none, pass name="{self._name}".'
             )
         self._target = target
         self._start = start
         self._settings = settings
         self._call = call
-        self._name = settings.name or (_default_name(start) if start else _UNNAMED_LISTS)
         self.report = SyncReport(dry_run=settings.dry_run)
         # The pages of this sync that have not come yet, each with the URLs given for it.
         self._awaited: dict[str, tuple[str, ...]] = {}
@@ -277,10 +277,13 @@ class Sync:
         is_large = overwritten + removed > max(_LARGE_SHARE * had, few)
         if self._settings.force or not is_large:
             return None
+        added = len(report.added)
+        move = f"It also found {added:,} new pages, so the site may have moved. "
         return (
             f"This sync would remove {removed:,} and overwrite {overwritten:,} of its {had:,} "
-            "pages, which is too many at once. Check the site and a dry run. If the change is "
-            "real, or you have changed settings or the embedding model, run it again with force."
+            f"pages, which is too many at once. {move if 2 * added > removed > few else ''}"
+            "Check the site and a dry run. If the change is real, or you have changed settings or "
+            "the embedding model, run it again with force."
         )
 
 
