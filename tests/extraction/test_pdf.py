@@ -240,7 +240,52 @@ def test_text_on_a_layer_that_is_off_is_left_out_with_a_note(page, form):
     assert found.notes.keys() == {"hidden_text"}
 
 
-@pytest.mark.parametrize("style", ["", "1 g", "3 Tr"], ids=["black", "white", "from OCR"])
+TERMS = [f"Line {n} of the terms has some words in it, or so." for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("hidden", "visible", "expected"),
+    [
+        (shown("55", x=200), shown("Fee") + shown("55", x=200), "Fee | 55"),
+        (
+            shown("Old 4 x 10 cells"),
+            shown("5 x 10") + shown("6", 87.5, 704, style="/F 6 Tf") + shown("cells", x=95),
+            "5 x 10^6 cells",
+        ),
+        (
+            shown("DRAFT", y=660, style="/F 60 Tf"),
+            "".join(shown(line, y=700 - 12 * at) for at, line in enumerate(TERMS)),
+            " ".join(TERMS),
+        ),
+        (shown("It was 40."), shown("It's 55."), "It's 55."),
+    ],
+    ids=["the same number", "a power", "large letters", "an apostrophe"],
+)
+def test_text_over_a_hidden_layer_is_whole(hidden, visible, expected):
+    assert text_of(with_layers(f"/OC /Off BDC {hidden} EMC {visible}")) == expected
+
+
+def test_hidden_text_is_left_out_in_any_font_and_in_many_forms():
+    forms = "".join(f"q 1 0 0 1 0 {-10 * at} cm /Form Do Q " for at in range(55))
+    file = with_layers(shown("It is 55.") + forms, shown("It was 40.", y=650))
+    assert text_of(file.replace(b"Helvetica", b"Verdana")) == "It is 55."
+
+
+def test_hidden_text_that_is_turned_does_not_join_a_number():
+    turned = {"x": 0, "y": 0, "style": "0 1 -1 0 99 400 Tm"}
+    labels = shown("Axis label 5", **turned) + shown("Old label 7", layer="Off", **turned)
+    words = text_of(with_layers(shown(TERMS[0]) + labels)).removeprefix(TERMS[0]).split()
+    assert sorted(words) == ["5", "Axis", "label"]
+
+
+def test_a_file_whose_only_text_is_hidden_says_so():
+    with pytest.raises(UnreadableError, match="layers that are switched off"):
+        extract(with_layers(shown("It was 40.", layer="Off")))
+
+
+@pytest.mark.parametrize(
+    "style", ["", "1 g", "3 Tr", "/Pattern cs /P scn"], ids=["black", "white", "OCR", "no paint"]
+)
 def test_text_on_a_layer_that_is_on_is_read(style):
     page = shown("The fee is 55.", layer="On", style=style) + "/Form Do"
     found = extract(with_layers(page, shown("Pay now.", y=600, style=style), form_is_on=True))

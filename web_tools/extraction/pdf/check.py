@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from web_tools._common.text import WORD
 from web_tools.extraction.pdf.bidi import RIGHT_TO_LEFT
-from web_tools.extraction.pdf.spans import TURNED, Layout, Span, in_lines
+from web_tools.extraction.pdf.spans import LEFT, TURNED, Layout, Span, in_lines, joined
 
 # As liteparse writes them. U+FFFE is PDFium's mark for a hyphen that ends a line.
 _PLAIN_SIGNS = {
@@ -25,6 +25,7 @@ _PLAIN = re.compile(r" ?(?:-?[\d.,]+%?|[A-Z]?[a-z]+)")
 _CAPITAL = re.compile("[A-Z][A-Za-z]")
 _SURE_LENGTH = 20
 _MOST_PIECES = 16
+_WIDEST_SPACE = 0.45  # In font sizes.
 _STEP = 8  # Points.
 # Fewer lost letters than these are ligatures and symbols, which the two spell differently.
 _FEWEST_LOST_LETTERS = 4
@@ -60,16 +61,47 @@ def check(
 
 def remove(layout: Layout, hidden: list[Span], visible: list[Span]) -> None:
     """Take out the `hidden` words. A span may hold `visible` ones too, or lie under them."""
-    around = _finder(hidden)
-    hidden_text, shown = ("".join([_plain(w.text) for w in words]) for words in (hidden, visible))
+    hidden, visible = ([replace(w, text=_plain(w.text)) for w in ws] for ws in (hidden, visible))
+    hidden_around, visible_around = _finder(hidden), _finder(visible)
+    shown = "".join([word.text for word in visible])
 
     def is_faulty(span: Span) -> bool:
+        text = span.text.replace(" ", "")
         if span.block == TURNED:  # as a watermark is; its place says little
-            return (text := span.text.replace(" ", "")) in hidden_text and text not in shown
-        return any(_stands_for(span, word) for word in around(span, 3))
+            return text not in shown and any(word.text in text for word in hidden)
+        if not any(_stands_for(span, word) for word in hidden_around(span, 3)):
+            return False
+        held = sorted([word for word in visible_around(span, 3) if _holds(span, word)], key=LEFT)
+        return text != "".join([word.text for word in held])
 
-    elsewhere = set(map(id, _uncovered(visible, list(filter(is_faulty, layout.spans)))))
-    _read_again(layout.spans, is_faulty, [word for word in visible if id(word) not in elsewhere])
+    faulty = list(filter(is_faulty, layout.spans))
+    left_out = {*map(id, faulty), *map(id, _uncovered(visible, faulty + hidden))}
+    kept = [span for span in layout.spans if id(span) not in left_out]
+    around = _finder(kept)
+    words = [
+        word
+        for word in visible
+        if id(word) not in left_out and not any(_holds(span, word) for span in around(word, 3))
+    ]
+    layout.spans[:] = kept + _in_blocks(_in_phrases(words), layout.spans)
+
+
+def _holds(span: Span, word: Span) -> bool:
+    if span.block == TURNED:
+        return _stands_for(span, word)
+    is_level = abs(span.y - word.y) < 0.6 * max(span.size, word.size)
+    return is_level and span.left < word.centre < span.right
+
+
+def _in_phrases(words: list[Span]) -> list[Span]:
+    """A word alone is too short for `_find_places` to find."""
+    phrases: list[list[Span]] = []
+    for before, word in pairwise([*words[:1], *words]):
+        is_level = (before.y, before.size) == (word.y, word.size)
+        if not (is_level and 0 < word.left - before.right < _WIDEST_SPACE * word.size):
+            phrases.append([])
+        phrases[-1].append(word)
+    return list(map(joined, phrases))
 
 
 def restore(layout: Layout, lost: list[Span], clipped_too: list[Span]) -> None:

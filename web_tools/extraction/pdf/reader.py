@@ -139,6 +139,11 @@ def _length(sheet: Sheet) -> int:
 def _page(file: PdfFile, sheets: list[Sheet], url: str, options: ExtractOptions) -> Page:
     check_length(length := sum(map(_length, sheets)))
     if not length:
+        if any(sheet.has_hidden_text for sheet in sheets):
+            raise UnreadableError(
+                "The PDF's only text is on layers that are switched off. Save a copy with them on, "
+                "or if its pages are scans, set ocr=True."
+            )
         raise UnreadableError(
             "The PDF has no text, and OCR found none. Try other languages in ocr=, or another copy."
             if options.ocr
