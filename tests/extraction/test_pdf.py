@@ -23,7 +23,8 @@ from web_tools.extraction import ExtractOptions, extract, read_body
 from web_tools.extraction.pdf import source
 from web_tools.extraction.pdf.check import check
 from web_tools.extraction.pdf.layers import may_have_layers
-from web_tools.extraction.pdf.spans import Layout, Span
+from web_tools.extraction.pdf.order import in_order
+from web_tools.extraction.pdf.spans import Layout, Span, joined
 from web_tools.extraction.pipe_table import pipe_table
 from web_tools.reading import Document
 from web_tools.tools import WebTools
@@ -149,6 +150,38 @@ def test_lines_of_code_that_recur_stay_in_their_places(bodies):
     ]
     text = text_of(drawn([(60, 740, "The gate is opened like this:"), *page]))
     assert text.split("```")[1].split() == " ".join(lines).split()
+
+
+def test_a_brace_of_unknown_place_does_not_cut_the_line_above_it():
+    spans = [
+        Span("if (tide > mark) {", 60, 168, 100, 10, block=1, drawn=0),
+        Span("open(gate);", 72, 138, 112, 10, block=0, drawn=20),
+        Span("// at once", 144, 204, 112, 10, block=0, drawn=40),
+        Span("}", 60, 66, 124, 10, block=0),
+    ]
+    assert in_order([], spans) == [spans[:1], spans[1:3], spans[3:]]
+
+
+def test_two_small_lines_beside_a_large_one_do_not_fuse():
+    small = [Span("12", 160, 164, 97, 4), Span("34", 160, 164, 102, 4)]
+    assert joined([Span("Large words", 60, 155, 100, 12), *small]).text == "Large words 12 34"
+
+
+def test_code_in_a_frame_makes_no_table_of_the_text_above_it():
+    def paint(canvas):
+        canvas.setFont("Helvetica", 10)
+        for x, y, text in [(57, 800, "Manual"), (525, 800, "7 / 9"), (57, 775, "9.8")]:
+            canvas.drawString(x, y, text)
+        canvas.drawString(95, 775, "Empty files")
+        canvas.line(57, 795, 567, 795)
+        canvas.rect(54, 730, 515, 35)
+        canvas.setFont("Courier", 9)
+        for y, source in ((752, "zero"), (740, "urandom")):
+            canvas.drawString(57, y, f"dd if={source}")
+            canvas.drawString(170, y, "count=5")
+
+    code = text_of(painted(paint)).split("```")[1]
+    assert code.split() == ["dd", "if=zero", "count=5", "dd", "if=urandom", "count=5"]
 
 
 def test_running_heads_come_once_and_page_numbers_not_at_all():

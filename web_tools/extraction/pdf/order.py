@@ -6,6 +6,7 @@ now and then cuts a page into columns through the middle of its lines.
 
 from collections import defaultdict
 from itertools import chain, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from web_tools.extraction.pdf.parts import Paragraph
@@ -42,17 +43,29 @@ def in_order(tables: list[Table], spans: list[Span]) -> list[Table | Line]:
 def _as_drawn(spans: list[Span], alone: set[int]) -> list[Line]:
     known = [span for span in spans if span.drawn >= 0]
     unknown = [span for span in spans if span.drawn < 0]
-    if len(known) * len(unknown) > _MOST_PAIRS or _width(unknown) > 0.3 * _width(known):
+    if (
+        not known
+        or len(known) * len(unknown) > _MOST_PAIRS
+        or _width(unknown) > 0.3 * _width(known)
+    ):
         return []
+    known.sort(key=attrgetter("drawn"))
+    line_of = {id(span): line for line in _runs(known, alone) for span in line} if unknown else {}
 
     def place(span: Span) -> tuple[int, float]:
         if span.drawn >= 0:
             return span.drawn, 0
-        near = span.nearest(known)  # It goes just before or after that.
-        is_level = abs(span.y - near.y) < span.size / 2
-        return near.drawn, (span.left - near.left) / 1e4 if is_level else span.y - near.y
+        near = span.nearest(known)  # It goes just before or after that, or else its whole line.
+        if abs(drop := span.y - near.y) < span.size / 2:
+            return near.drawn, (span.left - near.left) / 1e4
+        return line_of[id(near)][-1 if drop > 0 else 0].drawn, drop
 
-    spans = sorted(spans, key=place)
+    lines = _runs(sorted(spans, key=place), alone)
+    return [sorted(line, key=LEFT) if len(line) > 1 else line for line in lines]
+
+
+def _runs(spans: list[Span], alone: set[int]) -> list[Line]:
+    """Neighbours that are level."""
     lines = [spans[:1]]
     for last, span in pairwise(spans):
         drop = abs(span.y - last.y)
@@ -61,7 +74,7 @@ def _as_drawn(spans: list[Span], alone: set[int]) -> list[Line]:
             lines[-1].append(span)
         else:
             lines.append([span])
-    return [sorted(line, key=LEFT) if len(line) > 1 else line for line in lines]
+    return lines
 
 
 def _width(spans: list[Span]) -> float:

@@ -5,10 +5,9 @@ It runs in a worker process alone, since PDFium may crash and is not thread-safe
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from ctypes import POINTER, c_double, c_int, c_ushort, cast, create_string_buffer
-from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -31,7 +30,7 @@ _STEPS_PER_POINT = 16
 _INVISIBLE = pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
 _LINE_END_HYPHEN = "\ufffe"
 _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
-_AFTER_DIGIT = re.compile(r"(?<=\d).")
+_WITHIN_NUMBER = re.compile(r"(?<=\d)(?=[-−]?\d)")
 _LONGEST_WORD = 100
 
 
@@ -190,26 +189,31 @@ class _Letters:
     def words(self, wanted: Callable[[str], object]) -> Iterator[Span]:
         text = self._characters()
         is_mixed = bool(RIGHT_TO_LEFT.search(text))
-        words = (w for w in _WORD.finditer(text) if wanted(w[0].replace(_LINE_END_HYPHEN, "-")))
-        for start, end in chain.from_iterable(map(self._by_size, words)):
-            if not (found := self._at(start)):
+        for word in _WORD.finditer(text):
+            start, end = word.span()
+            if not wanted(word[0].replace(_LINE_END_HYPHEN, "-")) or not (found := self._at(start)):
                 continue
             if is_mixed and end - start <= _LONGEST_WORD:
                 parts = list(runs([self._letter(text[at], at, at) for at in range(start, end)]))
             else:
-                parts = [self._letter(text[start:end], start, end - 1)]
+                parts = [self._letter(self._with_scripts(word), start, end - 1)]
             for part, left, right in parts:
                 # PDFium gives a character beyond U+FFFF as two halves.
                 part = part.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
                 if math.isfinite(left + right):
                     yield Span(part.replace(_LINE_END_HYPHEN, "-"), left, right, *found)
 
-    def _by_size(self, word: re.Match[str]) -> Iterable[tuple[int, int]]:
-        """The ends of its parts, so that a power or a note's mark does not join a number."""
-        start, end = word.span()
-        inner = [start + sign.start() for sign in _AFTER_DIGIT.finditer(word[0])]
-        cuts = [at for at in inner if self._size(at) != self._size(at - 1)]
-        return pairwise([start, *cuts, end])
+    def _with_scripts(self, word: re.Match[str]) -> str:
+        """A power or a note's mark must not join a number."""
+
+        def mark(joint: re.Match[str]) -> str:
+            at = word.start() + joint.end()
+            before, after = self._at(at - 1), self._at(at)
+            if not before or not after or before[1] == after[1]:
+                return ""
+            return " " if after[1] > before[1] else "^" if after[0] < before[0] else "_"
+
+        return _WITHIN_NUMBER.sub(mark, word[0])
 
     def _characters(self) -> str:
         """The page's text, with each character at PDFium's index for it."""
@@ -221,20 +225,17 @@ class _Letters:
 
     def _at(self, index: int) -> tuple[float, float] | None:
         """A letter's baseline and size, unless it is invisible or off the page."""
-        handle, x, y = self._text_page, c_double(), c_double()
+        handle, x, y, matrix = self._text_page, c_double(), c_double(), pdfium.FS_MATRIX()
         pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
         origin = self._shown(x.value, y.value)
         if not (0 <= origin.real < self._width and 0 < origin.imag <= self._height):
             return None
         mode = pdfium.FPDFTextObj_GetTextRenderMode(pdfium.FPDFText_GetTextObject(handle, index))
-        if not math.isfinite(size := self._size(index)):
+        pdfium.FPDFText_GetMatrix(handle, index, matrix)
+        size = abs(pdfium.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d)
+        if not math.isfinite(size) or (mode == _INVISIBLE and not self._is_scan):
             return None
-        return None if mode == _INVISIBLE and not self._is_scan else (origin.imag, max(size, 1))
-
-    def _size(self, index: int) -> float:
-        pdfium.FPDFText_GetMatrix(self._text_page, index, matrix := pdfium.FS_MATRIX())
-        size: float = abs(pdfium.FPDFText_GetFontSize(self._text_page, index))
-        return round(size * math.hypot(matrix.c, matrix.d), 1)
+        return origin.imag, max(round(size, 1), 1)
 
     def _letter(self, text: str, first: int, last: int) -> Letter:
         box, xs = pdfium.FS_RECTF(), []

@@ -247,7 +247,8 @@ def _pieces(spans: Sequence[Span], size: float, wide_gap: Gap, *, is_mixed: bool
         if gap > size and not (is_mixed and _has_text_between(before, span, spans)):
             text = wide_gap(before, span, gap) + text.lstrip()
         elif text[0] != " ":
-            is_apart = gap > 0.14 * size or abs(span.y - before.y) > size / 2
+            drop = abs(span.y - before.y)  # Two lines of small text may be level with one of large.
+            is_apart = gap > 0.14 * size or drop > size / 2 or span.size == before.size < drop
             if is_apart or (len(pieces) == 1 and _is_note_number(before, span)):
                 text = f" {text}"
             elif span.size < _SCRIPT_SIZE * before.size:

@@ -4,6 +4,7 @@ A doubtful table comes in a code fence, spaced as it is printed, so no number ch
 """
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import median_low
@@ -60,7 +61,7 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
     free = in_cells(free, layout.down)
     taken: set[int] = set()
     edges = sorted([*layout.across, *layout.shades])
-    for lines in clusters(free, gutters_of(extents), edges):
+    for lines in clusters(_without_framed_code(free, layout.down), gutters_of(extents), edges):
         across = _rules_near(lines, edges)
         if found := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
             tables.append(_table(found, lines))
@@ -70,6 +71,16 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
     if sum([_keep_together(line, extents) for line in free if len(line) > 1]) or taken:
         rest = prose + [cell for line in free for cell in line]
     return tables, rest
+
+
+def _without_framed_code(lines: list[Line], down: Sequence[Rule]) -> list[Line]:
+    """The top and bottom of its frame would make a table of it and of the text around it."""
+    heights, framed = [line[0].middle for line in lines], set[int]()
+    for rule in down:
+        beside = range(bisect(heights, rule.start), bisect(heights, rule.end))
+        if all(rule.at < cell.left and cell.monospaced for at in beside for cell in lines[at]):
+            framed.update(beside)
+    return [line for at, line in enumerate(lines) if at not in framed]
 
 
 def _has_gaps(lines: list[Line]) -> bool:
