@@ -176,8 +176,8 @@ def test_code_in_a_frame_makes_no_table_of_the_text_above_it():
         canvas.line(57, 795, 567, 795)
         canvas.rect(54, 730, 515, 35)
         canvas.setFont("Courier", 9)
-        for y, source in ((752, "zero"), (740, "urandom")):
-            canvas.drawString(57, y, f"dd if={source}")
+        for y, device in ((752, "zero"), (740, "urandom")):
+            canvas.drawString(57, y, f"dd if={device}")
             canvas.drawString(170, y, "count=5")
 
     code = text_of(painted(paint)).split("```")[1]

@@ -239,16 +239,39 @@ def test_a_table_has_its_header_on_every_page(style, has_numbers, is_repeated):
     assert [row for rows in tables for row in rows[1:]] == body
 
 
+PORTS = [["Port", "In", "Out"], ["Hull", "10", "20"], ["Leith", "30", "40"], ["Dover", "50", "60"]]
+CORK = [["Cork", "5", "6"], *PORTS[1:]]
+XS = (60, 160, 220)
+
+
+def at_the_foot(lines):
+    return [(x, y - 580, text) for x, y, text in lines]
+
+
+def title(text):
+    return [(60, 730, text, 14, "Helvetica-Bold")]
+
+
 @pytest.mark.parametrize(
-    ("above", "first", "xs"),
+    ("before", "above", "rows", "xs"),
     [
-        ([(60, 730, "Staff on the quays")], ["Cork", "5", "6"], (60, 160, 220)),
-        ([], ["Quay", "2023", "2024"], (60, 160, 220)),
-        ([], ["Cork", "5", "6"], (60, 300, 400)),
+        ([], [(60, 730, "Staff on the quays")], CORK, XS),
+        ([], title("2024"), CORK, XS),
+        (title("Region 1"), title("Region 2"), CORK, XS),
+        ([(60, 730, "Dues of 2023")], [(60, 730, "Dues of 2024")], CORK, XS),
+        ([], [], [["Quay", "2023", "2024"], *PORTS[1:]], XS),
+        ([], [], [["Ship", "Built", "Sold"], *[[name, "1990", "2001"] for name in "ABC"]], XS),
+        ([], [], [["Ship", "Mass", "Beam"], *[[name, "19 t", "20 m"] for name in "ABC"]], XS),
+        ([], [], CORK, (60, 300, 400)),
     ],
-    ids=["a title", "its own header", "other columns"],
+    ids=["title", "year", "next title", "next year", "header", "years", "units", "other columns"],
 )
-def test_another_table_on_the_next_page_does_not_get_the_header(above, first, xs):
-    body = [["Hull", "10", "20"], ["Leith", "30", "40"], ["Dover", "50", "60"]]
-    pages = placed([["Port", "In", "Out"], *body], (60, 160, 220)), placed([first, *body], xs)
-    assert tables_by_page(drawn(pages[0], above + pages[1]))[1] == [first, *body]
+def test_another_table_on_the_next_page_does_not_get_the_header(before, above, rows, xs):
+    file = drawn(before + at_the_foot(placed(PORTS, XS)), above + placed(rows, xs))
+    assert tables_by_page(file)[1] == rows
+
+
+def test_only_a_table_that_fills_its_page_goes_on():
+    high, low, following = placed(PORTS, XS), at_the_foot(placed(PORTS, XS)), placed(CORK, XS)
+    assert tables_by_page(drawn(high, following))[1] == CORK
+    assert tables_by_page(drawn(low, following))[1] == [PORTS[0], *CORK]

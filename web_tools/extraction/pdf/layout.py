@@ -40,6 +40,7 @@ _MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|(cm|sf|e
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(cm|sf|ec)(ss)?bx|cmb\d|[-.]bd?$", re.I)
 _NOT_BOLD = re.compile(r"regu|roman|light|book|medium|italic", re.I)
 _LONGEST_SCRIPT = 8
+_FOOT = 0.75  # Of the page's height. Margins can be wide, and the next row tall.
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\x00-\x20\x7f]+")
 _UNSAFE_IN_ADDRESS = re.compile(r"[()<>\\|]")
 
@@ -115,7 +116,7 @@ def _layout(page: Any, items: list[Any], *, links: bool) -> Layout:
     _join_drop_caps(spans)
     _attach_scripts(spans)
     kinds = put_in_order(spans, [block.kind for block in blocks])
-    return Layout(spans, kinds, *find_rules(page.vector_graphics))
+    return Layout(spans, kinds, *find_rules(page.vector_graphics), foot=_FOOT * page.height)
 
 
 def _has_scripts(span: Span) -> bool:

@@ -7,7 +7,7 @@ class Paragraph(Struct, array_like=True, gc=False):
     """Markdown that starts at the height `y`. Only prose has a `size`, and can be a heading.
 
     A table has the left and right edge of each of its `columns`. `header_rows` counts those of
-    its rows that are plainly names.
+    its rows that are plainly names. It `fills_page` if it ends near the page's foot.
     """
 
     text: str
@@ -19,6 +19,7 @@ class Paragraph(Struct, array_like=True, gc=False):
     is_named_heading: bool = False
     columns: tuple[tuple[float, float], ...] = ()
     header_rows: int = 0
+    fills_page: bool = False
 
 
 class Sheet(Struct):

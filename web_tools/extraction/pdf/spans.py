@@ -134,6 +134,7 @@ class Layout(NamedTuple):
         across: The horizontal rules, from the top.
         down: The vertical rules, from the left.
         shades: The top and bottom edges of shaded areas.
+        foot: The height below which a table may end for lack of room.
         turn: The degrees by which its text was turned clockwise, which has been undone here.
     """
 
@@ -142,6 +143,7 @@ class Layout(NamedTuple):
     across: Sequence[Rule] = ()
     down: Sequence[Rule] = ()
     shades: Sequence[Rule] = ()
+    foot: float = 0
     turn: int = 0
 
     def kind_of(self, span: Span) -> str:

@@ -53,7 +53,7 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
         if not grid.lacks_labels(lines, outside):
             is_named = _is_named_table(layout, lines)
             if found := _ruled(lines, grid.across, grid.down, unwrap, is_named=is_named):
-                tables.append(_table(found, lines))
+                tables.append(_table(found, lines, layout))
                 rest = outside
     loose, prose, extents = without_prose(rest)
     if not _has_gaps(free := in_lines(loose)):
@@ -64,7 +64,7 @@ def find_tables(layout: Layout, unwrap: Unwrap) -> tuple[list[Table], list[Span]
     for lines in clusters(_without_framed_code(free, layout.down), gutters_of(extents), edges):
         across = _rules_near(lines, edges)
         if found := _unruled(lines, across, unwrap, is_named=_is_named_table(layout, lines)):
-            tables.append(_table(found, lines))
+            tables.append(_table(found, lines, layout))
             taken.update(id(cell) for line in lines for cell in line)
     if taken:
         free = [kept for line in free if (kept := [cell for cell in line if id(cell) not in taken])]
@@ -117,7 +117,7 @@ def _is_value_of(label: Span, cell: Span, extents: list[Extent]) -> bool:
     return (is_in_one_column and is_short) or is_number(cell) > is_number(label)
 
 
-def _table(paragraph: Paragraph, lines: list[Line]) -> Table:
+def _table(paragraph: Paragraph, lines: list[Line], layout: Layout) -> Table:
     cells = [cell for line in lines for cell in line]
     place = replace(
         lines[0][0],
@@ -126,7 +126,7 @@ def _table(paragraph: Paragraph, lines: list[Line]) -> Table:
         block=min(cell.block for cell in cells) % TURNED,
         drawn=median_low([cell.drawn for cell in cells if cell.drawn >= 0] or [-1]),
     )
-    return Table(replace(paragraph, y=place.y), place)
+    return Table(replace(paragraph, y=place.y, fills_page=lines[-1][0].y > layout.foot), place)
 
 
 def _rules_near(lines: list[Line], across: Sequence[Rule]) -> list[Rule]:
