@@ -129,19 +129,21 @@ def test_letters_in_the_symbol_font_are_greek_in_an_odt():
         '<s:style s:name="A"><s:text-properties s:font-name="Symbol2"/></s:style>'
         '<s:style s:name="B" s:parent-style-name="A"/>'
     )
-    text = (
-        '<t:p>5 <t:span t:style-name="A">m</t:span>g, 2 <t:span t:style-name="B">W</t:span></t:p>'
-    )
+    text = '<t:p>5 <t:span t:style-name="A">m</t:span>g, '
+    text += '2<t:span t:style-name="B"><t:s/>W</t:span></t:p>'
     assert extract(odf_of("text", text, styles)).markdown == "5 μg, 2 Ω"
 
 
 def test_small_text_that_a_book_moves_up_or_down_is_a_script():
     css = """.up { font-size: 0.58em; position: relative; top: -0.33em; vertical-align: baseline; }
         .down { font-size: 0.58em; position: relative; top: .33em; }
-        .note { font-size: 0.9em; position: relative; margin-top: -0.5em; }"""
+        .note { font-size: 0.9em; position: relative; margin-top: -0.5em; }
+        .cap { font-size: 3em; position: relative; top: .2em }
+        .power, .other { font-size: 75%; position: relative; bottom: .5em }"""
     text = '10<i class="up">6</i>, 101<i class="down">2</i>, 1<i class="note">2</i>'
+    text += ', 1<i class="cap">3</i>, 2<i class="power">8</i>'
     book = epub_of([f"<p>{text}</p>".replace("<i", "<span").replace("</i", "</span")], css)
-    assert extract(book).markdown.endswith("10^6, 101_2, 12")
+    assert extract(book).markdown.endswith("10^6, 101_2, 12, 13, 2^8")
 
 
 def test_a_row_in_a_content_control_keeps_its_place():

@@ -66,6 +66,8 @@ def test_a_workbook_reads_the_same_in_each_format(kind):
         ('0"%"', 5, "5%"),
         ("0.00;[Red]0.00", -3, "-3.00"),
         ("#,##0;[Red]0.0", -3, "-3.0"),
+        ("[Red][<0]0.0;0.0", -3, "-3.0"),
+        ('[>=1E+06]0.0,,"M";0', 1234, "1234"),
         ("[hh]:mm", 1 / 24, "01:00"),
         ("[s].00", 1.5 / 86400, "1.50"),
         ('上午/下午h"时"mm"分"', 0.75, "下午6时00分"),
@@ -334,6 +336,7 @@ def test_an_ods_that_stores_only_values_shows_them_in_their_formats():
         ('o:value-type="percentage" o:value="0.0525"', "5.25%"),
         ('o:value-type="currency" o:currency="EUR" o:value="-12.5"', "-12.5 EUR"),
         ('o:value-type="float" o:value="0.30000000000000004"', "0.3"),
+        ('o:value-type="float" o:value="4111111111111111"', "4111111111111111"),
         ('o:value-type="time" o:time-value="PT13H5M00S"', "13:05:00"),
         ('o:value-type="date" o:date-value="2024-03-01T09:30:00"', "2024-03-01 09:30:00"),
         ('o:value-type="boolean" o:boolean-value="false"', "FALSE"),
@@ -342,4 +345,39 @@ def test_an_ods_that_stores_only_values_shows_them_in_their_formats():
 def test_an_ods_value_with_no_style_is_shown_by_its_type(attributes, shown):
     row = f"<b:table-row><b:table-cell {attributes}/></b:table-row>"
     file = odf_of("spreadsheet", f"<b:table>{row}</b:table>")
+    assert lines(file)[-1].strip("| \\") == shown
+
+
+def digits(more="", inner=""):
+    return f'<n:number n:decimal-places="1" {more}>{inner}</n:number>'
+
+
+def case(test):
+    return f'<s:map s:condition="value(){test}" s:apply-style-name="other"/>'
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "value", "shown"),
+    [
+        (digits() + case("&lt;0"), digits(), -5, "-5.0"),
+        (digits() + case("&lt;0"), f"<n:text>(</n:text>{digits()}<n:text>)</n:text>", -5, "(5.0)"),
+        ("<n:text>-</n:text>" + digits() + case("&gt;0"), digits(), -5, "-5.0"),
+        (digits() + case("&gt;=1E+06"), digits('n:display-factor="1000000"'), 1234, "1234.0"),
+        (digits('n:display-factor="10000"'), "", 25000, "2.5"),
+        ('<n:number n:display-factor="1000"/><n:text>k</n:text>', "", 15000, "15k"),
+        (digits() + '<n:text>"</n:text>', "", 5, '5.0"'),
+        ("<n:boolean/>", "", -1, "TRUE"),
+        (digits(inner='<n:embedded-text n:position="-3"> </n:embedded-text>'), "", 5, "5.0"),
+    ],
+    ids=["red", "brackets", "minus", "millions", "factor", "k", "inches", "true", "in decimals"],
+)
+def test_the_format_of_an_ods_value_keeps_its_size_and_sign(own, other, value, shown):
+    names = 'xmlns:n="urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0"'
+    styles = "".join(
+        f'<n:number-style {names} s:name="{name}">{parts}</n:number-style>'
+        for name, parts in (("other", other), ("own", own))
+    )
+    styles += '<s:style s:name="cell" s:family="table-cell" s:data-style-name="own"/>'
+    row = f'<b:table-row><b:table-cell b:style-name="cell" o:value="{value}"/></b:table-row>'
+    file = odf_of("spreadsheet", f"<b:table>{row}</b:table>", styles)
     assert lines(file)[-1].strip("| \\") == shown

@@ -10,9 +10,10 @@ from web_tools.extraction.office.scripts import END, mark_for
 from web_tools.extraction.properties import is_placeholder
 
 _ENCRYPTION = "META-INF/encryption.xml"
-_RULE = re.compile(rb"\.([\w-]++)\s*+\{([^{}]*+)")
+_CLASS = re.compile(rb"\.([\w-]++)\s*+(?:,|\Z)")
 _ALIGNED = re.compile(rb"vertical-align:\s*(super|sub)")
-_MOVED = re.compile(rb"(?<![\w-])top:\s*(-?)0?\.\d+em")
+_NOT_LARGE = re.compile(rb"font-size:(?!\s*(?:[1-9][\d.]*r?em|\d{3}))")  # unlike a drop cap
+_MOVED = re.compile(rb"(?<![\w-])(top|bottom):\s*(-?)0?\.[1-9]\d*em")
 
 
 def read_epub(package: Package, contents: Contents) -> None:
@@ -44,11 +45,15 @@ def read_epub(package: Package, contents: Contents) -> None:
 
 def _shifting_rules(css: bytes) -> Iterator[tuple[bytes, bytes]]:
     """The classes that raise or lower text, each with `super` or `sub`."""
-    for name, rule in _RULE.findall(css):
+    for block in css.split(b"}"):
+        before, _, rule = block.rpartition(b"{")
         if aligned := _ALIGNED.search(rule):
-            yield name, aligned[1]
-        elif b"relative" in rule and b"font-size" in rule and (moved := _MOVED.search(rule)):
-            yield name, b"super" if moved[1] else b"sub"  # as LibreOffice writes it
+            position = aligned[1]
+        elif b"relative" in rule and _NOT_LARGE.search(rule) and (moved := _MOVED.search(rule)):
+            position = b"super" if (moved[1] == b"top") == bool(moved[2]) else b"sub"
+        else:
+            continue
+        yield from ((name, position) for name in _CLASS.findall(before.rpartition(b"{")[2]))
 
 
 def _with_scripts_marked(html: bytes, rules: list[tuple[bytes, bytes]]) -> bytes:

@@ -51,6 +51,8 @@ class Styles:
             name = span.get(TEXT + "style-name")
             if name in self._in_symbol and span.tag != TEXT + "p":
                 span.text = in_symbol_font(span.text or "")
+                for child in span:  # such as a space
+                    child.tail = in_symbol_font(child.tail or "")
             if name in self.hidden:
                 has_hidden = True
                 remove(span)

@@ -49,7 +49,7 @@ _TOKEN = re.compile(
     r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|上午/下午|e[+-]|y+|m+|d+|h+|s+|e+|g+|b+|a{3,}|.',
     re.IGNORECASE | re.DOTALL,
 )
-_CONDITION = re.compile(r"\[([<>]=?|=|<>)\s*(-?\d+\.?\d*)\]")
+_CONDITION = re.compile(r"\[([<>]=?|=|<>)\s*(-?\d+\.?\d*(?:[eE][-+]?\d+)?)\]")
 _ANY, _NEGATIVE = ("<=", "inf"), ("<", "0")
 # Each takes the bound first.
 _COMPARISONS = {"<": gt, "<=": ge, "=": eq, ">": lt, ">=": le, "<>": ne}
@@ -91,10 +91,11 @@ def number_writer(code: str, from_1904: bool = False) -> Writer:
     sections = [tokens for tokens in sections[:3] if "@" not in tokens] or [["General"]]
     tests = _tests(sections)
     writers = [_section(tokens, from_1904) for tokens in sections]
+    others = [writers[:2][-1], writers[0], writers[0]]
     # A section for negative numbers alone has its own sign, unless that is only a colour.
     signs = [
-        "-" * (test(0) or test(1e300) or (at > 0 and _marks(writer) == _marks(writers[0])))
-        for at, (test, writer) in enumerate(zip(tests, writers, strict=True))
+        "-" * (test(0) or test(1e300) or _marks(writer) == _marks(other))
+        for test, writer, other in zip(tests, writers, others, strict=False)
     ]
     choices = list(zip(tests, writers, signs, strict=True))
     least = 0 if is_date(sections[0]) and {"d", "y"} & set(code.lower()) else -inf  # of a date
@@ -122,7 +123,12 @@ def _tests(sections: list[list[str]]) -> list[Callable[[float], bool]]:
     usual = {1: [_ANY], 2: [(">=", "0"), _ANY if given[0] else _NEGATIVE]}
     rules = usual.get(len(sections), [(">", "0"), _NEGATIVE, _ANY])
     rules = [(own[1], own[2]) if own else rule for own, rule in zip(given, rules, strict=True)]
-    return [partial(_COMPARISONS[sign], float(bound)) for sign, bound in rules]
+    return [condition(*rule) for rule in rules]
+
+
+def condition(sign: str, bound: str) -> Callable[[float], bool]:
+    """The test of a number that is written as in `>=0`."""
+    return partial(_COMPARISONS[sign], float(bound))
 
 
 def _section(tokens: list[str], from_1904: bool) -> Writer:
