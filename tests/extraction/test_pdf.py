@@ -311,6 +311,14 @@ def test_hidden_text_that_is_turned_does_not_join_a_number():
     assert sorted(words) == ["5", "Axis", "label"]
 
 
+@pytest.mark.parametrize("is_on", [True, False])
+def test_small_print_on_a_large_drawing_goes_by_its_layer(is_on):
+    page = shown("Quay") + "q .5 0 0 .5 900 2000 cm /Form Do Q"
+    file = with_layers(page, shown("12", style="/F 4 Tf"), form_is_on=is_on)
+    file = file.replace(b"/Type/Page/", b"/MediaBox[0 0 14400 9000]/Type/Page/")
+    assert ("12" in text_of(file)) == is_on
+
+
 def test_a_file_whose_only_text_is_hidden_says_so():
     with pytest.raises(UnreadableError, match="layers that are switched off"):
         extract(with_layers(shown("It was 40.", layer="Off")))
