@@ -53,6 +53,24 @@ def test_a_definition_that_is_only_a_paragraph_is_cited_and_ends_at_the_next():
     assert document.section_end(document.offset_of("all")) == len(document.markdown)
 
 
+@pytest.mark.parametrize(
+    "widget",
+    [
+        "<div id=search><form><input name=q></form></div>",
+        "<button id=copy><img src=copy.svg></button>",
+        "<div id=advert><div class=slot></div></div>",
+    ],
+)
+def test_a_widget_is_never_cited(widget):
+    page = page_of(f"<p>{TEXT * 5}</p>{widget}<p>{TEXT * 5}</p>")
+    assert page.anchors == {"guide": 0}
+
+
+def test_a_picture_keeps_its_id():
+    page = page_of(f"<p>{TEXT * 5}</p><div id=fig><img src=a.png></div><p>Figure 1. {TEXT}</p>")
+    assert line_at(page, "fig").startswith("Figure 1.")
+
+
 def test_what_was_dropped_lends_no_id_to_what_follows():
     links = "".join(f"<li><a href=/{n}>Menu {n}</a>" for n in range(9))
     html = f"<div id=app></div><nav id=menu><ul>{links}</ul></nav><p>{TEXT * 9}</p>"

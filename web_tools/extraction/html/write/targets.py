@@ -12,6 +12,7 @@ _PARTING = re.compile(r"\n(?:[> ]*\n)?")
 _LONGEST_ID = 300
 _MOST_PASSED = 8
 _ROW_REACH = 5000
+_CONTROLS = ("button", "label")
 
 
 class Targets:
@@ -41,9 +42,7 @@ class Targets:
             self.passed.clear()
         for line in lines:
             for element in line.targets:
-                if len(element):
-                    self._note(element, offset)
-                elif _ends_a_paragraph(element):
+                if _ends_a_paragraph(element):
                     self.passed.append(element)
                 elif _marks_a_place(element):
                     self._note(element, offset)
@@ -66,16 +65,18 @@ class Targets:
 
 
 def _marks_a_place(element: Element) -> bool:
-    """An empty `div` waits for a script to fill it, unless it stands just before a heading."""
-    if element.tag != "div" or len(element):
-        return True
+    """A `div` with nothing to read is a widget or waits for a script, bar one before a heading."""
+    if element.tag != "div":
+        return element.tag not in _CONTROLS
+    if len(element):
+        return any(element.stripped_strings) or element.find("img") is not None
     after = element_after(element)
     return after is not None and after.tag in HEADINGS
 
 
 def _ends_a_paragraph(element: Element) -> bool:
     """Where a page leaves out `</p>`, an anchor for the next part lands at the end of this one."""
-    if element.tag != "a" or element.previous_sibling is None:
+    if element.tag != "a" or len(element) or element.previous_sibling is None:
         return False
     after, parent = element.next_sibling, element.parent
     is_last = after is None or (after.next_sibling is None and not after.text.strip())
