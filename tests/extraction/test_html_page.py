@@ -205,3 +205,9 @@ def test_threads_do_not_disturb_each_other():
 def test_text_and_bytes_agree():
     html = f"<title>Café</title>{PROSE}"
     assert extract(html) == extract(html.encode()) == extract("\ufeff" + html)
+
+
+def test_a_books_name_in_its_menu_bar_does_not_follow_the_headline():
+    html = """<title>Faq - Tides</title><div class=menu-bar><h1 class=menu-title>Tides</h1></div>
+        <main><h1>Faq</h1><p>The harbour keeps summer time, and the table does not.</p></main>"""
+    assert extract(html).markdown.startswith("# Faq\n\nThe harbour")

@@ -12,11 +12,12 @@ from web_tools.extraction.html.outline import block_text, walk
 
 _BAR = r"[|｜_] ?(?=\W*[^\x00-\x7f])"
 _SEPARATOR = re.compile(rf" [|–—·•»:-]{{1,2}} | {_BAR}|{_BAR}")
-_BRANDING = re.compile(r"logo|brand|(?:site|menu|blog|book|project)[-_]?(?:title|name)")
+_SITE_NAME = re.compile(r"logo|(?:site|menu)[-_]?(?:title|name)")
+_BRANDING = re.compile(rf"{_SITE_NAME.pattern}|brand|(?:blog|book|project)[-_]?(?:title|name)")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _WORD = re.compile(r"\w{3,}")
 _COPYRIGHT = re.compile(r"(?:©|Copyright)[^.\n]{0,60}")
-MARGINS = "header, nav, aside, #header, #masthead, .masthead, .site-header, .sidebar, #sidebar"
+_MARGINS = "header, nav, aside, #header, #masthead, .masthead, .site-header, .sidebar, #sidebar"
 _FOOTER, _LONGEST_SITE_NAME = 500, 40
 _CANDIDATES = 8
 _SUBHEADINGS_SEARCHED = 3
@@ -59,6 +60,11 @@ def choose_title(body: Element, titles: list[str], site: str) -> str | None:
         if is_same_everywhere or is_declared or _is_reworded(own[0], stated):
             return own[0]
     return stated or next(iter(headlines), window_title) or None
+
+
+def is_site_name(h1: Element) -> bool:
+    """Whether a heading's place or class says that it names the site."""
+    return h1.closest(_MARGINS) is not None or bool(_SITE_NAME.search(names_of(h1).lower()))
 
 
 def _with_branding(body: Element, h1s: list[_Heading], window_title: str) -> list[_Heading]:
@@ -126,7 +132,7 @@ def _read(h1: Element) -> _Heading:
     href = link and link.attr("href")
     leads_home = link and href and _HOME.fullmatch(href) and link.text.strip() == h1.text.strip()
     is_named = not is_in_content and _BRANDING.search((names_of(h1) + names_of(h1.parent)).lower())
-    is_in_margin = not is_in_content and h1.closest(MARGINS) is not None
+    is_in_margin = not is_in_content and h1.closest(_MARGINS) is not None
     line = one_line(" ".join(texts)[:_LONGEST_TITLE]) or ""
     return _Heading(line, bool(leads_home or is_named), is_in_content, is_in_margin)
 

@@ -17,7 +17,7 @@ from web_tools.extraction.html.outline import (
 )
 from web_tools.extraction.html.runs import PLAIN, SUPER, Style
 from web_tools.extraction.html.threads import Post, find_posts
-from web_tools.extraction.html.titles import MARGINS
+from web_tools.extraction.html.titles import is_site_name
 
 _HEADLINE_REACH = 6
 _LINES_SEARCHED = 60
@@ -154,11 +154,11 @@ def _is_just_above(blocks: list[TextBlock], span: range, first: int) -> bool:
 
 
 def _names_the_site(block: TextBlock) -> bool:
-    """Whether a block above the headline is an `h1` that is a link, or is in a banner."""
+    """Whether a block above the headline is an `h1` that is a link, or marked as the site's."""
     if block.place.heading != 1:
         return False
-    is_in_margin = block.parent is not None and block.parent.closest(MARGINS) is not None
-    return is_in_margin or any(style.href for _, style in block.runs[:1])
+    is_marked = block.parent is not None and is_site_name(block.parent)
+    return is_marked or any(style.href for _, style in block.runs[:1])
 
 
 def _letters(text: str) -> str:
