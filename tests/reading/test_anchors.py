@@ -57,7 +57,7 @@ def test_a_definition_that_is_only_a_paragraph_is_cited_and_ends_at_the_next():
     "widget",
     [
         "<div id=search><form><input name=q></form></div>",
-        "<button id=copy><img src=copy.svg></button>",
+        "<h2>Tides<button id=copy><img src=copy.svg></button></h2>",
         "<div id=advert><div class=slot></div></div>",
     ],
 )
