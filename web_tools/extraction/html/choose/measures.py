@@ -30,8 +30,8 @@ _HEADLINE_SIZE = 40
 # Any heading wins against the same words in a navigation bar.
 _LIKENESS_OF_LEVEL = np.array([0, 0.53, 0.03, 0.03, 0.03, 0.03, 0.03], dtype=np.float32)
 _GRAM_SLOTS, _MIXER = 1 << 16, np.uint64(0x9E3779B99E3779B1)
-# A description is about as long as a head. With the space after it, each count fits in a byte.
-_LONGEST_HEAD, _LONGEST_HINT = 158, 254
+# With the space after it, a count of its characters fits in a byte.
+_LONGEST_HEAD = 254
 _LONGEST_PRICE_LINE = 120
 _SYMBOLS = "$€£¥₹₩₽₺₪₫฿円元"
 _CODES = "USD EUR GBP CHF CAD AUD SEK NOK DKK PLN Rs kr zł Kč руб".split()  # noqa: SIM905
@@ -86,8 +86,7 @@ class _Heads:
     """
 
     def __init__(self, texts: list[str], hints: Hints) -> None:
-        heads = [text[:_LONGEST_HEAD] for text in texts]
-        heads += hints.title[:_LONGEST_HINT], hints.description[:_LONGEST_HINT]
+        heads = [text[:_LONGEST_HEAD] for text in (*texts, hints.title, hints.description)]
         counts = np.fromiter(map(len, heads), np.intp, len(heads)) + 1
         ends = np.add.accumulate(counts)
         starts = (ends - counts)[:-1]
