@@ -1,8 +1,12 @@
 """The short blocks that a page exists for are kept, and other pages' prose is not."""
 
+import json
+import lzma
+
 import pytest
 
 from tests.extraction.test_html_content import FIRST, SECOND, THIRD
+from tests.shared import SHARED, needs_shared
 from web_tools import extract
 
 TITLE = "A year in the orchard"
@@ -339,3 +343,21 @@ def test_a_custom_elements_tag_can_say_that_comments_are_a_threads_replies():
     html = f'<thread-page>{HEADLINE}{STORY}<div id="comments">{repeated(reply, 3)}</div>'
     markdown = extract(f"<title>{TITLE}</title>{FRAMES['roles'].format(html)}").markdown
     assert markdown.count("Mine came back") == 3
+
+
+def test_an_answer_keeps_its_question(read):
+    item = f'<div><span class="btn">Is pear {{n}} sweet?</span><div class="a"><p>{{n}}: {THIRD}'
+    markdown = read(
+        f"<article>{HEADLINE}{STORY * 4}</article><div>{repeated(item + '</div></div>', 5)}</div>",
+        head='<meta property="og:type" content="article"><meta name=description content=x>',
+    )
+    assert markdown.count("sweet?") == markdown.count(f": {THIRD}") > 0
+
+
+@needs_shared
+def test_no_reply_is_missing_from_amid_others_like_it():
+    with lzma.open(SHARED / "data/wcxb-2.jsonl.xz") as lines:
+        thread = json.loads(next(line for line in lines if b"5498613-your-favourite" in line))
+    markdown = extract(thread["html"], url=thread["url"]).markdown
+    for reply in ("chicken thighs", "jacket potatoes", "scallops", "sausage pasta"):
+        assert reply in markdown

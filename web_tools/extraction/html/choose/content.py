@@ -5,7 +5,7 @@ from itertools import groupby
 from web_tools.extraction.html.choose.classifier import Classifier, Verdict
 from web_tools.extraction.html.choose.evidence import weigh
 from web_tools.extraction.html.choose.features import Features, describe
-from web_tools.extraction.html.choose.layout import Layout, packed
+from web_tools.extraction.html.choose.layout import Layout
 from web_tools.extraction.html.choose.plain import outside_boilerplate, plain_content
 from web_tools.extraction.html.metadata import Hints
 from web_tools.extraction.html.outline import Outline, TextBlock, block_text
@@ -29,7 +29,7 @@ def choose(outline: Outline, hints: Hints, classifier: Classifier) -> list[bool]
 def decide(verdict: Verdict, features: Features) -> list[bool] | None:
     """For each block, whether to keep it; `None` if that is true of a headline at most."""
     page = Layout(features)
-    kept = packed(weigh(verdict, page) > 0)
+    kept = weigh(verdict, page)
     if not kept & ~page.headline:
         return None
     if kept & page.near(0, _HEADLINE_REACH - 1):

@@ -8,6 +8,7 @@ import numpy as np
 
 from web_tools.extraction.html.choose import essentials, intruders, names
 from web_tools.extraction.html.choose.classifier import Verdict
+from web_tools.extraction.html.choose.gaps import gaps
 from web_tools.extraction.html.choose.layout import Blocks, Layout, packed
 from web_tools.extraction.html.choose.regions import Regions, find_regions
 from web_tools.extraction.html.choose.tree import Floats
@@ -31,8 +32,8 @@ _BARE_LEVELS = 3
 _SHORTEST_RUN = 5
 
 
-def weigh(verdict: Verdict, page: Layout) -> Floats:
-    """The verdict's log-odds, with the evidence added."""
+def weigh(verdict: Verdict, page: Layout) -> Blocks:
+    """The blocks that are content, by the verdict with the evidence added."""
     log_odds, kind = verdict
     article = kind["article"]
     unrelated = intruders.dialogs(page)
@@ -86,7 +87,8 @@ def weigh(verdict: Verdict, page: Layout) -> Floats:
         is_ordinary = np.add.reduce(rows[-len(essential) :]) == 0
         added += _SURER_OF_BOILERPLATE * article * np.minimum(log_odds, 0) * is_ordinary
     added[is_intruder] = 0
-    return np.asarray(log_odds + added)
+    log_odds += added
+    return packed(log_odds > 0) | gaps(page, log_odds, regions.clear)
 
 
 def _for_essentials(
