@@ -6,6 +6,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import ceil
 
 from web_tools._common.checks import UNCHECKED, Count, Settings, Whole
@@ -103,10 +104,16 @@ def _names_above(chunk: Chunk) -> list[str]:
     own = [folded_words(line) for line in _TITLE_LINE.findall(chunk.text)]
     names = []
     for heading in chunk.headings:
-        joined = (name for name in heading.split("; ") if folded_words(name) not in own)
-        if name := "; ".join(_NOT_THE_NAME.sub(r"\g<function>", name) for name in joined):
-            names.append(_TAG_OR_LINK.sub(r"\\\g<0>", clip(name, _HEADING_CHARS)))
+        joined = [name for name in heading.split("; ") if not own or folded_words(name) not in own]
+        if name := _shortened(*joined):
+            names.append(name)
     return names
+
+
+@lru_cache(64)  # Neighbouring chunks have the same headings.
+def _shortened(*names: str) -> str:
+    short = "; ".join(_NOT_THE_NAME.sub(r"\g<function>", name) for name in names)
+    return _TAG_OR_LINK.sub(r"\\\g<0>", clip(short, _HEADING_CHARS))
 
 
 def page_id(source: str) -> str:

@@ -31,7 +31,7 @@ def without_styling(markdown: str) -> str:
 
     Listings, links, lists, quotations, struck text and TeX stay as they are.
     """
-    if _HTML_LISTING.search(markdown):
+    if not any(mark in markdown for mark in "*`#|") or _HTML_LISTING.search(markdown):
         return markdown
     return rewrite_prose(markdown, lambda prose: _PARAGRAPH.sub(_unstyled, prose))
 
