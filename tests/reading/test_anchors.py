@@ -59,6 +59,7 @@ def test_a_definition_that_is_only_a_paragraph_is_cited_and_ends_at_the_next():
         "<div id=search><form><input name=q></form></div>",
         "<h2>Tides<button id=copy><img src=copy.svg></button></h2>",
         "<div id=advert><div class=slot></div></div>",
+        "<ul id=themes><li><button>Light</button></ul>",
     ],
 )
 def test_a_widget_is_never_cited(widget):

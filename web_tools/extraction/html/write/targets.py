@@ -12,6 +12,7 @@ _PARTING = re.compile(r"\n(?:[> ]*\n)?")
 _LONGEST_ID = 300
 _MOST_PASSED = 8
 _ROW_REACH = 5000
+_BOXES = frozenset({"aside", "div", "footer", "form", "header", "nav", "ol", "ul"})
 _CONTROLS = ("button", "label")
 
 
@@ -65,8 +66,8 @@ class Targets:
 
 
 def _marks_a_place(element: Element) -> bool:
-    """A `div` with nothing to read is a widget or waits for a script, bar one before a heading."""
-    if element.tag != "div":
+    """A box with nothing to read is a widget or waits for a script, bar one before a heading."""
+    if element.tag not in _BOXES:
         return element.tag not in _CONTROLS
     if len(element):
         return any(element.stripped_strings) or element.find("img") is not None
