@@ -137,7 +137,8 @@ def test_a_fork_with_calls_in_flight_and_locks_held_harms_neither_side(site):
         next(run)
         for busy, module in (({html!r}, "numpy"), ({pdf!r}, "psutil")):
             (thread := threading.Thread(target=web.fetch, args=[busy])).start()
-            wait_until(lambda: module in sys.modules, 20)  # its import has only begun
+            # Its import has only begun. A worker that ends soon enough is never measured.
+            wait_until(lambda: module in sys.modules or not thread.is_alive(), 20)
             fork(lambda: web.fetch(busy).title)
             thread.join()
         fork(step)
