@@ -8,7 +8,7 @@ import numpy as np
 
 from web_tools.extraction.html.choose import essentials, intruders, names
 from web_tools.extraction.html.choose.classifier import Verdict
-from web_tools.extraction.html.choose.gaps import gaps
+from web_tools.extraction.html.choose.gaps import without_gaps
 from web_tools.extraction.html.choose.layout import Blocks, Layout, packed
 from web_tools.extraction.html.choose.regions import Regions, find_regions
 from web_tools.extraction.html.choose.tree import Floats
@@ -88,7 +88,7 @@ def weigh(verdict: Verdict, page: Layout) -> Blocks:
         added += _SURER_OF_BOILERPLATE * article * np.minimum(log_odds, 0) * is_ordinary
     added[is_intruder] = 0
     log_odds += added
-    return packed(log_odds > 0) | gaps(page, log_odds, regions.clear)
+    return without_gaps(page, log_odds, regions.clear)
 
 
 def _for_essentials(

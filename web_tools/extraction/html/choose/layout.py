@@ -125,9 +125,13 @@ class Layout:
         weights = np.array([weight for weight, _ in sets], dtype=np.float32)
         return np.asarray(weights[:, None] * self._unpacked(data))
 
+    def sum_of_alike(self, values: Floats | Flags) -> NDArray[np.float64]:
+        """For each block, the sum over those that look like it."""
+        return np.asarray(np.bincount(self.tree.look, values)[self.tree.look])
+
     def mean_of_alike(self, values: Floats | Flags) -> NDArray[np.float64]:
         """For each block, the mean over those that look like it, as a short reply does a long."""
-        return np.asarray(np.bincount(self.tree.look, values)[self.tree.look] / self._alike)
+        return self.sum_of_alike(values) / self._alike
 
     def _nodes(self, places: Indices | list[int]) -> list[Node]:
         facts = self._facts.take(places, 1).tolist()
