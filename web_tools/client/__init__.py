@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
-import weakref
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -13,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from web_tools._common.checks import Count, Whole, check_count, checked, reject_unknown
 from web_tools._common.signatures import with_keywords_of
 from web_tools._runtime import loop, tracing
+from web_tools.client.family import Family
 from web_tools.errors import ConfigError, InvalidRequestError
 from web_tools.ingest.options import Batch, BatchOptions, Crawl, CrawlOptions
 from web_tools.ingest.run import AsyncRun, Run, RunPlan, Urls
@@ -31,7 +30,7 @@ from web_tools.search.read import (
 from web_tools.settings.client import ClientSettings
 
 if TYPE_CHECKING:
-    from web_tools.client.engine import Engine, Shared
+    from web_tools.client.engine import Engine
     from web_tools.settings.chains import ApiKeys
 
 
@@ -83,7 +82,7 @@ class WebClient:
     def __init__(self, **settings: Any) -> None:
         reject_unknown("WebClient setting", settings, ClientSettings.keywords())
         self._settings = ClientSettings(**settings)
-        self._family = _Family()
+        self._family = Family()
 
     def with_options(self, *, api_keys: ApiKeys | None = None, **settings: Any) -> Self:
         """A client for one tenant, which shares this one's connections, pacing and health.
@@ -265,7 +264,7 @@ class WebClient:
         await self.aclose()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_settings": self._settings, "_family": _Family()}
+        return {"_settings": self._settings, "_family": Family()}
 
     def __repr__(self) -> str:
         search, fetch = (
@@ -359,25 +358,6 @@ class WebClient:
             await self._engine.shared.connections.aclose()
             for fetcher in self._settings.fetchers:
                 await fetcher.stop()
-
-
-class _Family:
-    """A client and all that are derived from it. Their connections close with the last of them."""
-
-    _live: tuple[asyncio.AbstractEventLoop, Shared] | None = None
-
-    def shared(self, settings: ClientSettings) -> Shared:
-        """Made on the loop at first use, and again after a fork."""
-        home = asyncio.get_running_loop()
-        if self._live is None or self._live[0] is not home:
-            from web_tools.client.engine import Shared
-
-            self._live = home, Shared(settings)
-            closing = weakref.finalize(
-                self, loop.start_soon, home, self._live[1].connections.aclose
-            )
-            closing.atexit = False
-        return self._live[1]
 
 
 def client_or_default(client: object) -> WebClient:
